@@ -27,6 +27,16 @@ var ErrEnough = errors.New("enough trials")
 // A batch should take about 1 to 50 ms: long enough to pay for setting up, and
 // short enough to notice cancellation. The first error, in trial order, ends the run.
 func Run[R any](ctx context.Context, count, batchSize int, run func(Batch) (R, error), combine func(R) error) error {
+	return RunLarge(ctx, count, batchSize, 0, run, combine)
+}
+
+// workingBytes is what the batches that run at once may hold between them. The
+// garbage collector lets the heap grow to twice that, which still fits in 2 GB.
+const workingBytes = 768 << 20
+
+// RunLarge is Run for batches that each hold about batchBytes while they run.
+// It leaves cores idle rather than let memory grow with their number.
+func RunLarge[R any](ctx context.Context, count, batchSize int, batchBytes int64, run func(Batch) (R, error), combine func(R) error) error {
 	type outcome struct {
 		result R
 		err    error
@@ -35,7 +45,7 @@ func Run[R any](ctx context.Context, count, batchSize int, run func(Batch) (R, e
 		batch Batch
 		done  chan outcome
 	}
-	workers := runtime.GOMAXPROCS(0)
+	workers := min(runtime.GOMAXPROCS(0), max(1, int(workingBytes/max(1, batchBytes))))
 	// Workers run ahead of the slowest batch by at most this many.
 	window := 4 * workers
 	jobs := make(chan job, window)

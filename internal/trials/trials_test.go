@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"example.com/dsx/internal/trials"
 )
@@ -51,5 +55,26 @@ func TestAnEndlessRunCanBeStoppedOrCancelled(t *testing.T) {
 	})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
+	}
+}
+
+func TestLargeBatchesRunFewerAtOnce(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	for batchBytes, want := range map[int64]int32{0: 8, 1 << 20: 8, 256 << 20: 3, 4 << 30: 1} {
+		synctest.Test(t, func(t *testing.T) {
+			var running atomic.Int32
+			most := int32(0)
+			err := trials.RunLarge(t.Context(), 20, 1, batchBytes, func(trials.Batch) (int32, error) {
+				defer running.Add(-1)
+				defer time.Sleep(time.Second) // simulated: it passes once every worker waits
+				return running.Add(1), nil
+			}, func(atOnce int32) error {
+				most = max(most, atOnce)
+				return nil
+			})
+			if err != nil || most != want {
+				t.Errorf("batches of %d bytes: %d at once, want %d (%v)", batchBytes, most, want, err)
+			}
+		})
 	}
 }
