@@ -3,7 +3,6 @@ package cmd_test
 import (
 	"cmp"
 	"context"
-	"flag"
 	"io"
 	"maps"
 	"os"
@@ -17,9 +16,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/dsx/cmd"
+	"example.com/dsx/internal/testkit"
 )
-
-var full = flag.Bool("full", false, "try each flag at its smallest values too, and draw every picture")
 
 // quickRuns holds, for each command, a cheap run in each of its modes. A flag
 // is tried in each mode in turn, up to the first that has a use for it.
@@ -88,7 +86,7 @@ func runOrRefusal(t *testing.T, args []string) string {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute) // only a hang takes so long
 	defer cancel()
-	if *full && !slices.ContainsFunc(args, showsOtherwise.MatchString) {
+	if testkit.Full() && !slices.ContainsFunc(args, showsOtherwise.MatchString) {
 		args = append([]string{"--format=html"}, args...)
 	}
 	var out, errs strings.Builder
@@ -156,7 +154,7 @@ func tryExtremes(t *testing.T, command string, flag *pflag.Flag) {
 	}
 	numeric := slices.Contains([]string{"count", "number", "probability", "duration", "range"}, kind)
 	values := append(extremes(kind), "NaN", "")
-	if *full {
+	if testkit.Full() {
 		values = append(values, "1", "2", "1e-300", "0.999999999999", "1ns", "1ms", "1s")
 	}
 	for _, value := range values {

@@ -1,7 +1,6 @@
 package paxos
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"testing"
@@ -9,10 +8,9 @@ import (
 	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/testkit"
 	"example.com/dsx/pkg/paxos"
 )
-
-var full = flag.Bool("full", false, "search for each flaw from 20 seeds, and put correct Paxos through 1,000,000 runs")
 
 func mustRun(t *testing.T, cfg Config) Result {
 	t.Helper()
@@ -25,7 +23,7 @@ func mustRun(t *testing.T, cfg Config) Result {
 
 // share is how much of a sweep a test takes on.
 func share(quick, whole int) int {
-	if *full {
+	if testkit.Full() {
 		return whole
 	}
 	return quick

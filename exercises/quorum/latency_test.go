@@ -1,7 +1,6 @@
 package quorum_test
 
 import (
-	"flag"
 	"math"
 	"slices"
 	"testing"
@@ -9,9 +8,8 @@ import (
 	"example.com/dsx/exercises/quorum"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/stats"
+	"example.com/dsx/internal/testkit"
 )
-
-var full = flag.Bool("full", false, "match the published table with the command's own trials, and no allowance for sampling")
 
 // published holds the figures of Bailis et al. (VLDB 2012) for N = 3. The paper measures a p99.9
 // once for each pair, so a quorum size has up to three, which differ by as much as 2.2%.
@@ -32,7 +30,7 @@ func timingOf(t *testing.T, source input.Source, trials int) quorum.Timing {
 	cfg := quorum.DefaultConfig()
 	cfg.Latency.Source = source
 	cfg.N = cfg.DefaultN()
-	if cfg.Trials = trials; *full {
+	if cfg.Trials = trials; testkit.Full() {
 		cfg.Trials = cfg.DefaultTrials()
 	}
 	result, err := quorum.Run(t.Context(), cfg)
@@ -44,7 +42,7 @@ func timingOf(t *testing.T, source input.Source, trials int) quorum.Timing {
 
 func TestProfilesMatchThePublishedTable(t *testing.T) {
 	sampling := func(margin float64) float64 {
-		if *full {
+		if testkit.Full() {
 			return 0
 		}
 		return margin

@@ -1,7 +1,6 @@
 package raft
 
 import (
-	"flag"
 	"io"
 	"strings"
 	"testing"
@@ -10,9 +9,8 @@ import (
 	"example.com/dsx/internal/flaw"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/output"
+	"example.com/dsx/internal/testkit"
 )
-
-var full = flag.Bool("full", false, "search for each flaw from 20 seeds, and put correct Raft through 1,000,000 runs")
 
 func mustRun(t *testing.T, cfg Config) Result {
 	t.Helper()
@@ -32,7 +30,7 @@ func runLab(t *testing.T, options cluster.Options) *cluster.Outcome {
 
 func TestEveryFlawIsFoundShrunkAndReplayed(t *testing.T) {
 	seeds, trials := uint64(1), 10 // shrinking is the costly part, so stop at the first failures
-	if *full {
+	if testkit.Full() {
 		seeds, trials = 20, flaw.DefaultTrials
 	}
 	for i, bug := range Flaws {
@@ -86,7 +84,7 @@ func checkReplays(t *testing.T, bug, text string) {
 
 func TestCorrectRaftPassesRunsThatCoverEverything(t *testing.T) {
 	trials := 500
-	if *full {
+	if testkit.Full() {
 		trials = 1_000_000
 	}
 	outcome := runLab(t, cluster.Options{Seed: 1, Trials: &trials})

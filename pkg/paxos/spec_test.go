@@ -1,15 +1,14 @@
 package paxos
 
 import (
-	"flag"
 	"slices"
 	"testing"
+
+	"example.com/dsx/internal/testkit"
 )
 
 // This file explores every state of Lamport's specification (Paxos.tla), in which
 // messages are a growing set, with this package's acceptor and rules inside it.
-
-var full = flag.Bool("full", false, "also explore the wrong rule that takes three ballots to fail")
 
 const specAcceptors, specBallots = 3, 3
 
@@ -161,7 +160,7 @@ func TestEveryRuleIsNeeded(t *testing.T) {
 		"Choose":          {ballots: 2, rules: Rules{Choose: func(own Value, _ []Proposal) Value { return own }}},
 		"Restore":         {ballots: 2, restarts: true, rules: Rules{Restore: func(saved Durable) Durable { return Durable{Votes: saved.Votes} }}},
 	} {
-		if wrong.ballots > 2 && !*full {
+		if wrong.ballots > 2 && !testkit.Full() {
 			continue
 		}
 		wrong.quorums = Majorities(3)

@@ -4,19 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"example.com/dsx/internal/learner"
+	"example.com/dsx/internal/testkit"
 )
 
-var full = flag.Bool("full", false, "grade each correct solution on 100 seeds, and each wrong one on 20")
-
 func seeds(quick, all uint64) uint64 {
-	if *full {
+	if testkit.Full() {
 		return all
 	}
 	return quick

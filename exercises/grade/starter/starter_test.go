@@ -1,7 +1,6 @@
 package starter_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,9 +9,8 @@ import (
 
 	"example.com/dsx/exercises/grade"
 	"example.com/dsx/exercises/grade/starter"
+	"example.com/dsx/internal/testkit"
 )
-
-var full = flag.Bool("full", false, "grade each language's solution on 100 seeds")
 
 func TestMain(m *testing.M) {
 	_ = os.Unsetenv("PYTHONUNBUFFERED") // it would hide a missing flush
@@ -27,7 +25,7 @@ func TestAnUntouchedStarterIsNotAttemptedAnywhere(t *testing.T) {
 
 func TestCorrectSolutionsOfDifferentDesignsPassEveryCheck(t *testing.T) {
 	seeds := uint64(1)
-	if *full {
+	if testkit.Full() {
 		seeds = 100
 	}
 	inEachLanguage(t, func(t *testing.T, l language) { //nolint:thelper // it is the test
