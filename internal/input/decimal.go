@@ -33,7 +33,7 @@ func (m DecimalMark) Plain(text string) (plain string, ok bool) {
 	exponent := ""
 	if at := max(strings.IndexByte(rest, 'e'), strings.IndexByte(rest, 'E')); at >= 0 {
 		rest, exponent = rest[:at], rest[at:]
-		if _, digits := cutSign(exponent[1:]); digits == "" || !allDigits(digits) {
+		if _, digits := cutSign(exponent[1:]); digits == "" || !AllDigits(digits) {
 			return "", false
 		}
 	}
@@ -42,9 +42,9 @@ func (m DecimalMark) Plain(text string) (plain string, ok bool) {
 		whole, fraction = rest[:at], rest[at+1:]
 	}
 	switch {
-	case whole == "" && fraction == "", !allDigits(fraction):
+	case whole == "" && fraction == "", !AllDigits(fraction):
 		return "", false
-	case !allDigits(whole):
+	case !AllDigits(whole):
 		if whole, ok = withoutThousandsMarks(whole); !ok {
 			return "", false
 		}
@@ -56,13 +56,13 @@ func (m DecimalMark) Plain(text string) (plain string, ok bool) {
 
 // withoutThousandsMarks joins digits that one kind of mark groups in threes.
 func withoutThousandsMarks(whole string) (string, bool) {
-	first := len(whole) - len(strings.TrimLeft(whole, "0123456789"))
+	first := LeadingDigits(whole)
 	if first < 1 || first > 3 || whole[0] == '0' {
 		return "", false
 	}
 	for _, mark := range []string{",", ".", " ", "\u00a0", "\u202f", "'", "’", "_"} {
 		rest := whole[first:]
-		for end := len(mark) + 3; len(rest) >= end && strings.HasPrefix(rest, mark) && allDigits(rest[len(mark):end]); {
+		for end := len(mark) + 3; len(rest) >= end && strings.HasPrefix(rest, mark) && AllDigits(rest[len(mark):end]); {
 			rest = rest[end:]
 		}
 		if rest == "" {
@@ -77,15 +77,6 @@ func cutSign(text string) (sign, rest string) {
 		return text[:1], text[1:]
 	}
 	return "", text
-}
-
-func allDigits(text string) bool {
-	for i := range len(text) {
-		if text[i] < '0' || text[i] > '9' {
-			return false
-		}
-	}
-	return true
 }
 
 // readings says under which decimal marks text is a number.

@@ -192,8 +192,7 @@ func valuedColumns(cells []string) []int {
 }
 
 func startsLikeNumber(cell string) bool {
-	digits := strings.TrimLeft(cell, "+-.,")
-	return digits != "" && allDigits(digits[:1])
+	return LeadingDigits(strings.TrimLeft(cell, "+-.,")) > 0
 }
 
 // isPhrase tells a title such as "2027 heartbeats" from a value such as "12 ms".

@@ -94,9 +94,8 @@ func (s Source) Statements(ctx context.Context) iter.Seq2[Line, error] {
 // Statement returns a line without its comment and its outer white space.
 func Statement(line []byte) []byte {
 	line = bytes.TrimSpace(line)
-	for i, b := range line {
-		opensComment := b == '#' || b == '/' && i+1 < len(line) && line[i+1] == '/'
-		if !opensComment {
+	for i := range line {
+		if !OpensComment(line[i:]) {
 			continue
 		}
 		if before := bytes.TrimSpace(line[:i]); i == 0 || len(before) < i {

@@ -104,7 +104,7 @@ func (f watchedFile) Close() error {
 const quotedRunes = 60
 
 // Quote spells a value from the user for a message: in quotes, escaped, and cut if long.
-func Quote[T ~string | ~[]byte](value T) string {
+func Quote[T Text](value T) string {
 	quoted := fmt.Sprintf("%.*q", quotedRunes, string(value))
 	if len(value) > quotedRunes && quoted != fmt.Sprintf("%.*q", quotedRunes+1, string(value)) {
 		quoted += "…"

@@ -65,7 +65,7 @@ func (s Source) splitAtSpaces(spaces, whole, commas sample, query ColumnQuery) (
 		heading = spaces.rows[spaces.first-1]
 	}
 	padded := func(r row) bool {
-		return len(r.cells) > 1 && len(r.cells[1]) > 2 && r.cells[1][0] == '0' && allDigits(r.cells[1][:3])
+		return len(r.cells) > 1 && len(r.cells[1]) > 2 && r.cells[1][0] == '0' && AllDigits(r.cells[1][:3])
 	}
 	example := spaces.rows[spaces.first]
 	switch {

@@ -94,7 +94,7 @@ func cutWord(text []byte) (word, rest []byte, tab bool) {
 // isEntry reports whether text is meant as an entry. Where one is likely, half of the signs are enough.
 func isEntry(text []byte, likely bool) bool {
 	process, rest, tab := cutWord(text)
-	numbered := isDigits(process) || string(process) == ":nemesis"
+	numbered := len(process) > 0 && input.AllDigits(process) || string(process) == ":nemesis"
 	if !numbered && !tab {
 		return false
 	}

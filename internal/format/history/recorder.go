@@ -50,7 +50,7 @@ func bareName(raw []byte) []byte {
 	if len(raw) > 0 && raw[0] == ':' {
 		raw = raw[1:]
 	}
-	if len(raw) > 0 && raw[0] < 'a' && !isDigit(raw[0]) {
+	if len(raw) > 0 && raw[0] < 'a' && !input.IsDigit(raw[0]) {
 		return bytes.ToLower(raw)
 	}
 	return raw

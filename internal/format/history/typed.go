@@ -115,7 +115,7 @@ func (r *typedReader) readLine(ctx context.Context) error {
 		r.rest = r.rest[len(cell[1]):]
 	}
 	for ctx.Err() == nil {
-		if r.skipSeparators(); len(r.rest) == 0 || r.rest[0] == '#' || bytes.HasPrefix(r.rest, []byte("//")) {
+		if r.skipSeparators(); len(r.rest) == 0 || input.OpensComment(r.rest) {
 			return nil
 		}
 		r.start = r.rest

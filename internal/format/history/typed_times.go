@@ -3,6 +3,7 @@ package history
 import (
 	"bytes"
 
+	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/consistency"
 )
 
@@ -22,18 +23,12 @@ func (m moment) in(decimals int) int64 {
 	return m.digits
 }
 
-func (c *cursor) digits() []byte {
-	length := 0
-	for length < len(c.rest) && isDigit(c.rest[length]) {
-		length++
-	}
-	return c.cut(length)
-}
+func (c *cursor) digits() []byte { return c.cut(input.LeadingDigits(c.rest)) }
 
 func (c *cursor) moment() (moment, bool) {
 	c.skipSpaces()
 	whole, fraction := c.digits(), []byte(nil)
-	if len(c.rest) > 1 && c.rest[0] == '.' && isDigit(c.rest[1]) {
+	if len(c.rest) > 1 && c.rest[0] == '.' && input.IsDigit(c.rest[1]) {
 		c.cut(1)
 		fraction = bytes.TrimRight(c.digits(), "0")
 	}
@@ -54,10 +49,10 @@ func (c *cursor) interval() (start, end moment, open, ok bool) {
 		return start, end, false, false
 	}
 	c.skipSpaces()
-	if open = len(c.rest) == 0 || !isDigit(c.rest[0]); open {
+	if open = len(c.rest) == 0 || !input.IsDigit(c.rest[0]); open {
 		end = start
 		// An end such as .5 must not pass for no end.
-		ok = c.takeAny("inf", "...") || len(c.rest) < 2 || c.rest[0] != '.' || !isDigit(c.rest[1])
+		ok = c.takeAny("inf", "...") || len(c.rest) < 2 || c.rest[0] != '.' || !input.IsDigit(c.rest[1])
 	} else {
 		end, ok = c.moment()
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/consistency"
 )
 
@@ -48,7 +49,9 @@ func (c *cursor) cut(length int) []byte {
 	return taken
 }
 
-func inWord(b byte) bool { return 'a' <= b|' ' && b|' ' <= 'z' || isDigit(b) || b == '_' || b > 0x7F }
+func inWord(b byte) bool {
+	return 'a' <= b|' ' && b|' ' <= 'z' || input.IsDigit(b) || b == '_' || b > 0x7F
+}
 
 // word reads letters and digits, which a point or a hyphen may join.
 func (c *cursor) word() []byte {
@@ -80,7 +83,7 @@ func (c *cursor) argument() []byte {
 		if length := bytes.IndexByte(c.rest[1:], b); length >= 0 {
 			return c.cut(length + 2)
 		}
-	case !isDigit(b) && startsLikeNumber(c.rest):
+	case !input.IsDigit(b) && startsLikeNumber(c.rest):
 		return c.cut(wordEnd(c.rest, 1))
 	}
 	return c.word()
@@ -143,14 +146,13 @@ func isNilWord(text string) bool {
 
 // typedValue gives an argument its one spelling. A word is the string of its letters; asText makes a number one too.
 func typedValue(text string, asText bool) string {
-	last := len(text) - 1
-	switch {
+	switch bare := input.Unquote(text); {
 	case isPlainInteger(text) && !asText:
 		return text
 	case isNilWord(text):
 		return Typed.nilText()
-	case last > 0 && (text[0] == '"' || text[0] == '\'') && text[last] == text[0]:
-		text = text[1:last]
+	case len(bare) < len(text):
+		text = bare
 	case !asText:
 		if number, ok := spellNumber(text, false); ok {
 			return number

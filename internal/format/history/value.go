@@ -150,24 +150,13 @@ func codeUnit(text []byte) (rune, bool) {
 	return rune(unit), err == nil
 }
 
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
-
-func isDigits[T string | []byte](text T) bool {
-	for i := range len(text) {
-		if !isDigit(text[i]) {
-			return false
-		}
-	}
-	return len(text) > 0
-}
-
 // isPlainInteger reports whether text is a whole number that needs no respelling.
-func isPlainInteger[T string | []byte](text T) bool {
-	return isDigits(text) && (text[0] != '0' || len(text) == 1)
+func isPlainInteger[T input.Text](text T) bool {
+	return len(text) > 0 && input.AllDigits(text) && (text[0] != '0' || len(text) == 1)
 }
 
 func startsLikeNumber(token []byte) bool {
-	return isDigit(token[0]) || len(token) > 1 && (token[0] == '-' || token[0] == '+') && isDigit(token[1])
+	return input.IsDigit(token[0]) || len(token) > 1 && (token[0] == '-' || token[0] == '+') && input.IsDigit(token[1])
 }
 
 var (

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+
+	"example.com/dsx/internal/input"
 )
 
 // line is one line with its ASCII letters in lower case. The words around its
@@ -41,7 +43,7 @@ func (l line) has(part string) bool { return bytes.Contains(l, []byte(part)) }
 func (l line) sequence() (number int, found bool) {
 	for _, label := range [...]string{"seq=", "icmp_req=", "icmp_seq "} {
 		if _, rest, ok := bytes.Cut(l, []byte(label)); ok {
-			digits := rest[:len(rest)-len(bytes.TrimLeft(rest, "0123456789"))]
+			digits := rest[:input.LeadingDigits(rest)]
 			number, err := strconv.Atoi(string(digits))
 			return number % sequences, err == nil
 		}

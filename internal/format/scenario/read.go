@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -113,7 +112,7 @@ func (r *reader) addSetting(s Setting) error {
 		return fmt.Errorf("%s is already set on line %d", input.Quote(s.Name), r.named[s.Name])
 	case s.Value == "":
 		return fmt.Errorf("the setting %s has no value", input.Quote(s.Name))
-	case startsComment(s.Value):
+	case input.OpensComment(s.Value): // it would be lost when written after a space
 		return fmt.Errorf("the value %s starts like a comment", input.Quote(s.Value))
 	case len(r.Settings) == MaxSettings:
 		return fmt.Errorf("the scenario has more than the limit of %d settings", MaxSettings)
@@ -127,9 +126,4 @@ func (r *reader) addSetting(s Setting) error {
 		r.Settings = append(r.Settings, s)
 	}
 	return nil
-}
-
-// startsComment finds text that would be lost if it were written after a space.
-func startsComment(text string) bool {
-	return slices.ContainsFunc([]string{"#", "//"}, func(mark string) bool { return strings.HasPrefix(text, mark) })
 }

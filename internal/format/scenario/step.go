@@ -102,7 +102,7 @@ func (s *Step) parse(rest string) (err error) {
 		err = need(s.Text == Progress)
 	case Note:
 		s.Text = rest
-		err = need(rest != "" && !startsComment(rest))
+		err = need(rest != "" && !input.OpensComment(rest))
 	}
 	return err
 }

@@ -88,14 +88,9 @@ func notAStep(text string) error {
 	return fmt.Errorf("%s is not a step (%s; a comment starts with #)", input.Quote(text), stepForms)
 }
 
-// isSeparator also covers what a spreadsheet puts between and around cells.
-func isSeparator(c rune) bool {
-	return c == ',' || c == ';' || c == '"' || unicode.IsSpace(c)
-}
+func trimSeparators(text string) string { return strings.TrimFunc(text, input.IsSeparator) }
 
-func trimSeparators(text string) string { return strings.TrimFunc(text, isSeparator) }
-
-func isWord(text string) bool { return text != "" && !strings.ContainsFunc(text, isSeparator) }
+func isWord(text string) bool { return text != "" && !strings.ContainsFunc(text, input.IsSeparator) }
 
 // isName keeps punctuation off both ends, so that "A <--> B" or "A: +1" makes no new replica.
 func isName(name string) bool {

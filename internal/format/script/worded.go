@@ -24,15 +24,15 @@ func verbOf(text string) (kind Kind, found bool) {
 }
 
 func cutWord(text string) (word, rest string) {
-	if end := strings.IndexFunc(text, isSeparator); end >= 0 {
-		return text[:end], strings.TrimLeftFunc(text[end:], isSeparator)
+	if end := strings.IndexFunc(text, input.IsSeparator); end >= 0 {
+		return text[:end], strings.TrimLeftFunc(text[end:], input.IsSeparator)
 	}
 	return text, ""
 }
 
 // worded reads A set red, A set red at 5, A add milk or A remove milk.
 func (r *reader) worded(text string, kind Kind) (step Step, err error) {
-	words := strings.FieldsFunc(text, isSeparator)
+	words := strings.FieldsFunc(text, input.IsSeparator)
 	switch {
 	case kind == Set && len(words) == 5 && strings.EqualFold(words[3], "at"):
 		if step.Amount, err = strconv.ParseInt(words[4], 10, 64); err != nil || step.Amount < 0 {

@@ -155,10 +155,3 @@ func (r *reader) weight(number int, text string) (int, error) {
 	}
 	return weight, nil
 }
-
-func unquote(text string) string {
-	if len(text) >= 2 && (text[0] == '"' || text[0] == '\'') && text[len(text)-1] == text[0] {
-		return text[1 : len(text)-1]
-	}
-	return text
-}

@@ -41,7 +41,7 @@ func (r *reader) directives() []directive {
 				if next.words == nil {
 					next.number = l.number
 				}
-				next.words = append(next.words, unquote(word))
+				next.words = append(next.words, input.Unquote(word))
 			}
 		}
 	}

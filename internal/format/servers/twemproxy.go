@@ -31,7 +31,7 @@ func (r *reader) readTwemproxy() error {
 				return r.source.Errorf(l.number, "a second pool, with its own %s (give a file with only the one to measure)", input.Quote(key))
 			}
 			seen[key] = true
-			err = r.poolSetting(l.number, key, unquote(setting[2]))
+			err = r.poolSetting(l.number, key, input.Unquote(setting[2]))
 		case prompt.MatchString(l.text):
 			r.passOver("lines of other text")
 		default:
@@ -71,7 +71,7 @@ func (r *reader) poolSetting(number int, key, value string) error {
 }
 
 func (r *reader) poolServer(number int, text string) error {
-	parts := twemproxyServer.FindStringSubmatch(unquote(strings.TrimSpace(text)))
+	parts := twemproxyServer.FindStringSubmatch(input.Unquote(strings.TrimSpace(text)))
 	if parts == nil {
 		return r.source.Errorf(number, "%s is not a twemproxy server (host:port:weight, then an optional name)", input.Quote(text))
 	}

@@ -103,7 +103,7 @@ func (p *clockParser) intern(name []byte) string {
 func (p *clockParser) takeCount() (count uint64, ok bool) {
 	p.skipSpace()
 	digits := 0
-	for ; digits < len(p.rest) && '0' <= p.rest[digits] && p.rest[digits] <= '9'; digits++ {
+	for ; digits < len(p.rest) && input.IsDigit(p.rest[digits]); digits++ {
 		if count >= math.MaxUint64/10 {
 			return 0, false
 		}

@@ -155,7 +155,7 @@ func linesOf(text []byte) iter.Seq[line] {
 	}
 }
 
-func (l line) isTimestamped() bool { return '0' <= l.text[0] && l.text[0] <= '9' }
+func (l line) isTimestamped() bool { return input.IsDigit(l.text[0]) }
 
 // clockLine is a line read as "host {clock} event". If it is no such thing, clock is nil.
 type clockLine struct {

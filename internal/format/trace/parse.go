@@ -3,7 +3,6 @@ package trace
 import (
 	"bytes"
 	"context"
-	"unicode"
 
 	"example.com/dsx/internal/input"
 )
@@ -22,7 +21,7 @@ func Parse(ctx context.Context, source input.Source, text []byte) (*Trace, error
 	var title error // what is wrong with the first title, should no process follow
 	for line := range bytes.Lines(text) {
 		number++
-		line = bytes.TrimFunc(input.Statement(line), isSeparator)
+		line = bytes.TrimFunc(input.Statement(line), input.IsSeparator)
 		if len(line) == 0 {
 			continue
 		}
@@ -58,7 +57,7 @@ func cutName(line []byte) (name, events []byte) {
 	}
 	word, _ := cutWord(line[colon:])
 	colon += bytes.LastIndexByte(word, ':')
-	return bytes.TrimFunc(line[:colon], isSeparator), line[colon+1:]
+	return bytes.TrimFunc(line[:colon], input.IsSeparator), line[colon+1:]
 }
 
 func (b *Builder) addLine(ctx context.Context, process int, events []byte, line int) error {
@@ -66,7 +65,7 @@ func (b *Builder) addLine(ctx context.Context, process int, events []byte, line 
 		if count%4096 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if events = bytes.TrimLeftFunc(events, isSeparator); len(events) == 0 {
+		if events = bytes.TrimLeftFunc(events, input.IsSeparator); len(events) == 0 {
 			return b.checkSize(line)
 		}
 		kind, name, rest, ok := cutEvent(events)
@@ -97,7 +96,7 @@ func cutEvent(text []byte) (kind Kind, name, rest []byte, ok bool) {
 }
 
 func cutWord(text []byte) (word, rest []byte) {
-	end := bytes.IndexFunc(text, func(r rune) bool { return r == '(' || isSeparator(r) })
+	end := bytes.IndexFunc(text, func(r rune) bool { return r == '(' || input.IsSeparator(r) })
 	if end < 0 {
 		end = len(text)
 	}
@@ -115,7 +114,7 @@ func keyword(word []byte) (Kind, bool) {
 
 // mentionsEvent tells a process whose colon was forgotten from a title.
 func mentionsEvent(line []byte) bool {
-	for field := range bytes.FieldsFuncSeq(line, isSeparator) {
+	for field := range bytes.FieldsFuncSeq(line, input.IsSeparator) {
 		word, rest := cutWord(field)
 		if kind, ok := keyword(word); ok && (kind == Local || len(rest) > 0) {
 			return true
@@ -123,6 +122,3 @@ func mentionsEvent(line []byte) bool {
 	}
 	return false
 }
-
-// isSeparator includes the quotes that a spreadsheet puts around a cell.
-func isSeparator(r rune) bool { return r == ',' || r == ';' || r == '"' || unicode.IsSpace(r) }
