@@ -68,7 +68,7 @@ func Execute(ctx context.Context, args []string, streams Streams) int {
 	switch err := cmp.Or(root.ExecuteContext(ctx), help.Flush()); {
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted
-	case errors.Is(err, syscall.EPIPE):
+	case isClosedPipe(err):
 		return exitClosedPipe
 	case err != nil:
 		a.tell(err.Error())

@@ -55,8 +55,12 @@ func (a *app) sources(args []string) ([]input.Source, error) {
 	if err := stdinOnce(args); err != nil {
 		return nil, err
 	}
-	sources := make([]input.Source, len(args))
-	for i, path := range args {
+	paths, err := expandWildcards(args)
+	if err != nil {
+		return nil, err
+	}
+	sources := make([]input.Source, len(paths))
+	for i, path := range paths {
 		sources[i] = a.source(path)
 	}
 	return sources, nil

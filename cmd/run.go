@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -81,7 +80,7 @@ func (a *app) publish(cmd *cobra.Command, work func(context.Context) (*report.Re
 		r.Rerun = a.rerun(cmd)
 		return a.write(destination, format, r)
 	})
-	if errors.Is(err, syscall.EPIPE) && r != nil { // the report's reader has seen enough, and the other files are complete
+	if isClosedPipe(err) && r != nil { // the report's reader has seen enough, and the other files are complete
 		return cmp.Or(a.files.Commit(), err)
 	} else if err != nil {
 		return err

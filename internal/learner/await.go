@@ -95,6 +95,14 @@ func (w *patience) limit() time.Duration {
 	return firstReplyTimeouts * w.Timeout
 }
 
+// flag names the setting behind limit.
+func (w *patience) flag() string {
+	if w.child.answered == 0 && !w.read {
+		return "--start-timeout"
+	}
+	return "--reply-timeout"
+}
+
 // silence explains why no reply came, while the program wrote logged bytes to standard error.
 func (c *child) silence(op string, wait patience, logged int64) *Error {
 	select {
@@ -120,7 +128,7 @@ func (c *child) silence(op string, wait patience, logged int64) *Error {
 		failure.general = starting
 	default:
 		failure.Message = fmt.Sprintf("the program hung: no reply to %s within %v", op, wait.limit())
-		failure.Hint = "Look for a loop that never ends, or a path that sends no reply. If it is only slow, raise --reply-timeout."
+		failure.Hint = "Look for a loop that never ends, or a path that sends no reply. If it is only slow, raise " + wait.flag() + "."
 	}
 	return failure
 }
