@@ -47,6 +47,8 @@ type Error struct {
 	Log     string // the end of the program's standard error
 	// Startup means that the program has never answered anything, so no case is to blame.
 	Startup bool
+	// Repeated means that a request for this operation has timed out before.
+	Repeated bool
 
 	general bool // any other first request would fare the same
 }

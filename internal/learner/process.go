@@ -37,13 +37,14 @@ type Process struct {
 	// start and perhaps a wait. So such failures are kept: by operation, or under anyOp.
 	worked   bool
 	hopeless map[string]*Error
+	hung     map[string]bool // the operations that have timed out
 }
 
 const anyOp = ""
 
 // New returns a Process that is killed when ctx ends.
 func New(ctx context.Context, cfg Config) *Process {
-	return &Process{Config: cfg, lifetime: ctx, hopeless: map[string]*Error{}}
+	return &Process{Config: cfg, lifetime: ctx, hopeless: map[string]*Error{}, hung: map[string]bool{}}
 }
 
 // Allow limits the time that requests may take from now on. The first start does not count.
@@ -158,6 +159,9 @@ func (p *Process) pipeline(ctx context.Context, requests []Request) (results []j
 	}
 	if failure, ok := errors.AsType[*Error](first); ok {
 		failure.Log = p.Log()
+		if failure.Kind == TimedOut {
+			failure.Repeated, p.hung[failure.Op] = p.hung[failure.Op], true
+		}
 	}
 	if c.answered < c.sent {
 		p.Close()

@@ -256,6 +256,20 @@ func TestTheAllowanceEndsAHangEarly(t *testing.T) {
 	mustCall(t, p, "echo", "")
 }
 
+func TestOnlyASecondHangInAnOperationIsRepeated(t *testing.T) {
+	t.Parallel()
+	p := program(t.Context(), t, "")
+	for _, want := range []bool{false, true} {
+		p.Timeout = time.Minute
+		mustCall(t, p, "echo", "")
+		p.Timeout = short / 10
+		_, err := p.Exchange(t.Context(), request("hang", ""))
+		if got := wantFailure(t, err, learner.TimedOut, ""); got.Repeated != want {
+			t.Errorf("Repeated is %v, want %v", got.Repeated, want)
+		}
+	}
+}
+
 func TestRetriesAfterACrashHaveTheirOwnLimit(t *testing.T) {
 	p := program(t.Context(), t, "")
 	p.AllowRetries(time.Nanosecond)

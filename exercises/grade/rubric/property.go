@@ -46,7 +46,7 @@ func (p property[S]) check() Check {
 				return nil, err
 			case failure == nil:
 				continue
-			case p.whole || failure.kind() == learner.NotAttempted:
+			case p.whole || !failure.worthShrinking():
 				return failure, nil
 			}
 			return p.shrink(ctx, program, steps, failure)
@@ -109,6 +109,12 @@ func (f *Failure) kind() learner.Kind {
 		return 0
 	}
 	return f.Fault.Kind
+}
+
+// worthShrinking is false where the case is not shown. Of several hangs in one
+// operation people see the first, and each retry would cost them a whole wait.
+func (f *Failure) worthShrinking() bool {
+	return f.Fault == nil || f.Fault.Kind != learner.NotAttempted && !f.Fault.Repeated
 }
 
 func (f *Failure) sameAs(other *Failure) bool {

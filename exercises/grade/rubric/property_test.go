@@ -75,6 +75,17 @@ func TestAHangIsRetriedTwiceAtMostAndEndsItsCase(t *testing.T) {
 	}
 }
 
+func TestAHangThatAnEarlierCheckMetCostsOneWait(t *testing.T) {
+	waits := 0
+	got := run(t, sums().Checks[0], adder(func() (int, error) {
+		waits++
+		return 0, &learner.Error{Kind: learner.TimedOut, Op: "sum.add", Repeated: true}
+	}), 1)
+	if waits != 1 || got.Case[len(got.Case)-1] != "add 13" {
+		t.Errorf("after %d waits:\n%s", waits, describe(got))
+	}
+}
+
 func TestCancellingIsNotTheProgramsFailure(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
