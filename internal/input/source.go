@@ -3,6 +3,7 @@
 package input
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,8 @@ func (s Source) openText(ctx context.Context) (textFile, error) {
 		}
 	}
 	raw := watchedFile{ctx: ctx, file: file, task: progress.Start(ctx, "reading", size)}
-	return textFile{Reader: transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), Closer: raw, size: size}, nil
+	buffered := bufio.NewReaderSize(raw, 64<<10) // by itself the decoder makes a system call for every 4 KiB
+	return textFile{Reader: transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), Closer: raw, size: size}, nil
 }
 
 // fileError words an error of the operating system without naming the file twice.

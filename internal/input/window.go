@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 )
 
@@ -16,9 +17,13 @@ type Window struct {
 	buffer  []byte
 	start   int // of the text not yet consumed
 	line    int
+	passed  int64 // the length of all that has been consumed
 	ended   bool
 	afterCR bool // an LF that comes next is the second half of a line end
 }
+
+// windowChunk is how much is read at a time.
+const windowChunk = 64 << 10
 
 // Window opens s. The caller closes the result.
 func (s Source) Window(ctx context.Context) (*Window, error) {
@@ -40,7 +45,7 @@ func (w *Window) Line() int { return w.line }
 func (w *Window) Peek(size int) ([]byte, error) {
 	if len(w.buffer)-w.start <= size && !w.ended {
 		// Reading well past size spreads the cost of moving the rest to the front.
-		if err := w.fill(size + size/2 + 1); err != nil {
+		if err := w.fill(size + max(size/2, 4*windowChunk)); err != nil {
 			return nil, err
 		}
 	}
@@ -51,10 +56,52 @@ func (w *Window) Peek(size int) ([]byte, error) {
 func (w *Window) Consume(n int) {
 	w.line += bytes.Count(w.buffer[w.start:w.start+n], []byte{'\n'})
 	w.start += n
+	w.passed += int64(n)
+}
+
+// Lines yields the rest of the file line by line, without line ends, and consumes each
+// afterwards. Unlike [Source.Lines] it takes lines of up to limitMiB. An error ends the sequence.
+func (w *Window) Lines(limitMiB int) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		for searched := 0; ; {
+			text, err := w.Peek(searched)
+			length := bytes.IndexByte(text[min(searched, len(text)):], '\n')
+			if length < 0 {
+				length = len(text)
+			} else {
+				length += searched
+			}
+			switch {
+			case err != nil:
+				yield(nil, err)
+				return
+			case length > limitMiB<<20:
+				yield(nil, w.source.Errorf(w.line, "the line is longer than the limit of %d MiB", limitMiB))
+				return
+			case length == len(text) && !w.ended:
+				searched = length
+			case len(text) == 0 || !yield(text[:length], nil):
+				return
+			default:
+				w.Consume(min(length+1, len(text)))
+				searched = 0
+			}
+		}
+	}
+}
+
+// Room guesses how many things the whole file holds, if count of them have been consumed,
+// so that a list of them need hardly ever be copied. It is always well above count.
+func (w *Window) Room(count int) int {
+	const mostFactor = 16
+	if w.passed == 0 || w.passed >= w.file.size {
+		return 2*count + 16
+	}
+	factor := min(float64(w.file.size)/float64(w.passed), mostFactor)
+	return int(factor*float64(count)) + count/4 + 16
 }
 
 func (w *Window) fill(size int) error {
-	const chunk = 64 << 10
 	w.buffer, w.start = w.buffer[:copy(w.buffer, w.buffer[w.start:])], 0
 	w.buffer = slices.Grow(w.buffer, max(0, int(min(w.file.size, int64(size)))+bytes.MinRead-len(w.buffer)))
 	for len(w.buffer) < size && !w.ended {
@@ -62,7 +109,7 @@ func (w *Window) fill(size int) error {
 		if held == cap(w.buffer) {
 			w.buffer = slices.Grow(w.buffer, max(held, bytes.MinRead))
 		}
-		room := w.buffer[held:min(held+chunk, cap(w.buffer))]
+		room := w.buffer[held:min(held+windowChunk, cap(w.buffer))]
 		n, err := w.file.Read(room)
 		if w.ended = errors.Is(err, io.EOF); err != nil && !w.ended {
 			return w.source.fileError(err)

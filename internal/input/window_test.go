@@ -1,6 +1,7 @@
 package input
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -40,5 +41,21 @@ func TestAWindowRefusesNULByLine(t *testing.T) {
 	defer window.Close()
 	if _, err := window.Peek(10); err == nil || !strings.HasPrefix(err.Error(), "f:2: holds a NUL") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWindowYieldsLinesUpToItsLimit(t *testing.T) {
+	long := strings.Repeat("x", 1<<20)
+	window, err := String("f", "a\r\n\n"+long+"\nb\n"+long+"x").Window(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer window.Close()
+	var lengths []int
+	for line, last := range window.Lines(1) {
+		lengths, err = append(lengths, len(line)), last
+	}
+	if !slices.Equal(lengths, []int{1, 0, len(long), 1, 0}) || err == nil || !strings.HasPrefix(err.Error(), "f:5: the line is longer") {
+		t.Errorf("got lines of %v bytes, then %v", lengths, err)
 	}
 }

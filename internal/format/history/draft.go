@@ -2,32 +2,12 @@ package history
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/consistency"
 )
-
-// table numbers distinct texts from 0.
-type table struct {
-	numbers map[string]int32
-	texts   []string
-	bytes   int
-}
-
-func (t *table) number(text []byte) int32 {
-	if n, known := t.numbers[string(text)]; known {
-		return n
-	}
-	if t.numbers == nil {
-		t.numbers = map[string]int32{}
-	}
-	n, kept := int32(len(t.texts)), string(text)
-	t.numbers[kept], t.texts, t.bytes = n, append(t.texts, kept), t.bytes+len(kept)
-	return n
-}
 
 // verb is what the name of an operation says.
 type verb struct {
@@ -60,11 +40,15 @@ func verbNamed(name []byte) (verb, bool) {
 // draft is a File that is being read: what all the formats have in common.
 type draft struct {
 	source  input.Source
+	window  *input.Window
 	options Options
 	file    *File
 	// values has one spelling for each value. Until finish, it may also hold texts that are not values.
-	values  table
-	appends bool
+	values input.Names
+	// processes and keys are as the file spells them. In Jepsen's formats the keys wait among the values.
+	processes input.Names
+	keys      input.Texts
+	appends   bool
 }
 
 func (d *draft) unknownVerb(line int, name []byte) error {
@@ -78,14 +62,10 @@ func (d *draft) unknownVerb(line int, name []byte) error {
 // add appends an operation, if it fits the model so far.
 func (d *draft) add(op consistency.Op, v verb, line int) error {
 	f := d.file
-	if len(f.Lines) == largeOps || d.values.bytes > largeValues {
-		d.growLarge()
+	if err := d.checkSize(len(f.Lines)+1, line); err != nil {
+		return err
 	}
 	switch given := d.options.Model; {
-	case len(f.Lines) == maxOps:
-		return d.source.Errorf(line, "the history has more than the limit of %d operations", maxOps)
-	case d.values.bytes > maxValuesMiB<<20:
-		return d.source.Errorf(line, "the distinct values take more than the limit of %d MiB", maxValuesMiB)
 	case given != "" && (given == Mutex) != isLock(v.kind), given == Register && v.kind == consistency.Append:
 		return d.source.Errorf(line, "--model %s has no %s; that belongs to --model %s", given, longNames[v.kind], v.model)
 	case f.Model != "" && (f.Model == Mutex) != isLock(v.kind):
@@ -95,8 +75,37 @@ func (d *draft) add(op consistency.Op, v verb, line int) error {
 		f.Model = v.model
 	}
 	op.Kind, d.appends = v.kind, d.appends || v.kind == consistency.Append
-	f.History.Ops = append(roomy(f.History.Ops), op)
-	f.Lines = append(roomy(f.Lines), Lines{Call: int32(line)})
+	if len(f.Lines) == cap(f.Lines) {
+		room := d.room(len(f.Lines))
+		f.History.Ops, f.Lines = input.Resized(f.History.Ops, room), input.Resized(f.Lines, room)
+	}
+	f.History.Ops, f.Lines = append(f.History.Ops, op), append(f.Lines, Lines{Call: int32(line)})
+	return nil
+}
+
+// room is how long to make a list that is full with count operations. Only a history
+// that has been announced as large gets much.
+func (d *draft) room(count int) int {
+	if count <= largeOps {
+		return min(d.window.Room(count), largeOps+2)
+	}
+	return min(d.window.Room(count), maxOps+1)
+}
+
+// checkSize holds the history to its limits, and announces a large one.
+func (d *draft) checkSize(ops, line int) error {
+	count, text := max(ops, d.processes.Len()), d.values.Bytes()+d.processes.Bytes()+d.keys.Bytes()
+	if count > largeOps || text > largeValues {
+		d.growLarge()
+	}
+	switch {
+	case ops > maxOps:
+		return d.source.Errorf(line, "the history has more than the limit of %d operations", maxOps)
+	case count > maxOps:
+		return d.source.Errorf(line, "the history has more than the limit of %d processes", maxOps)
+	case text > maxValuesMiB<<20:
+		return d.source.Errorf(line, "the distinct values and names take more than the limit of %d MiB", maxValuesMiB)
+	}
 	return nil
 }
 
@@ -105,14 +114,6 @@ func (d *draft) growLarge() {
 		d.options.OnLarge = nil
 		notify()
 	}
-}
-
-// roomy doubles a full slice. Left to itself, append copies a long one five times over.
-func roomy[T any](items []T) []T {
-	if len(items) < cap(items) {
-		return items
-	}
-	return slices.Grow(items, len(items))
 }
 
 var longNames = [...]string{
@@ -132,11 +133,11 @@ func (d *draft) finish() (*File, error) {
 		return nil, err
 	}
 
-	numbers := make([]consistency.Value, len(d.values.texts)) // each 1 too high, so that 0 is none yet
+	numbers := make([]consistency.Value, d.values.Len()) // each 1 too high, so that 0 is none yet
 	f.Values = make([]string, 0, len(numbers))
 	renumber := func(v consistency.Value) consistency.Value {
 		if numbers[v] == 0 {
-			f.Values = append(f.Values, d.values.texts[v])
+			f.Values = append(f.Values, d.values.At(int32(v)))
 			numbers[v] = consistency.Value(len(f.Values))
 		}
 		return numbers[v] - 1
@@ -165,7 +166,7 @@ func (d *draft) finish() (*File, error) {
 }
 
 func (d *draft) value(text string) consistency.Value {
-	return consistency.Value(d.values.number([]byte(text)))
+	return consistency.Value(d.values.Number([]byte(text)))
 }
 
 // initial is --initial, or else the model's usual value. But many stores answer nil for a missing
@@ -211,7 +212,7 @@ func (d *draft) foundUnwritten(v consistency.Value) bool {
 // givenInitial reads --initial. A shell drops quotes, so a bare word is a string, unless the file has it bare.
 func (d *draft) givenInitial() (consistency.Value, error) {
 	format, text := d.file.Format, strings.TrimSpace(d.options.Initial)
-	_, inFile := d.values.numbers[text]
+	inFile := d.values.Has([]byte(text))
 	switch {
 	case format == Typed:
 		return d.value(typedValue(text, d.appends)), nil

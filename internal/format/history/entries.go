@@ -92,52 +92,66 @@ func (s *scanner) fieldName() []byte {
 }
 
 // readEntries reads a file of EDN or JSON.
-func (r *recorder) readEntries(window *input.Window) error {
-	var (
-		e        entry
-		closer   byte // of the collection that is open, if one is
-		openedOn int
-	)
-	for {
-		text, err := window.Peek(maxEntry)
+func (r *recorder) readEntries() error {
+	const usualEntry = 16 << 10
+	var e entry
+	var closer byte // of the collection that is open, if one is
+	openedOn := 0
+	for size := usualEntry; ; {
+		text, err := r.window.Peek(size)
 		if err != nil {
 			return err
 		}
 		if len(text) == 0 {
 			break
 		}
-		s, line := scanner{text: text[:min(len(text), maxEntry)], json: r.json}, window.Line()
-		switch b := text[0]; {
-		case classes[b]&space != 0, b == ',':
-			s.at = 1
-		case bytes.HasPrefix(text, []byte("\u00a0")):
-			s.at = 2
-		case b != '{' && isComment(s.text):
-			s.at = len(firstLine(text))
-		case closer == 0 && (b == '[' || b == '('):
-			closer, openedOn, s.at = closerOf(b), line, 1
-		case b == closer:
-			closer, s.at = 0, 1
-		case b == '#' && s.follows('_'):
-			s.at = 2
-			s.skip(0)
-		default:
-			if s.entry(&e); s.err == nil {
-				err = r.record(&e, line)
-			}
+		s, line := scanner{text: text[:min(len(text), maxEntry)], json: r.json}, r.window.Line()
+		isEntry := s.item(&e, &closer)
+		// What the end of the text cut off is read again with more of the file.
+		if mayGoOn := len(text) > size && len(text) < maxEntry; mayGoOn && s.at == len(text) {
+			size = min(2*len(text), maxEntry)
+			continue
 		}
 		if s.err != nil {
 			return r.syntaxError(&s, line)
 		}
-		if err != nil {
-			return err
+		if isEntry {
+			if err := r.record(&e, line); err != nil {
+				return err
+			}
+		} else if closer != 0 && closer == closerOf(text[0]) {
+			openedOn = line
 		}
-		window.Consume(s.at)
+		r.window.Consume(s.at)
+		size = usualEntry
 	}
 	if closer != 0 {
 		return r.source.Errorf(openedOn, "the collection that opens here has no closing %q; the file may be cut short", string(closer))
 	}
 	return nil
+}
+
+// item reads what starts the text: an entry, or something that may stand between entries.
+func (s *scanner) item(e *entry, closer *byte) (isEntry bool) {
+	switch b := s.text[0]; {
+	case classes[b]&space != 0, b == ',':
+		s.at = 1
+	case bytes.HasPrefix(s.text, []byte("\u00a0")):
+		s.at = 2
+	case b != '{' && isComment(s.text):
+		s.at = len(firstLine(s.text))
+	case *closer == 0 && (b == '[' || b == '('):
+		*closer, s.at = closerOf(b), 1
+	case b == *closer:
+		*closer, s.at = 0, 1
+	case b == '#' && s.follows('_'):
+		s.at = 2
+		s.skip(0)
+	default:
+		s.entry(e)
+		return true
+	}
+	return false
 }
 
 // syntaxError places the error of a scanner whose text starts on line.

@@ -17,8 +17,8 @@ const (
 	maxOps       = 2_000_000
 	maxEntryMiB  = 8 // one entry, or one line of a log
 	maxEntry     = maxEntryMiB << 20
-	maxTypedMiB  = 128
-	maxValuesMiB = 256 // the text of all distinct values
+	maxTypedMiB  = 128 // one line of the typed notation
+	maxValuesMiB = 256 // the text of all distinct values and names
 	maxDepth     = 200
 	maxNumber    = 1000 // characters
 )
@@ -115,11 +115,11 @@ func Read(ctx context.Context, source input.Source, options Options) (*File, err
 	format, start, titles := detect(head)
 	window.Consume(start)
 
-	d := &draft{source: source, options: options, file: &File{Format: format, Counts: Counts{OtherLines: titles}}}
+	d := &draft{source: source, window: window, options: options, file: &File{Format: format, Counts: Counts{OtherLines: titles}}}
 	if format == Typed {
-		err = readTyped(ctx, window, d)
+		err = readTyped(ctx, d)
 	} else {
-		err = readJepsen(window, d)
+		err = readJepsen(d)
 	}
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err

@@ -18,24 +18,17 @@ type logReader struct {
 	mayWrap bool // the last entry ended in free text, which may run over several lines
 }
 
-func (r *recorder) readLog(window *input.Window) error {
+func (r *recorder) readLog() error {
 	log := logReader{recorder: r}
-	for {
-		text, err := window.Peek(maxEntry)
-		if err != nil || len(text) == 0 {
+	for line, err := range r.window.Lines(maxEntryMiB) {
+		if content := bytes.TrimSpace(line); len(content) > 0 && !isComment(content) {
+			err = log.read(content, r.window.Line())
+		}
+		if err != nil {
 			return err
 		}
-		line := firstLine(text)
-		if len(line) > maxEntry {
-			return r.source.Errorf(window.Line(), "the line is longer than the limit of %d MiB", maxEntryMiB)
-		}
-		if content := bytes.TrimSpace(line); len(content) > 0 && !isComment(content) {
-			if err := log.read(content, window.Line()); err != nil {
-				return err
-			}
-		}
-		window.Consume(min(len(line)+1, len(text)))
 	}
+	return nil
 }
 
 func (l *logReader) read(text []byte, line int) error {

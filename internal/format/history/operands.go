@@ -26,7 +26,7 @@ func (r *recorder) operand(raw []byte, line int) (operand, error) {
 	if err != nil {
 		return operand{}, err
 	}
-	number := r.values.number
+	number := r.values.Number
 	a, rest, isPair := splitPair(spelt, r.json)
 	if !isPair {
 		return operand{size: 1, parts: [3]int32{number(spelt)}}, nil
@@ -51,7 +51,7 @@ func (r *recorder) whole(o operand) consistency.Value {
 		return consistency.Value(o.parts[0])
 	}
 	second, s := r.whole(o.tail()), scanner{json: r.json}
-	return r.value("[" + r.values.texts[o.parts[0]] + s.spelling(" ", ", ") + r.values.texts[second] + "]")
+	return r.value("[" + r.values.At(o.parts[0]) + s.spelling(" ", ", ") + r.values.At(int32(second)) + "]")
 }
 
 // tupleSigns holds the first line with each sign for or against independent keys, or 0.
@@ -93,7 +93,7 @@ func (r *recorder) assignOperands() error {
 			return err
 		}
 	}
-	keys := slices.Repeat([]int32{none}, len(r.values.texts))
+	keys := slices.Repeat([]int32{none}, r.values.Len())
 	for i, argument := range r.operands {
 		op := &f.History.Ops[i]
 		if tuples {
@@ -106,7 +106,7 @@ func (r *recorder) assignOperands() error {
 			op.Key = 0
 		default:
 			if keys[op.Key] == none {
-				keys[op.Key], f.Keys = int32(len(f.Keys)), append(f.Keys, r.values.texts[op.Key])
+				keys[op.Key], f.Keys = int32(len(f.Keys)), append(f.Keys, r.values.At(op.Key))
 			}
 			op.Key = keys[op.Key]
 		}
@@ -124,7 +124,7 @@ func (r *recorder) assignValues(op *consistency.Op, argument operand, line int) 
 	switch {
 	case !hasValue(*op):
 	case op.Kind == consistency.CAS && argument.size < 2:
-		return r.source.Errorf(line, "a cas takes a pair [old new], not %s", input.Quote(r.values.texts[r.whole(argument)]))
+		return r.source.Errorf(line, "a cas takes a pair [old new], not %s", input.Quote(r.values.At(int32(r.whole(argument)))))
 	case op.Kind == consistency.CAS:
 		op.Old, op.Value = consistency.Value(argument.parts[0]), r.whole(argument.tail())
 	case op.Kind != consistency.Read && argument.size == 0:

@@ -11,25 +11,24 @@ import (
 // recorder pairs the invocations and completions of Jepsen's formats into operations.
 type recorder struct {
 	*draft
-	json      bool
-	null      int32 // the number of nil in values
-	processes table
-	pending   []int32   // for each process, the index of its open operation, or none
-	operands  []operand // for each operation
-	moment    int64
-	tuples    tupleSigns
-	spelt     []byte // reused
+	json     bool
+	null     int32     // the number of nil in values
+	pending  []int32   // for each process, the index of its open operation, or none
+	operands []operand // for each operation
+	moment   int64
+	tuples   tupleSigns
+	spelt    []byte // reused
 }
 
 const none = -1
 
-func readJepsen(window *input.Window, d *draft) error {
+func readJepsen(d *draft) error {
 	r := &recorder{draft: d, json: d.file.Format == JSON, null: int32(d.value(d.file.Format.nilText()))}
 	read := r.readEntries
 	if d.file.Format == Log {
 		read = r.readLog
 	}
-	if err := read(window); err != nil {
+	if err := read(); err != nil {
 		return err
 	}
 	for _, index := range r.pending {
@@ -38,7 +37,7 @@ func readJepsen(window *input.Window, d *draft) error {
 			d.file.Counts.Unfinished++
 		}
 	}
-	d.file.History.Timed, d.file.Processes = true, withoutQuotes(r.processes.texts)
+	d.file.History.Timed, d.file.Processes = true, withoutQuotes(r.processes.All())
 	return r.assignOperands()
 }
 
@@ -110,9 +109,9 @@ func (r *recorder) record(e *entry, line int) error {
 	if err != nil {
 		return err
 	}
-	process := r.processes.number(name)
+	process := r.processes.Number(name)
 	if int(process) == len(r.pending) {
-		r.pending = append(r.pending, none)
+		r.pending = append(input.Roomy(r.pending), none)
 	}
 	r.moment++
 	if invokes {
@@ -127,7 +126,7 @@ func (r *recorder) key(e *entry, line int) (int32, error) {
 		return none, nil
 	}
 	spelt, err := r.spell(e[keyField], line)
-	if key := r.values.number(spelt); key != r.null {
+	if key := r.values.Number(spelt); key != r.null {
 		return key, err
 	}
 	return none, err
@@ -136,7 +135,7 @@ func (r *recorder) key(e *entry, line int) (int32, error) {
 func (r *recorder) invoke(e *entry, process int32, v verb, line int) error {
 	if open := r.pending[process]; open != none {
 		return r.source.Errorf(line, "process %s invokes again before its %s on line %d has completed; a process does one thing at a time",
-			input.Quote(r.processes.texts[process]), longNames[r.file.History.Ops[open].Kind], r.file.Lines[open].Call)
+			input.Quote(r.processes.At(process)), longNames[r.file.History.Ops[open].Kind], r.file.Lines[open].Call)
 	}
 	key, keyErr := r.key(e, line)
 	argument, err := r.operand(e[valueField], line)
@@ -144,7 +143,10 @@ func (r *recorder) invoke(e *entry, process int32, v verb, line int) error {
 		return err
 	}
 	r.pending[process] = int32(len(r.operands))
-	r.operands = append(roomy(r.operands), argument)
+	if len(r.operands) == cap(r.operands) {
+		r.operands = input.Resized(r.operands, r.room(len(r.operands)))
+	}
+	r.operands = append(r.operands, argument)
 	r.tuples.note(v.kind, argument, r.null, line)
 	return r.add(consistency.Op{Call: r.moment - 1, Process: process, Key: key, Outcome: consistency.Crashed}, v, line)
 }
@@ -152,7 +154,7 @@ func (r *recorder) invoke(e *entry, process int32, v verb, line int) error {
 func (r *recorder) complete(e *entry, process int32, v verb, outcome consistency.Outcome, line int) error {
 	index := r.pending[process]
 	if index == none {
-		return r.source.Errorf(line, "process %s completes an operation (%s) with no invocation", input.Quote(r.processes.texts[process]), longNames[v.kind])
+		return r.source.Errorf(line, "process %s completes an operation (%s) with no invocation", input.Quote(r.processes.At(process)), longNames[v.kind])
 	}
 	op, lines, argument := &r.file.History.Ops[index], &r.file.Lines[index], &r.operands[index]
 	key, err := r.key(e, line)
@@ -165,7 +167,7 @@ func (r *recorder) complete(e *entry, process int32, v verb, outcome consistency
 		op.Key = key
 	case key != none && key != op.Key:
 		return r.source.Errorf(line, "this completion has the key %s, but its invocation on line %d has %s",
-			input.Quote(r.values.texts[key]), lines.Call, input.Quote(r.values.texts[op.Key]))
+			input.Quote(r.values.At(key)), lines.Call, input.Quote(r.values.At(op.Key)))
 	}
 	r.pending[process], op.Return, op.Outcome, lines.Return = none, r.moment-1, outcome, int32(line)
 
@@ -182,5 +184,5 @@ func (r *recorder) complete(e *entry, process int32, v verb, outcome consistency
 		r.tuples.strayResult = cmp.Or(r.tuples.strayResult, line)
 	}
 	*argument = result
-	return nil
+	return r.checkSize(len(r.operands), line)
 }

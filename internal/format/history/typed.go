@@ -14,26 +14,26 @@ import (
 type typedReader struct {
 	*draft
 	cursor
-	start           []byte // the line, from the operation being read
-	line            int
-	processes, keys foldedNames
-	process         int32   // whose line this is, or none
-	latest          []int32 // for each process, the index of its last operation, or none
-	arguments       [][]byte
-	wholeDigits     int // the most that a time has had before its point
+	start            []byte // the line, from the operation being read
+	line             int
+	processOf, keyOf foldedNames
+	process          int32   // whose line this is, or none
+	latest           []int32 // for each process, the index of its last operation, or none
+	arguments        [][]byte
+	wholeDigits      int // the most that a time has had before its point
 }
 
 // foldedNames numbers names whatever their case, and keeps the first spelling of each.
 type foldedNames struct {
-	folded table
-	names  []string
+	folded input.Names
+	names  *input.Texts
 	buffer []byte
 }
 
 func (n *foldedNames) number(name []byte) int32 {
-	number := n.folded.number(n.fold(name))
-	if int(number) == len(n.names) {
-		n.names = append(n.names, string(name))
+	number := n.folded.Number(n.fold(name))
+	if int(number) == n.names.Len() {
+		n.names.Add(name)
 	}
 	return number
 }
@@ -63,46 +63,54 @@ var plainTyping = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u3000", " 
 
 // plainLine applies plainTyping outside straight quotes, within which every character counts.
 func plainLine(line []byte) []byte {
-	parts := strings.Split(string(line), `"`)
-	for i := 0; i < len(parts); i += 2 {
-		parts[i] = plainTyping.Replace(parts[i])
+	plain, inQuotes := make([]byte, 0, len(line)), false
+	for part := range bytes.SplitAfterSeq(line, []byte{'"'}) {
+		if inQuotes {
+			plain = append(plain, part...)
+		} else {
+			plain = append(plain, plainTyping.Replace(string(part))...)
+		}
+		inQuotes = !inQuotes
 	}
-	return []byte(strings.Join(parts, `"`))
+	return plain
 }
 
-func readTyped(ctx context.Context, window *input.Window, d *draft) error {
-	if head, err := window.Peek(maxEntry); err != nil {
+func readTyped(ctx context.Context, d *draft) error {
+	r := &typedReader{draft: d, process: none}
+	r.processOf.names, r.keyOf.names = &d.processes.Texts, &d.keys
+	// A line may be far longer than what was read to tell the format.
+	if head, err := d.window.Peek(maxEntry); err != nil {
 		return err
 	} else if len(head) > maxEntry {
 		d.growLarge()
 	}
-	text, err := window.Peek(maxTypedMiB << 20)
-	if err != nil {
-		return err
-	}
-	if len(text) > maxTypedMiB<<20 {
-		return d.source.Errorf(0, "a file in the typed notation is larger than the limit of %d MiB", maxTypedMiB)
-	}
-	r := &typedReader{draft: d, line: window.Line(), process: none}
-	for line := range bytes.Lines(text) {
-		if line[0] == ';' && indentedRow.Match(line) {
-			return d.source.Errorf(r.line, "%s may be a comment or a row whose first cell is empty; start a comment with #, and a row with its process",
-				input.Quote(bytes.TrimSpace(line)))
+	for line, err := range d.window.Lines(maxTypedMiB) {
+		if r.line = d.window.Line(); err == nil && len(line) > 0 {
+			err = r.readRow(ctx, line)
 		}
-		line = unquoteCells(line)
-		if slices.ContainsFunc(line, func(b byte) bool { return b > '~' }) {
-			line = plainLine(line)
+		if err != nil {
+			return err
 		}
-		if r.rest = bytes.TrimSpace(line); len(r.rest) > 0 && !isComment(r.rest) {
-			if err := r.readLine(ctx); err != nil {
-				return err
-			}
-		}
-		r.line++
 	}
-	d.file.Processes, d.file.Keys = r.processes.names, r.keys.names
+	d.file.Processes, d.file.Keys = d.processes.All(), d.keys.All()
 	r.respellValues()
 	return nil
+}
+
+// readRow undoes what spreadsheets and word processors make of a line, and reads it.
+func (r *typedReader) readRow(ctx context.Context, line []byte) error {
+	if line[0] == ';' && indentedRow.Match(line) {
+		return r.source.Errorf(r.line, "%s may be a comment or a row whose first cell is empty; start a comment with #, and a row with its process",
+			input.Quote(bytes.TrimSpace(line)))
+	}
+	line = unquoteCells(line)
+	if slices.ContainsFunc(line, func(b byte) bool { return b > '~' }) {
+		line = plainLine(line)
+	}
+	if r.rest = bytes.TrimSpace(line); len(r.rest) == 0 || isComment(r.rest) {
+		return nil
+	}
+	return r.readLine(ctx)
 }
 
 func (r *typedReader) readLine(ctx context.Context) error {
@@ -115,6 +123,9 @@ func (r *typedReader) readLine(ctx context.Context) error {
 		r.rest = r.rest[len(cell[1]):]
 	}
 	for ctx.Err() == nil {
+		if err := r.checkSize(len(r.file.Lines), r.line); err != nil {
+			return err
+		}
 		if r.skipSeparators(); len(r.rest) == 0 || input.OpensComment(r.rest) {
 			return nil
 		}
@@ -135,8 +146,8 @@ func (r *typedReader) readLine(ctx context.Context) error {
 
 // enter starts a process, or continues one that was named before.
 func (r *typedReader) enter(name []byte) {
-	if r.process = r.processes.number(name); int(r.process) == len(r.latest) {
-		r.latest = append(r.latest, none)
+	if r.process = r.processOf.number(name); int(r.process) == len(r.latest) {
+		r.latest = append(input.Roomy(r.latest), none)
 	}
 }
 
@@ -222,7 +233,7 @@ func (r *typedReader) assignArguments(op *consistency.Op) error {
 	case len(values) != wanted, wanted > 0 && isKeyLike(values[0]):
 		return r.malformed("is not of the form %s", forms[op.Kind])
 	}
-	if op.Key = r.keys.number(key); op.Key > 0 && (len(key) == 0 || r.keys.names[0] == "") {
+	if op.Key = r.keyOf.number(key); op.Key > 0 && (len(key) == 0 || r.keys.At(0) == "") {
 		return r.malformed("and the first operation, on line %d, must both name a key, or neither", r.file.Lines[0].Call)
 	}
 	if hasValue(*op) && string(values[len(values)-1]) == "?" {
@@ -232,10 +243,10 @@ func (r *typedReader) assignArguments(op *consistency.Op) error {
 		op.Outcome = consistency.Crashed
 	}
 	if op.Kind == consistency.CAS {
-		op.Old = consistency.Value(r.values.number(values[0]))
+		op.Old = consistency.Value(r.values.Number(values[0]))
 	}
 	if hasValue(*op) {
-		op.Value = consistency.Value(r.values.number(values[len(values)-1]))
+		op.Value = consistency.Value(r.values.Number(values[len(values)-1]))
 	}
 	return nil
 }
@@ -251,7 +262,7 @@ func (r *typedReader) checkOrder(op consistency.Op, timed bool) error {
 		return r.malformed("ends before it starts")
 	case timed && last != none && op.Call <= h.Ops[last].Return:
 		return r.malformed("must start after %s, when the previous operation of %s ends: one process's intervals may not touch or overlap",
-			r.file.Moment(h.Ops[last].Return), input.Quote(r.processes.names[r.process]))
+			r.file.Moment(h.Ops[last].Return), input.Quote(r.processes.At(r.process)))
 	}
 	h.Timed = timed
 	return nil
@@ -260,14 +271,17 @@ func (r *typedReader) checkOrder(op consistency.Op, timed bool) error {
 // respellValues gives each value its one spelling. That has to wait until it is known
 // whether anything is appended: 01 is the number 1, or else the text that 0 and 1 make.
 func (r *typedReader) respellValues() {
-	typed := r.values.texts
-	if !r.appends && !slices.ContainsFunc(typed, func(text string) bool { return typedValue(text, false) != text }) {
+	typed, right := r.values.Texts, int32(0)
+	for !r.appends && int(right) < typed.Len() && typedValue(typed.At(right), false) == typed.At(right) {
+		right++
+	}
+	if int(right) == typed.Len() {
 		return
 	}
-	r.values = table{}
-	respelt := make([]consistency.Value, len(typed))
-	for i, text := range typed {
-		respelt[i] = r.value(typedValue(text, r.appends))
+	r.values = input.Names{}
+	respelt := make([]consistency.Value, typed.Len())
+	for i := range respelt {
+		respelt[i] = r.value(typedValue(typed.At(int32(i)), r.appends))
 	}
 	for i := range r.file.History.Ops {
 		op := &r.file.History.Ops[i]

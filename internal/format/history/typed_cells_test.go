@@ -39,3 +39,11 @@ func TestOnlyALargeHistoryIsAnnounced(t *testing.T) {
 		}
 	}
 }
+
+func TestEntriesLongerThanTheWindowAreReadWhole(t *testing.T) {
+	filler := strings.Repeat(`{:process :nemesis :type :info :f :x :value "`+strings.Repeat("n", 700_000)+"\"}\n; "+strings.Repeat("c", 700_000)+"\n", 8)
+	f, err := Read(t.Context(), input.String("t", "{:process 0 :type :invoke :f :write :value 1}\n"+filler+"{:process 0 :type :ok :f :write}"), Options{})
+	if err != nil || f.Counts.Nemesis != 8 || f.Lines[0] != (Lines{1, 18}) {
+		t.Errorf("got %+v, %v", f, err)
+	}
+}
