@@ -16,8 +16,6 @@ const (
 	maxFlows = 1_000_000
 	// maxScores bounds the work of rendezvous, which scores every server for every key.
 	maxScores = 100_000_000_000
-	// batchBytes ends a batch of long keys early.
-	batchBytes = 256 << 10
 )
 
 // Comparison is what one change does to the same keys under each scheme.
@@ -38,8 +36,7 @@ type Outcome struct {
 
 	stays []bool
 	// flows counts the keys that go from one server to another. It is nil once past maxFlows.
-	flows    map[route]int64
-	from, to []int // the owners of the latest batch
+	flows map[route]int64
 }
 
 type route struct{ from, to int32 }
@@ -69,36 +66,31 @@ func Compare(ctx context.Context, setup Setup) (Comparison, error) {
 		}
 		c.Outcomes = append(c.Outcomes, newOutcome(t))
 	}
-	c.Counts, err = batchKeys(ctx, sys.Config, func(keys [][]byte) {
-		for _, o := range c.Outcomes {
-			o.count(keys)
+	for batch, err := range keylist.InBatches(sys.keys(ctx, &c.Counts), c.locate) {
+		if err != nil {
+			return Comparison{}, err
 		}
-	})
-	return c, err
+		for i, o := range c.Outcomes {
+			o.count(batch.Result[i])
+		}
+	}
+	return c, nil
 }
 
-// batchKeys passes every key to count, in batches that are valid until it returns.
-func batchKeys(ctx context.Context, cfg Config, count func(keys [][]byte)) (keylist.Counts, error) {
-	var batch [][]byte
-	var text []byte
-	counts, err := visitKeys(ctx, cfg, func(key []byte) {
-		if len(batch) == batchSize || len(text) > batchBytes {
-			count(batch)
-			batch, text = batch[:0], text[:0]
-		}
-		text = append(text, key...)
-		batch = append(batch, text[len(text)-len(key):])
-	})
-	count(batch)
-	return counts, err
+// locate finds the keys' owners under each scheme.
+func (c Comparison) locate(batch *keylist.Batch[[]holders]) {
+	batch.Result = resized(batch.Result, len(c.Outcomes))
+	for i, o := range c.Outcomes {
+		batch.Result[i].find(o.transition, batch.Keys, 1)
+	}
 }
 
 func newOutcome(t transition) *Outcome {
 	servers := len(t.names)
-	o := &Outcome{transition: t, Before: make([]int64, servers), from: make([]int, batchSize)}
+	o := &Outcome{transition: t, Before: make([]int64, servers)}
 	if t.after != nil {
 		o.After, o.Lost, o.stays = make([]int64, servers), make([]int64, servers), make([]bool, servers)
-		o.flows, o.to = map[route]int64{}, make([]int, batchSize)
+		o.flows = map[route]int64{}
 		for _, id := range t.after.ids {
 			o.stays[id] = id < len(t.before.ids)
 		}
@@ -106,18 +98,12 @@ func newOutcome(t transition) *Outcome {
 	return o
 }
 
-func (o *Outcome) count(keys [][]byte) {
-	owners := o.from[:len(keys)] // before the change, a server's index is its id
-	o.before.LocateAll(keys, owners)
-	for _, from := range owners {
+func (o *Outcome) count(owners holders) {
+	for _, from := range owners.before {
 		o.Before[from]++
 	}
-	if o.after == nil {
-		return
-	}
-	o.after.LocateAll(keys, o.to[:len(keys)])
-	for i, from := range owners {
-		to := o.after.ids[o.to[i]]
+	for i, to := range owners.after {
+		from := owners.before[i]
 		o.After[to]++
 		if from == to {
 			continue

@@ -2,11 +2,11 @@ package ring
 
 import (
 	"context"
+	"iter"
 	"strconv"
 
 	"example.com/dsx/internal/format/keylist"
 	"example.com/dsx/pkg/random"
-	"example.com/dsx/pkg/ring"
 )
 
 // Each use of the seed has a stream of its own.
@@ -15,38 +15,32 @@ const (
 	nameStream
 )
 
-// batchSize positions fit the first-level cache, and let the memory accesses of
-// successive lookups overlap.
-const batchSize = 2048
-
-// hashKeys hashes every key once, and passes the positions to count in batches.
-func hashKeys(ctx context.Context, cfg Config, count func(positions []uint32)) (keylist.Counts, error) {
-	batch := make([]uint32, 0, batchSize)
-	visit := func(key []byte) {
-		if len(batch) == batchSize {
-			count(batch)
-			batch = batch[:0]
-		}
-		batch = append(batch, ring.MD5.Position(key))
+// keys yields the file's keys or else random ones, each valid until the next, and keeps counts up to date.
+func (c Config) keys(ctx context.Context, counts *keylist.Counts) iter.Seq2[[]byte, error] {
+	if c.KeysFile.Given() {
+		return keylist.Keys(ctx, c.KeysFile, counts)
 	}
-	counts, err := visitKeys(ctx, cfg, visit)
-	count(batch)
-	return counts, err
+	return func(yield func([]byte, error) bool) {
+		const prefix = "key:"
+		key := []byte(prefix)
+		for i := range uint64(c.Keys) {
+			if i%keylist.BatchSize == 0 && ctx.Err() != nil {
+				yield(nil, ctx.Err())
+				return
+			}
+			// Derive is one-to-one in i, so no key repeats.
+			key = strconv.AppendUint(key[:len(prefix)], random.Derive(c.Seed, keyStream, i), 16)
+			if counts.Keys++; !yield(key, nil) {
+				return
+			}
+		}
+	}
 }
 
-func visitKeys(ctx context.Context, cfg Config, visit func(key []byte)) (keylist.Counts, error) {
-	if cfg.KeysFile.Given() {
-		return keylist.Read(ctx, cfg.KeysFile, visit)
+// resized returns a slice of that length, in the memory of s if there is room.
+func resized[T any](s []T, length int) []T {
+	if cap(s) < length {
+		return make([]T, length)
 	}
-	const prefix = "key:"
-	key := []byte(prefix)
-	for i := range uint64(cfg.Keys) {
-		if i%batchSize == 0 && ctx.Err() != nil {
-			return keylist.Counts{}, ctx.Err()
-		}
-		// Derive is one-to-one in i, so no key repeats.
-		key = strconv.AppendUint(key[:len(prefix)], random.Derive(cfg.Seed, keyStream, i), 16)
-		visit(key)
-	}
-	return keylist.Counts{Keys: int64(cfg.Keys)}, nil
+	return s[:length]
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"example.com/dsx/internal/format/keylist"
@@ -136,7 +135,7 @@ func (o *Owners) Report() *report.Report {
 	return out
 }
 
-// The cells of a row that change from key to key. Each owner is followed by its list of replicas.
+// The cells of a row. Each owner is followed by its list of replicas.
 const keyCell, ownerCell, newOwnerCell, movedCell = 0, 1, 3, 5
 
 func (o *Owners) rows(yield func(report.Row, error) bool) {
@@ -144,41 +143,52 @@ func (o *Owners) rows(yield func(report.Row, error) bool) {
 	for id, name := range o.names {
 		names[id] = report.Text(name)
 	}
-	before, after := newHolders(o.before, o.query.Replicas), newHolders(o.after, o.query.Replicas)
-	// The lists share their cells with the holders, so they are set only once.
-	row := report.Row{keyCell: {}, ownerCell: {}, report.List(before.cells...)}
+	// The row's lists share their cells with these, so they are set only once.
+	replicas := o.query.Replicas
+	listBefore, listAfter := make([]report.Cell, replicas), make([]report.Cell, replicas)
+	row := report.Row{keyCell: {}, ownerCell: {}, report.List(listBefore...)}
 	if o.after != nil {
-		row = append(row, report.Null(), report.List(after.cells...), report.Null())
+		row = append(row, report.Null(), report.List(listAfter...), report.Null())
 	}
-	var texts textBlock
-	for key, err := range o.keys {
+	name := func(owner int, list []report.Cell, ids []int) {
+		for i, id := range ids {
+			list[i] = names[id]
+		}
+		row[owner] = names[ids[0]]
+	}
+	var keeper keylist.Keeper
+	for batch, err := range keylist.InBatches(o.keys, func(b *keylist.Batch[holders]) { b.Result.find(o.transition, b.Keys, replicas) }) {
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		before.find(key)
-		moved := false
-		if o.after != nil {
-			after.find(key)
-			if moved = !before.same(after); moved {
-				o.moved++
-			} else if o.query.OnlyMoved {
-				continue
+		for i, key := range batch.Keys {
+			before := batch.Result.before[i*replicas:][:replicas]
+			if o.after != nil {
+				after := batch.Result.after[i*replicas:][:replicas]
+				moved := !sameHolders(before, after)
+				if moved {
+					o.moved++
+				} else if o.query.OnlyMoved {
+					continue
+				}
+				name(newOwnerCell, listAfter, after)
+				row[movedCell] = report.Bool(moved)
+			}
+			if !utf8.Valid(key) {
+				o.notUTF8++
+			}
+			row[keyCell] = report.Text(keeper.Keep(key))
+			if name(ownerCell, listBefore, before); !yield(row, nil) {
+				return
 			}
 		}
-		if !utf8.Valid(key) {
-			o.notUTF8++
-		}
-		row[keyCell] = report.Text(texts.copyOf(key))
-		before.name(&row[ownerCell], names)
-		if o.after != nil {
-			after.name(&row[newOwnerCell], names)
-			row[movedCell] = report.Bool(moved)
-		}
-		if !yield(row, nil) {
-			return
-		}
 	}
+}
+
+// sameHolders reports whether the owner is the same, and the replicas too in any order.
+func sameHolders(a, b []int) bool {
+	return slices.Equal(a, b) || a[0] == b[0] && !slices.ContainsFunc(b, func(id int) bool { return !slices.Contains(a, id) })
 }
 
 func (o *Owners) closing() []report.Block {
@@ -195,54 +205,4 @@ func (o *Owners) closing() []report.Block {
 		out.Warnf("Found bytes that are not UTF-8 in %s. They are hashed as they are; CSV keeps them, and JSON cannot.", report.Plural(o.notUTF8, "key"))
 	}
 	return append(out.Blocks, keyWarnings(o.counts, o.query.KeysFile.Name)...)
-}
-
-// holders finds the servers of one key after another, in the same memory.
-type holders struct {
-	stage *stage
-	found []int // ids, the owner first
-	cells []report.Cell
-}
-
-func newHolders(s *stage, replicas int) *holders {
-	return &holders{stage: s, found: make([]int, replicas), cells: make([]report.Cell, replicas)}
-}
-
-func (h *holders) find(key []byte) {
-	if len(h.found) == 1 {
-		h.found[0] = h.stage.Locate(key)
-	} else if replicator, ok := h.stage.Placement.(ring.Replicator); ok {
-		h.found = replicator.LocateReplicas(h.found[:0], key, len(h.found))
-	}
-	for i, index := range h.found {
-		h.found[i] = h.stage.ids[index]
-	}
-}
-
-// same reports whether the owner is the same, and the replicas too in any order.
-func (h *holders) same(other *holders) bool {
-	return slices.Equal(h.found, other.found) ||
-		h.found[0] == other.found[0] && !slices.ContainsFunc(other.found, func(id int) bool { return !slices.Contains(h.found, id) })
-}
-
-// name fills the owner's cell, and those of the list of replicas.
-func (h *holders) name(owner *report.Cell, names []report.Cell) {
-	for i, id := range h.found {
-		h.cells[i] = names[id]
-	}
-	*owner = names[h.found[0]]
-}
-
-// textBlock makes many short strings from one allocation.
-type textBlock struct{ block strings.Builder }
-
-func (t *textBlock) copyOf(text []byte) string {
-	const blockBytes = 16 << 10
-	if t.block.Cap()-t.block.Len() < len(text) {
-		t.block.Reset()
-		t.block.Grow(max(blockBytes, len(text)))
-	}
-	start := t.block.Len()
-	t.block.Write(text)
-	return t.block.String()[start:]
 }

@@ -78,13 +78,14 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 		return Result{}, err
 	}
 
-	counts, err := hashKeys(ctx, cfg, func(positions []uint32) {
-		onRing.count(positions)
-		byModulo.count(positions)
-		sweep.count(positions)
-	})
-	if err != nil {
-		return Result{}, err
+	var counts keylist.Counts
+	for batch, err := range keylist.InBatches(cfg.keys(ctx, &counts), hashKeys) {
+		if err != nil {
+			return Result{}, err
+		}
+		onRing.count(batch.Result)
+		byModulo.count(batch.Result)
+		sweep.count(batch.Result)
 	}
 	balance, err := sweep.balance(ctx, counts.Keys, cfg.Seed)
 	if err != nil {
@@ -97,4 +98,12 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 		Shares:  onRing.placement.Shares(),
 		Balance: balance,
 	}, nil
+}
+
+// hashKeys finds each key's position, which every placement then shares.
+func hashKeys(batch *keylist.Batch[[]uint32]) {
+	batch.Result = resized(batch.Result, len(batch.Keys))
+	for i, key := range batch.Keys {
+		batch.Result[i] = ring.MD5.Position(key)
+	}
 }

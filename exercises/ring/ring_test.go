@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/dsx/internal/format/keylist"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/pkg/ring"
@@ -69,7 +70,7 @@ func TestUserKeysGiveTheFiguresOfAnIndependentImplementation(t *testing.T) {
 }
 
 func TestMovesAgreeWithComparingOwnersKeyByKey(t *testing.T) {
-	const keys = 2*batchSize + 1
+	const keys = 2*keylist.BatchSize + 1
 	cfg := withUserKeys(keys)
 	cfg.Servers = []ring.Node{{Name: "c", Weight: 2}, {Name: "a", Weight: 1}, {Name: "b", Weight: 3}}
 	cfg.Remove, cfg.Add = "a", ring.Node{Name: "d", Weight: 2}
@@ -174,7 +175,10 @@ func TestCancellingStopsALongRun(t *testing.T) {
 	generated.Keys = maxKeys
 	for _, cfg := range []Config{generated, withUserKeys(maxKeys)} {
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err := hashKeys(ctx, cfg, func([]uint32) { cancel() })
+		var err error
+		for _, err = range cfg.keys(ctx, new(keylist.Counts)) {
+			cancel()
+		}
 		cancel()
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("error = %v", err)

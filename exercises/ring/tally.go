@@ -22,11 +22,11 @@ type tally struct {
 
 func newTally(placement locator) *tally {
 	nodes := placement.Nodes()
-	return &tally{placement: placement, nodes: nodes, loads: make([]int64, len(nodes)), owners: make([]int, batchSize)}
+	return &tally{placement: placement, nodes: nodes, loads: make([]int64, len(nodes))}
 }
 
 func (t *tally) count(positions []uint32) {
-	t.owners = t.owners[:len(positions)]
+	t.owners = resized(t.owners, len(positions))
 	for i, position := range positions {
 		owner := t.placement.At(position)
 		t.owners[i] = owner

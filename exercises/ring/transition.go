@@ -30,6 +30,34 @@ type stage struct {
 	hashTag string
 }
 
+// holders has the ids of the servers of a batch of keys: so many for each key, the owner first.
+type holders struct {
+	before, after []int // after is empty without a change
+}
+
+func (h *holders) find(t transition, keys [][]byte, replicas int) {
+	if h.before = t.before.locate(h.before, keys, replicas); t.after != nil {
+		h.after = t.after.locate(h.after, keys, replicas)
+	}
+}
+
+// locate returns the keys' holders, in the memory of found. Replicas need a scheme that defines them.
+func (s *stage) locate(found []int, keys [][]byte, replicas int) []int {
+	if replicator, ok := s.Placement.(ring.Replicator); ok && replicas > 1 {
+		found = found[:0]
+		for _, key := range keys {
+			found = replicator.LocateReplicas(found, key, replicas)
+		}
+	} else {
+		found = resized(found, len(keys))
+		s.LocateAll(keys, found)
+	}
+	for i, index := range found {
+		found[i] = s.ids[index]
+	}
+	return found
+}
+
 func (s system) transition(scheme ring.Scheme) (transition, error) {
 	if err := s.suits(scheme); err != nil {
 		return transition{}, err

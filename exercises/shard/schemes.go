@@ -55,8 +55,8 @@ type Comparison struct {
 	Schemes     [schemeCount]Measurement
 }
 
-func layouts(cfg Config, w workload, stored []string) ([schemeCount]shard.Layout, error) {
-	ranges, rangesErr := shard.NewRanges(cfg.Nodes, stored)
+func layouts(cfg Config, w *workload) ([schemeCount]shard.Layout, error) {
+	ranges, rangesErr := shard.NewRanges(cfg.Nodes, w.keysWhere(func(i int) bool { return w.early[i] > 0 }))
 	modulo, moduloErr := shard.NewModulo(cfg.Nodes)
 	fixed, fixedErr := shard.NewFixed(cfg.Nodes, cfg.Partitions)
 	circle, ringErr := shard.NewRing(cfg.Nodes, ring.DefaultVirtualNodes)
@@ -66,80 +66,40 @@ func layouts(cfg Config, w workload, stored []string) ([schemeCount]shard.Layout
 	return [...]shard.Layout{Range: ranges, RangeSplit: ranges.SplitHot(w.keys, w.early), Modulo: modulo, Fixed: fixed, Ring: circle}, nil
 }
 
-func compare(ctx context.Context, cfg Config, w workload) (Comparison, error) {
-	early, stored := w.stored()
-	all, err := layouts(cfg, w, early)
+func compare(ctx context.Context, cfg Config, w *workload) (Comparison, error) {
+	all, err := layouts(cfg, w)
 	if err != nil {
 		return Comparison{}, err
 	}
+	stored := w.keysWhere(w.isStored)
 	c := Comparison{Name: w.name, Stored: len(stored), Scan: min(cfg.Scan, len(stored)), Ascending: w.ascending}
-	owners := make([]int, len(stored))
+	var meters [schemeCount]meter
 	for scheme, layout := range all {
 		grown, err := layout.Grow(stored)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err != nil {
 			return Comparison{}, err
 		}
-		m := &c.Schemes[scheme]
-		m.Workload, m.Scheme = w.name, Scheme(scheme)
-		m.measureLoad(w, layout, cfg.Nodes, owners)
-		m.ScanNodes = meanNodesPerScan(owners, cfg.Nodes, c.Scan)
-		m.measureGrowth(stored, owners, grown, cfg.Nodes)
-		m.predict(cfg, c, layout)
+		meters[scheme] = meter{
+			layout: layout, grown: grown, loads: make([]int, cfg.Nodes), expected: make([]float64, cfg.Nodes),
+			scans: newScanCounter(cfg.Nodes, c.Stored, c.Scan),
+		}
+	}
+	for from := 0; from < len(w.keys); from += keysPerBlock {
+		if err := ctx.Err(); err != nil {
+			return Comparison{}, err
+		}
+		to := min(from+keysPerBlock, len(w.keys))
+		warm(w.keys[from:to])
+		for scheme := range meters {
+			meters[scheme].add(w, from, to)
+		}
+	}
+	for scheme := range schemeCount {
+		c.Schemes[scheme] = meters[scheme].measurement(w, scheme)
+		c.Schemes[scheme].predict(cfg, c, all[scheme])
 	}
 	c.TopKeyShare = float64(slices.Max(w.late)) / float64(c.Schemes[0].Hottest.Trials)
 	return c, nil
-}
-
-// measureLoad finds the hottest node, and fills owners with the node of each stored key.
-func (m *Measurement) measureLoad(w workload, layout shard.Layout, nodes int, owners []int) {
-	loads, expected := make([]int, nodes), make([]float64, nodes)
-	m.Sampled = w.chances != nil
-	for i, key := range w.keys {
-		node := layout.Locate(key)
-		loads[node] += w.late[i]
-		m.Hottest.Trials += w.late[i]
-		if m.Sampled {
-			expected[node] += w.chances[i]
-		}
-		if w.early[i]+w.late[i] > 0 {
-			owners[0], owners = node, owners[1:]
-		}
-	}
-	m.Hottest.Hits, m.PredictedHottest = slices.Max(loads), math.NaN()
-	if m.Sampled {
-		m.PredictedHottest = expectedHottest(expected, m.Hottest.Trials)
-	}
-}
-
-// meanNodesPerScan slides a window of length keys over their owners.
-func meanNodesPerScan(owners []int, nodes, length int) float64 {
-	held := make([]int, nodes)
-	var touched, total int64
-	for i, node := range owners {
-		if held[node]++; held[node] == 1 {
-			touched++
-		}
-		if first := i + 1 - length; first >= 0 {
-			total += touched
-			if held[owners[first]]--; held[owners[first]] == 0 {
-				touched--
-			}
-		}
-	}
-	return float64(total) / float64(len(owners)-length+1)
-}
-
-func (m *Measurement) measureGrowth(stored []string, owners []int, grown shard.Layout, newNode int) {
-	moved := 0
-	for i, key := range stored {
-		if node := grown.Locate(key); node != owners[i] {
-			moved++
-			if node != newNode {
-				m.Strayed++
-			}
-		}
-	}
-	m.Moved = float64(moved) / float64(len(stored))
 }
 
 func (m *Measurement) predict(cfg Config, c Comparison, layout shard.Layout) {

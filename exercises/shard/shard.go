@@ -82,8 +82,9 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Config: cfg}
+	w := new(workload)
 	if cfg.KeysFile.Given() {
-		w, counts, err := readWorkload(ctx, cfg.KeysFile)
+		counts, err := w.read(ctx, cfg.KeysFile)
 		if err != nil {
 			return Result{}, err
 		}
@@ -92,8 +93,9 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 		return result, err
 	}
 	keys := numberedKeys(max(cfg.Keys, cfg.Requests))
-	for _, generate := range []func(Config, []string) workload{uniform, zipf, sequential} {
-		comparison, err := compare(ctx, cfg, generate(cfg, keys))
+	for _, generate := range []func(Config, []string){w.uniform, w.zipf, w.sequential} {
+		generate(cfg, keys)
+		comparison, err := compare(ctx, cfg, w)
 		if err != nil {
 			return Result{}, err
 		}

@@ -72,7 +72,11 @@ func TestScansAgreeWithCountingEachWindow(t *testing.T) {
 		for first := range windows {
 			total += len(slices.Compact(slices.Sorted(slices.Values(owners[first : first+length]))))
 		}
-		if got, want := meanNodesPerScan(owners, 5, length), float64(total)/float64(windows); got != want {
+		scans := newScanCounter(5, len(owners), length)
+		for _, node := range owners {
+			scans.add(node)
+		}
+		if got, want := scans.mean(), float64(total)/float64(windows); got != want {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})

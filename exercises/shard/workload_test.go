@@ -1,40 +1,60 @@
 package shard
 
 import (
-	"math"
+	"fmt"
 	"slices"
 	"testing"
+
+	"pgregory.net/rapid"
+
+	"example.com/dsx/internal/format/keylist"
+	"example.com/dsx/internal/testkit"
 )
 
-func TestGuidedSearchAgreesWithSearchingAllTheSums(t *testing.T) {
-	for _, count := range []int{1, 2, 16, 1000} {
-		for _, skew := range []float64{0, 1, 5} {
-			cumulative, total := make([]float64, count), 0.0
-			for i := range cumulative {
-				total += math.Pow(float64(i+1), -skew)
-				cumulative[i] = total
-			}
-			search := newGuidedSearch(cumulative)
-			for step := range 4096 {
-				for _, fraction := range []float64{float64(step) / 4096, math.Nextafter(float64(step+1)/4096, 0)} {
-					if want, _ := slices.BinarySearch(cumulative, fraction*total); search.find(fraction) != want {
-						t.Fatalf("%d keys, skew %v: %v falls at %d, want %d", count, skew, fraction, search.find(fraction), want)
-					}
-				}
+func TestDealtRequestsHaveTheMeanAndSpreadOfIndependentOnes(t *testing.T) {
+	const requests, runs = 5, 20_000
+	chances := []float64{0.5, 0, 0.2, 0.3}
+	sums, squares := make([]float64, len(chances)), make([]float64, len(chances))
+	for seed := range uint64(runs) {
+		counts := make([]int, len(chances))
+		deal(counts, requests, chances, seed)
+		for key, count := range counts {
+			sums[key] += float64(count)
+			squares[key] += float64(count * count)
+		}
+	}
+	for key, p := range chances {
+		mean := sums[key] / runs
+		near(t, "mean", mean, requests*p, 0.03)
+		near(t, "variance", squares[key]/runs-mean*mean, requests*p*(1-p), 0.05)
+	}
+}
+
+func TestAKeyKeepsItsNumberAsTheSetGrows(t *testing.T) {
+	set := newKeySet()
+	for range 2 {
+		for i := range 10_000 {
+			key := fmt.Sprintf("%050d", i)
+			batch := keylist.Batch[[]uint32]{Keys: [][]byte{[]byte(key)}}
+			set.hash(&batch)
+			if id := set.appendIDs(nil, batch.Keys, batch.Result)[0]; int(id) != i || set.keys[id] != key {
+				t.Fatalf("key %d has the number %d", i, id)
 			}
 		}
 	}
 }
 
 func TestKeysAreSortedInByteOrder(t *testing.T) {
-	keys := []string{"user:0010", "\xff", "user:00", "user:001", "b", "user:000000000002", "user:000000000001", "user:0", "é", "user:00000000"}
-	sorted, rank := sortKeys(keys)
-	if want := slices.Sorted(slices.Values(keys)); !slices.Equal(sorted, want) {
-		t.Fatalf("got %q, want %q", sorted, want)
-	}
-	for id, key := range keys {
-		if sorted[rank[id]] != key {
-			t.Errorf("%q is not at %d", key, rank[id])
+	testkit.Check(t, func(t *rapid.T) {
+		keys := rapid.SliceOfNDistinct(rapid.StringMatching(`(user:)?0{0,12}[01é]{1,3}`), 1, 30, rapid.ID).Draw(t, "keys")
+		sorted, rank := sortKeys(keys)
+		if want := slices.Sorted(slices.Values(keys)); !slices.Equal(sorted, want) {
+			t.Fatalf("got %q, want %q", sorted, want)
 		}
-	}
+		for id, key := range keys {
+			if sorted[rank[id]] != key {
+				t.Fatalf("%q is not at %d", key, rank[id])
+			}
+		}
+	})
 }

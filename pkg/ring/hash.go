@@ -28,6 +28,9 @@ func (h Hash) Position(key []byte) uint32 {
 	return md5Position(key)
 }
 
+// PositionOf is Position for a string, which it does not copy.
+func (h Hash) PositionOf(key string) uint32 { return h.Position(bytesOf(key)) }
+
 // positions is Position for many keys, with one call less for each.
 func (h Hash) positions(keys [][]byte, positions []int) {
 	for i, key := range keys {

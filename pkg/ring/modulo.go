@@ -42,3 +42,12 @@ func (m *Modulo) LocateAll(keys [][]byte, owners []int) {
 
 // At is Locate for a key that is already hashed.
 func (m *Modulo) At(position uint32) int { return int(m.slots[position%uint32(len(m.slots))]) }
+
+// Shares returns the fraction of the keys that each node tends to hold, in the order of Nodes.
+func (m *Modulo) Shares() []float64 {
+	shares := make([]float64, len(m.nodes))
+	for i, node := range m.nodes {
+		shares[i] = float64(node.Weight) / float64(len(m.slots))
+	}
+	return shares
+}

@@ -2,6 +2,7 @@ package shard
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -44,6 +45,8 @@ type member struct {
 	busy          int
 	overloadedFor int
 	sending       int
+	// copying is the work that moves take from it in this second.
+	copying int
 }
 
 type move struct {
@@ -79,21 +82,21 @@ func NewCluster(nodes int, utilization float64, policy Policy) (*Cluster, error)
 	}, nil
 }
 
-// SetCapacity changes the work that a node can do in a second.
+// SetCapacity changes the work that a node, counted from 0, can do in a second.
 func (c *Cluster) SetCapacity(node, capacity int) { c.nodes[node].capacity = max(capacity, 0) }
 
 // Step simulates one second.
 func (c *Cluster) Step(rng *rand.Rand) Second {
 	var second Second
-	copying := c.copyPartitions()
+	c.copyPartitions()
 	for i := range c.nodes {
 		n := &c.nodes[i]
 		arrived := int(distuv.Poisson{Lambda: c.partitionRate * float64(n.partitions), Src: rng}.Rand())
 		n.queue += arrived
-		n.busy = n.queue + copying[i]
-		served := min(n.queue, n.capacity-copying[i])
+		n.busy = n.queue + n.copying
+		served := min(n.queue, n.capacity-n.copying)
 		failed := max(0, n.queue-served-Backlog)
-		n.queue -= served + failed
+		n.queue, n.copying = n.queue-served-failed, 0
 		if n.queue > overloadedAt {
 			n.overloadedFor++
 			second.Overloaded++
@@ -109,15 +112,14 @@ func (c *Cluster) Step(rng *rand.Rand) Second {
 	return second
 }
 
-// copyPartitions advances the moves, oldest first, and returns the work that this took from each node.
-func (c *Cluster) copyPartitions() []int {
-	spent := make([]int, len(c.nodes))
+// copyPartitions advances the moves, oldest first.
+func (c *Cluster) copyPartitions() {
 	unfinished := c.moves[:0]
 	for _, m := range c.moves {
 		from, to := &c.nodes[m.from], &c.nodes[m.to]
-		work := min(CopyRate, m.workLeft, from.capacity-spent[m.from], to.capacity-spent[m.to])
-		spent[m.from] += work
-		spent[m.to] += work
+		work := min(CopyRate, m.workLeft, from.capacity-from.copying, to.capacity-to.copying)
+		from.copying += work
+		to.copying += work
 		if m.workLeft -= work; m.workLeft > 0 {
 			unfinished = append(unfinished, m)
 			continue
@@ -127,7 +129,6 @@ func (c *Cluster) copyPartitions() []int {
 		to.partitions++
 	}
 	c.moves = unfinished
-	return spent
 }
 
 // rebalance sees only load: it cannot tell a slow node from one that is busy copying.
@@ -152,9 +153,10 @@ func (c *Cluster) rebalance() (begun int) {
 
 // leastBusy returns the node with the most capacity to spare.
 func (c *Cluster) leastBusy() (best int) {
-	for i, n := range c.nodes {
-		if n.capacity-n.busy > c.nodes[best].capacity-c.nodes[best].busy {
-			best = i
+	most := math.MinInt
+	for i := range c.nodes {
+		if spare := c.nodes[i].capacity - c.nodes[i].busy; spare > most {
+			best, most = i, spare
 		}
 	}
 	return best

@@ -40,12 +40,25 @@ func (r *Ranges) add(start string, owner int) {
 }
 
 // Locate implements Layout.
-func (r *Ranges) Locate(key string) int {
+func (r *Ranges) Locate(key string) int { return r.owners[r.rangeOf(key)] }
+
+func (r *Ranges) rangeOf(key string) int {
 	i, found := slices.BinarySearch(r.starts, key)
 	if !found {
 		i--
 	}
-	return r.owners[i]
+	return i
+}
+
+// LocateSorted implements Layout. It searches for the end of each range, and looks at few of the keys.
+func (r *Ranges) LocateSorted(keys []string, nodes []int) {
+	for done := 0; done < len(keys); {
+		i := r.rangeOf(keys[done])
+		_, length := r.span(i, keys[done:])
+		for end := done + max(length, 1); done < end; done++ {
+			nodes[done] = r.owners[i]
+		}
+	}
 }
 
 // Borders is the number of places where neighbouring ranges belong to different nodes.
@@ -83,32 +96,37 @@ func (r *Ranges) Grow(stored []string) (Layout, error) {
 // moves ranges from the busiest node to the idlest for as long as that helps.
 // The keys are distinct and in order, and keys[i] had requests[i] requests.
 func (r *Ranges) SplitHot(keys []string, requests []int) *Ranges {
-	before := make([]int, len(keys)+1) // before[i] sums the requests for keys[:i]
-	for i := range keys {
-		before[i+1] = before[i] + requests[i]
-	}
-	hot := before[len(keys)] / (r.nodes * hotRangeParts)
+	total := sum(requests[:len(keys)])
+	hot := total / (r.nodes * hotRangeParts)
 	split := &Ranges{nodes: r.nodes}
 	var loads []int
-	var halve func(start string, from, to, owner int)
-	halve = func(start string, from, to, owner int) {
-		load := before[to] - before[from]
+	var halve func(start string, from, to, load, owner int)
+	halve = func(start string, from, to, load, owner int) {
 		if load <= hot || to-from == 1 {
 			split.add(start, owner)
 			loads = append(loads, load)
 			return
 		}
-		offset, _ := slices.BinarySearch(before[from+1:to-1], before[from]+load/2)
-		middle := from + 1 + offset
-		halve(start, from, middle, owner)
-		halve(keys[middle], middle, to, owner)
+		middle, lower := from+1, requests[from]
+		for ; lower < load/2 && middle < to-1; middle++ {
+			lower += requests[middle]
+		}
+		halve(start, from, middle, lower, owner)
+		halve(keys[middle], middle, to, load-lower, owner)
 	}
 	for i, start := range r.starts {
 		from, to := r.span(i, keys)
-		halve(start, from, to, r.owners[i])
+		halve(start, from, to, sum(requests[from:to]), r.owners[i])
 	}
-	split.spread(loads, tolerance*float64(before[len(keys)])/float64(r.nodes))
+	split.spread(loads, tolerance*float64(total)/float64(r.nodes))
 	return split
+}
+
+func sum(counts []int) (total int) {
+	for _, count := range counts {
+		total += count
+	}
+	return total
 }
 
 // spread ends because every move lowers the sum of the squares of the nodes' loads.

@@ -18,6 +18,8 @@ const hash = ring.XXHash
 type Layout interface {
 	// Locate returns the node that holds key.
 	Locate(key string) int
+	// LocateSorted sets nodes[i] to Locate(keys[i]) for keys in order, and is the faster way to look up many.
+	LocateSorted(keys []string, nodes []int)
 	// Grow returns the layout with one more node, given the stored keys in order.
 	Grow(stored []string) (Layout, error)
 }
@@ -29,16 +31,16 @@ type Hashed interface {
 	Shares() []float64
 }
 
-// placement takes keys already hashed, since a key passed to an interface would be copied to the heap.
-type placement interface {
-	Nodes() []ring.Node
-	At(position uint32) int
-}
-
 // hashed is a placement of package ring, which grows by being built again.
 type hashed struct {
 	placement placement
 	build     func([]ring.Node) (placement, error)
+}
+
+type placement interface {
+	Nodes() []ring.Node
+	Shares() []float64
+	At(position uint32) int
 }
 
 // NewModulo places keys by hash % nodes.
@@ -63,15 +65,15 @@ func newHashed(nodes int, build func([]ring.Node) (placement, error)) (Hashed, e
 	return hashed{placement: built, build: build}, nil
 }
 
-func (h hashed) Locate(key string) int { return h.placement.At(hash.Position([]byte(key))) }
+func (h hashed) Locate(key string) int { return h.placement.At(hash.PositionOf(key)) }
 
-func (h hashed) Shares() []float64 {
-	if circle, ok := h.placement.(*ring.Ring); ok {
-		return circle.Shares()
+func (h hashed) LocateSorted(keys []string, nodes []int) {
+	for i, key := range keys {
+		nodes[i] = h.Locate(key)
 	}
-	nodes := len(h.placement.Nodes())
-	return slices.Repeat([]float64{1 / float64(nodes)}, nodes)
 }
+
+func (h hashed) Shares() []float64 { return h.placement.Shares() }
 
 func (h hashed) Grow([]string) (Layout, error) {
 	return newHashed(len(h.placement.Nodes())+1, h.build)
@@ -96,8 +98,12 @@ func NewFixed(nodes, partitions int) (Hashed, error) {
 	return fixed{nodes: nodes, owners: owners}, nil
 }
 
-func (f fixed) Locate(key string) int {
-	return f.owners[hash.Position([]byte(key))%uint32(len(f.owners))]
+func (f fixed) Locate(key string) int { return f.owners[hash.PositionOf(key)%uint32(len(f.owners))] }
+
+func (f fixed) LocateSorted(keys []string, nodes []int) {
+	for i, key := range keys {
+		nodes[i] = f.Locate(key)
+	}
 }
 
 func (f fixed) Shares() []float64 {

@@ -17,18 +17,6 @@ type Counts struct {
 	Padded int64
 }
 
-// Read passes each of the Keys to visit.
-func Read(ctx context.Context, source input.Source, visit func(key []byte)) (Counts, error) {
-	var counts Counts
-	for key, err := range Keys(ctx, source, &counts) {
-		if err != nil {
-			return Counts{}, err
-		}
-		visit(key)
-	}
-	return counts, nil
-}
-
 // Keys yields each key, in one pass and in constant memory, and keeps counts up to
 // date. A key is its line's exact bytes, valid until the next: any character may be
 // part of a key, so there are no comments and only empty lines are skipped.

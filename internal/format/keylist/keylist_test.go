@@ -1,7 +1,9 @@
 package keylist_test
 
 import (
+	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -11,8 +13,33 @@ import (
 
 func read(t *testing.T, text string) (keys []string, counts keylist.Counts, err error) {
 	t.Helper()
-	counts, err = keylist.Read(t.Context(), input.String("keys.txt", text), func(key []byte) { keys = append(keys, string(key)) })
-	return keys, counts, err
+	for key, err := range keylist.Keys(t.Context(), input.String("keys.txt", text), &counts) {
+		if err != nil {
+			return nil, counts, err
+		}
+		keys = append(keys, string(key))
+	}
+	return keys, counts, nil
+}
+
+func TestBatchesKeepEveryKeyInOrderUpToAnError(t *testing.T) {
+	for _, count := range []int{1, keylist.BatchSize, 20*keylist.BatchSize + 1} {
+		var text strings.Builder
+		for i := range count {
+			text.WriteString(strconv.Itoa(i) + "\n")
+		}
+		keys := keylist.Keys(t.Context(), input.String("keys.txt", text.String()+"\x00"), new(keylist.Counts))
+		var joined strings.Builder
+		var last error
+		for batch, err := range keylist.InBatches(keys, func(b *keylist.Batch[[]byte]) { b.Result = bytes.Join(b.Keys, []byte("\n")) }) {
+			if last = err; err == nil {
+				joined.WriteString(string(batch.Result) + "\n")
+			}
+		}
+		if joined.String() != text.String() || last == nil {
+			t.Errorf("%d keys: got %d bytes of %d, then the error %v", count, joined.Len(), text.Len(), last)
+		}
+	}
 }
 
 func TestKeysAreTheExactBytesOfTheirLines(t *testing.T) {

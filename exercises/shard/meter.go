@@ -1,0 +1,83 @@
+package shard
+
+import (
+	"math"
+	"slices"
+
+	"example.com/dsx/pkg/shard"
+)
+
+// keysPerBlock is few enough keys to stay in the processor's cache while every scheme takes its turn at them.
+const keysPerBlock = 512
+
+// meter measures one layout on a workload's keys, which it is given in order.
+type meter struct {
+	layout, grown shard.Layout
+	// loads and expected hold each node's later requests, and the chance that a request is its own.
+	loads          []int
+	expected       []float64
+	scans          scanCounter
+	moved, strayed int
+	// before and after hold the nodes of a block of keys.
+	before, after [keysPerBlock]int
+}
+
+func (m *meter) add(w *workload, from, to int) {
+	m.layout.LocateSorted(w.keys[from:to], m.before[:])
+	m.grown.LocateSorted(w.keys[from:to], m.after[:])
+	newNode := len(m.loads)
+	for i := from; i < to; i++ {
+		node, next := m.before[i-from], m.after[i-from]
+		m.loads[node] += w.late[i]
+		if w.sampled() {
+			m.expected[node] += w.chances[i]
+		}
+		if !w.isStored(i) {
+			continue
+		}
+		m.scans.add(node)
+		if next != node {
+			m.moved++
+			if next != newNode {
+				m.strayed++
+			}
+		}
+	}
+}
+
+func (m *meter) measurement(w *workload, scheme Scheme) Measurement {
+	found := Measurement{
+		Workload: w.name, Scheme: scheme, Sampled: w.sampled(), ScanNodes: m.scans.mean(),
+		Moved: float64(m.moved) / float64(m.scans.seen), Strayed: m.strayed, PredictedHottest: math.NaN(),
+	}
+	found.Hottest.Hits = slices.Max(m.loads)
+	for _, load := range m.loads {
+		found.Hottest.Trials += load
+	}
+	if found.Sampled {
+		found.PredictedHottest = expectedHottest(m.expected, found.Hottest.Trials)
+	}
+	return found
+}
+
+// scanCounter finds the mean number of nodes in a scan, over every possible start, from the nodes of the keys in order.
+// A key adds its node to the scans that hold it and not that node's previous key.
+type scanCounter struct {
+	length, starts int
+	seen           int
+	// after holds the place that follows each node's latest key.
+	after   []int
+	touched int64
+}
+
+func newScanCounter(nodes, keys, length int) scanCounter {
+	return scanCounter{length: length, starts: keys - length + 1, after: make([]int, nodes)}
+}
+
+func (s *scanCounter) add(node int) {
+	s.seen++
+	s.touched += int64(max(0, min(s.seen, s.starts)-max(s.after[node], s.seen-s.length)))
+	s.after[node] = s.seen
+}
+
+func (s *scanCounter) mean() float64 { return float64(s.touched) / float64(s.starts) }
