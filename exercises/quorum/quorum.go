@@ -19,7 +19,7 @@ import (
 const (
 	maxN        = 1000
 	maxReplicas = 5000 // over all sizes
-	// maxDraws bounds replicas × trials, each of which keeps two latencies for the percentiles.
+	// maxDraws bounds replicas × trials, of which --latency keeps up to four figures each for its percentiles.
 	maxDraws = 20_000_000
 )
 

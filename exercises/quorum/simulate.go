@@ -80,66 +80,86 @@ func (c Config) experiment(n int) experiment {
 	return e
 }
 
-// samples holds one pair's latencies in milliseconds, by trial, so that batches never share an element.
-type samples struct{ write, read []float64 }
-
-// counts is a batch's tally, indexed like the experiment's costs (lost) or reads.
-type counts struct{ lost, missed, stale []int }
+// tally is what a batch found, indexed like the experiment's costs or, for missed and stale, its reads.
+type tally struct {
+	lost, missed, stale []int
+	// millis has a row for each cost's writes and another for its reads, with a latency for each trial.
+	millis []float64
+	means  []stats.Mean // of each row
+}
 
 func (e experiment) run(ctx context.Context) ([]Cost, []Reads, error) {
 	none := stats.Rate{Trials: e.trials}
-	costs, latencies := make([]Cost, len(e.costs)), make([]samples, len(e.costs))
+	costs, reads := make([]Cost, len(e.costs)), make([]Reads, len(e.reads))
+	var latencies []*Latency
+	var tails []*stats.Tail
 	for i, pair := range e.costs {
 		costs[i] = Cost{Config: pair, Lost: none}
-		latencies[i] = samples{write: make([]float64, e.trials), read: make([]float64, e.trials)}
+		latencies = append(latencies, &costs[i].Write, &costs[i].Read)
+		tails = append(tails, stats.NewTail(0.99, e.trials), stats.NewTail(0.99, e.trials))
 	}
-	reads := make([]Reads, len(e.reads))
 	for i, pair := range e.reads {
 		reads[i] = Reads{Config: pair, Missed: none, Stale: none}
 	}
-	err := trials.Run(ctx, e.trials, drawsPerBatch/e.n,
-		func(batch trials.Batch) (counts, error) { return e.runBatch(batch, latencies), nil },
-		func(tally counts) error {
-			for i := range costs {
-				costs[i].Lost.Hits += tally.lost[i]
+	err := trials.Run(ctx, e.trials, drawsPerBatch/e.n, e.runBatch, func(found tally) error {
+		for i := range costs {
+			costs[i].Lost.Hits += found.lost[i]
+		}
+		for i := range reads {
+			reads[i].Missed.Hits += found.missed[i]
+			reads[i].Stale.Hits += found.stale[i]
+		}
+		size := len(found.millis) / len(latencies)
+		for row, latency := range latencies {
+			latency.Mean.Merge(found.means[row])
+			for _, ms := range found.millis[row*size:][:size] {
+				tails[row].Add(ms)
 			}
-			for i := range reads {
-				reads[i].Missed.Hits += tally.missed[i]
-				reads[i].Stale.Hits += tally.stale[i]
-			}
-			return nil
-		})
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, nil, err
 	}
-	return costs, reads, addLatencies(ctx, costs, latencies)
+	for row, latency := range latencies {
+		latency.P99, latency.P99Margin = tails[row].Quantile()
+	}
+	return costs, reads, nil
 }
 
-func (e experiment) runBatch(batch trials.Batch, latencies []samples) counts {
-	tally := counts{lost: make([]int, len(e.costs)), missed: make([]int, len(e.reads)), stale: make([]int, len(e.reads))}
+func (e experiment) runBatch(batch trials.Batch) (tally, error) {
+	size, rows := batch.To-batch.From, 2*len(e.costs)
+	found := tally{
+		lost: make([]int, len(e.costs)), missed: make([]int, len(e.reads)), stale: make([]int, len(e.reads)),
+		millis: make([]float64, rows*size), means: make([]stats.Mean, rows),
+	}
+	note := func(row, column int, latency time.Duration) {
+		found.millis[row*size+column] = stats.Millis(latency)
+		found.means[row].Add(stats.Millis(latency))
+	}
 	trial, stream := quorum.NewTrial(e.n, e.network), new(random.Stream)
-	for number := batch.From; number < batch.To; number++ {
-		rng := stream.Reset(e.seed, uint64(e.n), uint64(number))
+	for column := range size {
+		rng := stream.Reset(e.seed, uint64(e.n), uint64(batch.From+column))
 		trial.Run(rng)
 		safeAt := firstSurvivingCopy(trial, e.n, rng)
 		for i, pair := range e.costs {
 			acknowledged := trial.WriteLatency(pair.W)
-			latencies[i].write[number] = stats.Millis(acknowledged)
-			latencies[i].read[number] = stats.Millis(trial.ReadLatency(pair.R))
+			note(2*i, column, acknowledged)
+			note(2*i+1, column, trial.ReadLatency(pair.R))
 			if acknowledged < safeAt {
-				tally.lost[i]++
+				found.lost[i]++
 			}
 		}
 		for i, pair := range e.reads {
 			if trial.Missed(pair.W, pair.R) {
-				tally.missed[i]++
+				found.missed[i]++
 			}
 			if trial.StaleFor(pair.W, pair.R) > 0 {
-				tally.stale[i]++
+				found.stale[i]++
 			}
 		}
 	}
-	return tally
+	return found, nil
 }
 
 // firstSurvivingCopy picks the replicas to destroy, and returns when the first of the others has the write.
@@ -156,22 +176,3 @@ func firstSurvivingCopy(trial *quorum.Trial, n int, rng *rand.Rand) time.Duratio
 }
 
 func destroyed(n int) int { return n / 2 }
-
-// addLatencies sums up the samples on every core, since sorting them costs as much as drawing them.
-func addLatencies(ctx context.Context, costs []Cost, latencies []samples) error {
-	return trials.Run(ctx, len(costs), 1, func(batch trials.Batch) (struct{}, error) {
-		i := batch.From
-		costs[i].Write, costs[i].Read = latencyOf(latencies[i].write), latencyOf(latencies[i].read)
-		return struct{}{}, nil
-	}, func(struct{}) error { return nil })
-}
-
-func latencyOf(sample []float64) Latency {
-	var latency Latency
-	for _, ms := range sample {
-		latency.Mean.Add(ms)
-	}
-	sorted := stats.Sort(sample)
-	latency.P99, latency.P99Margin = sorted.Quantile(0.99), sorted.QuantileMargin(0.99)
-	return latency
-}

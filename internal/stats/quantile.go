@@ -2,16 +2,34 @@ package stats
 
 import "math"
 
+// Sorted is a sample in increasing order.
+type Sorted []float64
+
+// Quantile is the smallest value that at least the fraction p of the sample does not exceed.
+func (s Sorted) Quantile(p float64) float64 {
+	if len(s) == 0 {
+		return math.NaN()
+	}
+	return s[ranksOf(p, len(s)).quantile-1]
+}
+
 // QuantileMargin is the longer side of the interval around Quantile(p). It
 // assumes no distribution: the number of values below the true quantile is
 // binomial. It is NaN when the sample is too small to bound both sides.
-func (s Sorted) QuantileMargin(p float64) float64 {
-	n := float64(len(s))
-	centre, reach := float64(n*p), float64(z95*math.Sqrt(n*p*(1-p)))
-	low, high := math.Floor(centre-reach), math.Ceil(centre+reach)+1 // ranks, from 1
-	if !(low >= 1 && high <= n) {
+func (s Sorted) QuantileMargin(p float64) float64 { return s.margin(ranksOf(p, len(s))) }
+
+func (s Sorted) margin(r ranks) float64 {
+	if r.low < 1 || r.high > len(s) {
 		return math.NaN()
 	}
-	quantile := s.Quantile(p)
-	return max(quantile-s[int(low)-1], s[int(high)-1]-quantile)
+	return max(s[r.quantile-1]-s[r.low-1], s[r.high-1]-s[r.quantile-1])
+}
+
+// ranks places a quantile and the ends of its interval in a sample, counting from 1. The ends may fall outside it.
+type ranks struct{ low, quantile, high int }
+
+func ranksOf(p float64, size int) ranks {
+	n := float64(size)
+	centre, reach := float64(n*p), float64(z95*math.Sqrt(n*p*(1-p)))
+	return ranks{int(math.Floor(centre - reach)), max(1, int(math.Ceil(centre))), int(math.Ceil(centre+reach)) + 1}
 }

@@ -91,14 +91,3 @@ func (m Mean) Margin() float64 {
 	}
 	return distuv.StudentsT{Sigma: 1, Nu: float64(m.count - 1)}.Quantile(0.975) * m.StdErr()
 }
-
-// Sorted is a sample in increasing order.
-type Sorted []float64
-
-// Quantile is the smallest value that at least the fraction p of the sample does not exceed.
-func (s Sorted) Quantile(p float64) float64 {
-	if len(s) == 0 {
-		return math.NaN()
-	}
-	return stat.Quantile(p, stat.Empirical, s, nil)
-}
