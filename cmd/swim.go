@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/dsx/exercises/swim"
+	"example.com/dsx/internal/input"
 )
 
 func newSwimCmd(a *app) *cobra.Command {
@@ -22,7 +23,7 @@ Without --trials, costly rows get fewer trials, to keep the run quick.`,
   dsx swim --nodes 1000
   dsx swim --no-gossip
   dsx swim --loss 20% --indirect 0
-  dsx swim --preset wan --delay 40-120ms --pause 45s`,
+  dsx swim --preset wan --delay 40-120ms --pause 20-60s`,
 		Args: atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg.FitTrials = !cmd.Flags().Changed("trials")
@@ -37,7 +38,11 @@ Without --trials, costly rows get fewer trials, to keep the run quick.`,
 	cmd.Flags().BoolVar(&cfg.NoGossip, "no-gossip", false, "no gossip timer: news travels only on probes")
 	rangeFlag(cmd, &cfg.Delay, "delay", "one-way delay, fixed or a uniform range")
 	probabilityFlag(cmd, &cfg.Loss, "loss", "chance that a message is lost, as 0.01 or 1%")
-	durationFlag(cmd, &cfg.Pause, "pause", "how long a node freezes; 0 tries a short pause and a long one")
+	parsedFlag(cmd, &cfg.Pause, "pause", "range", "how long a node stops; 0ms for never (default a short and a long one)",
+		func(text string) (*input.Range, error) {
+			pause, err := input.ParseRange(text)
+			return &pause, err
+		})
 	countFlag(cmd, &cfg.Trials, "trials", "crashes, and runs under loss or a pause, per detector")
 	seedFlag(cmd, &cfg.Seed)
 	return cmd

@@ -16,7 +16,7 @@ func (r Result) detectionFigure() *report.Figure {
 	add := func(c Crashes, event Event) {
 		lines.Series = append(lines.Series, chart.Series{
 			Name: string(c.Detector) + ": " + eventTitles[event], Style: chart.Steps,
-			Points: chart.Cumulative(stats.Sort(slices.Clone(c.Seconds[event])), c.Trials),
+			Points: chart.Cumulative(stats.Sort(slices.Clone(c.drawn[event])), min(c.Trials, drawnTrials)),
 		})
 	}
 	for event := range Rejoined {

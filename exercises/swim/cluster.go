@@ -27,34 +27,25 @@ type cluster struct {
 	Setup
 	members []*swim.Node // empty for heartbeats
 
+	seed     uint64             // of the trial in progress
 	holding  [swim.Dead + 1]int // how many nodes hold the victim to be in each state
 	declared []bool             // by node: somebody has declared it dead
 }
 
-func newCluster(s Setup) (*cluster, error) {
-	c := &cluster{Setup: s, declared: make([]bool, s.Nodes)}
-	var err error
+func newCluster(s Setup) (c *cluster, err error) {
+	c = &cluster{Setup: s, declared: make([]bool, s.Nodes)}
+	world := sim.Config{Network: sim.Network{Delay: sim.Uniform(s.config.Delay), Loss: s.Loss}}
 	if s.Detector == Heartbeats {
-		c.simulator, _, err = simulate[swim.Beat](s, func() (*swim.Heartbeater, error) {
-			return swim.NewHeartbeater(s.protocol.ProbeInterval, int32(s.patience()), c.observe)
-		})
-	} else {
-		c.simulator, c.members, err = simulate[swim.Message](s, func() (*swim.Node, error) {
-			return swim.NewNode(s.protocol, c.observe)
-		})
+		nodes, err := swim.NewHeartbeaters(s.Nodes, s.protocol.ProbeInterval, s.patience(), c.observe)
+		if err == nil {
+			c.simulator, err = sim.New[swim.Beat](world, nodes)
+		}
+		return c, err
+	}
+	if c.members, err = swim.New(s.Nodes, s.protocol, c.observe); err == nil {
+		c.simulator, err = sim.New[swim.Message](world, c.members)
 	}
 	return c, err
-}
-
-func simulate[M any, N sim.Node[M]](s Setup, newNode func() (N, error)) (world *sim.Sim[M], nodes []N, err error) {
-	nodes = make([]N, s.Nodes)
-	for i := range nodes {
-		if nodes[i], err = newNode(); err != nil {
-			return nil, nil, err
-		}
-	}
-	world, err = sim.New[M](sim.Config{Network: sim.Network{Delay: sim.Uniform(s.config.Delay), Loss: s.Loss}}, nodes)
-	return world, nodes, err
 }
 
 func (c *cluster) observe(_, about sim.NodeID, was, is swim.State) {
@@ -68,7 +59,8 @@ func (c *cluster) observe(_, about sim.NodeID, was, is swim.State) {
 }
 
 func (c *cluster) begin(trial int) {
-	c.Reset(random.Derive(c.config.Seed, uint64(c.Nodes), uint64(trial)))
+	c.seed = random.Derive(c.config.Seed, uint64(c.Nodes), uint64(trial))
+	c.Reset(c.seed)
 	c.holding = [...]int{swim.Alive: c.Nodes - 1, swim.Dead: 0}
 	clear(c.declared)
 }
@@ -90,7 +82,7 @@ func (s Setup) period(count int) time.Duration {
 // eachTrial plays the trials of s, and passes their outcomes to add in order.
 func eachTrial[T any](ctx context.Context, s Setup, play func(*cluster, context.Context) (T, error), add func(T)) error {
 	const batchMessages = 30_000
-	return trials.Run(ctx, s.Trials, int(max(1, batchMessages/s.messages())), func(batch trials.Batch) ([]T, error) {
+	return trials.RunLarge(ctx, s.Trials, int(max(1, batchMessages/s.messages())), s.bytes(), func(batch trials.Batch) ([]T, error) {
 		c, err := newCluster(s)
 		outcomes := make([]T, batch.To-batch.From)
 		for i := 0; i < len(outcomes) && err == nil; i++ {

@@ -22,22 +22,19 @@ const (
 	events
 )
 
+// drawnTrials is how many trials the figure shows. More would move its curves by a pixel or two.
+const drawnTrials = 50_000
+
 // Crashes is what the trials of one detector at one size showed.
 type Crashes struct {
 	Setup
 	// Seconds holds the time to each event, for the trials that reached it.
-	Seconds [events][]float64
+	Seconds [events]stats.Mean
 	Load    stats.Mean // messages per node and second, before the crash
 	// Slandered counts the trials in which a node that never crashed was declared dead.
 	Slandered int
-}
 
-// Mean is the time to an event, in seconds.
-func (c Crashes) Mean(event Event) (mean stats.Mean) {
-	for _, seconds := range c.Seconds[event] {
-		mean.Add(seconds)
-	}
-	return mean
+	drawn [events][]float64 // the seconds of the first drawnTrials trials
 }
 
 type crash struct {
@@ -54,7 +51,10 @@ func measureCrashes(ctx context.Context, s Setup) (Crashes, error) {
 
 func (c *Crashes) add(trial crash) {
 	for event, took := range trial.times {
-		c.Seconds[event] = append(c.Seconds[event], took.Seconds())
+		c.Seconds[event].Add(took.Seconds())
+		if c.Load.Count() < drawnTrials {
+			c.drawn[event] = append(c.drawn[event], took.Seconds())
+		}
 	}
 	c.Load.Add(float64(trial.messages) / float64(c.Nodes) / c.protocol.ProbeInterval.Seconds())
 	if trial.slandered {

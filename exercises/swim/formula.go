@@ -37,29 +37,36 @@ func (s Setup) predictedLoad() float64 {
 	if s.Detector == Heartbeats {
 		return float64(s.Nodes-1) / p.ProbeInterval.Seconds()
 	}
-	if s.Loss > 0 || 2*s.config.Delay.Max >= p.ProbeTimeout {
+	if !s.direct() {
 		return math.NaN()
 	}
 	return 2/p.ProbeInterval.Seconds() + 2/p.SyncEvery(s.Nodes).Seconds()
 }
 
-// predictedFailedProbes is the chance that the two messages of a direct probe and
+// helpersInTime reports whether the four messages through a helper fit in the rest of the period.
+func (s Setup) helpersInTime() bool {
+	return 4*s.config.Delay.Max < s.protocol.ProbeInterval-s.protocol.ProbeTimeout
+}
+
+// failedProbes is the chance that the two messages of a direct probe and
 // the four through each helper all fail to make the trip.
+func (s Setup) failedProbes(helpers int) float64 {
+	roundTrip := float64((1 - s.Loss) * (1 - s.Loss))
+	return (1 - roundTrip) * math.Pow(1-float64(roundTrip*roundTrip), float64(min(helpers, s.Nodes-2)))
+}
+
 func (s Setup) predictedFailedProbes() float64 {
-	p := s.protocol
-	if s.Detector != SWIM || s.Pause > 0 || 4*s.config.Delay.Max >= p.ProbeInterval-p.ProbeTimeout {
+	if s.Detector != SWIM || s.paused() || !s.helpersInTime() {
 		return math.NaN()
 	}
-	helpers := float64(min(p.IndirectProbes, s.Nodes-2))
-	roundTrip := float64((1 - s.Loss) * (1 - s.Loss))
-	return (1 - roundTrip) * math.Pow(1-float64(roundTrip*roundTrip), helpers)
+	return s.failedProbes(s.protocol.IndirectProbes)
 }
 
 // predictedDeclared is the chance that, of the n-1 nodes that get a node's
 // heartbeats, at least one loses enough of them in a row.
 func (s Setup) predictedDeclared() float64 {
 	// A delay that varies by much of a period moves beats into the next, which acts as further loss.
-	if s.Detector != Heartbeats || s.Pause > 0 || s.config.Delay.Max-s.config.Delay.Min > s.protocol.ProbeInterval/10 {
+	if s.Detector != Heartbeats || s.paused() || s.config.Delay.Max-s.config.Delay.Min > s.protocol.ProbeInterval/10 {
 		return math.NaN()
 	}
 	misses := s.patience()

@@ -18,7 +18,7 @@ func (r Result) Report() *report.Report {
 	out.Summarize("nodes", report.Int(r.Config.Nodes))
 	out.Summarize("trials", report.Int(r.SWIM.Trials))
 	for event, key := range eventKeys {
-		out.Summarize(key+"_s", report.Float(r.SWIM.Mean(Event(event)).Value()))
+		out.Summarize(key+"_s", report.Float(r.SWIM.Seconds[event].Value()))
 	}
 	out.Summarize("messages_per_node_per_s", report.Float(r.SWIM.Load.Value()))
 	r.describeSettings(out)
@@ -50,7 +50,7 @@ func (r Result) describeCrash(out *report.Report) {
 	var rows []report.Row
 	for _, c := range []Crashes{r.SWIM, r.Heartbeats} {
 		for event := range events {
-			mean := c.Mean(event)
+			mean := c.Seconds[event]
 			rows = append(rows, report.Row{
 				report.Text(string(c.Detector)), report.Int(c.Nodes), report.Text(eventKeys[event]).ShownAs(eventTitles[event]),
 				report.Int(c.Trials), report.Int(mean.Count()), report.Mean(mean, twoDecimals), report.Float(mean.Margin()),
@@ -66,9 +66,9 @@ func (r Result) describeCrash(out *report.Report) {
 			{Key: "margin_s", For: report.Programs}, {Key: "predicted_s", Title: "predicted (s)", Format: twoDecimals},
 		},
 	}, r.detectionFigure())
-	if all := r.SWIM.Mean(AllKnow); all.Count() > 0 {
+	if all := r.SWIM.Seconds[AllKnow]; all.Count() > 0 {
 		out.Notef("On average SWIM first suspects the crashed node after %s s, and all know that it is dead after %s s.",
-			twoDecimals(r.SWIM.Mean(FirstSuspicion).Value()), twoDecimals(all.Value()))
+			twoDecimals(r.SWIM.Seconds[FirstSuspicion].Value()), twoDecimals(all.Value()))
 	}
 	if !r.Config.healthy() {
 		out.Notef("These times are predicted only without loss, and with a round trip shorter than the probe interval. "+
@@ -79,8 +79,11 @@ func (r Result) describeCrash(out *report.Report) {
 }
 
 func (s Setup) trouble() string {
-	if s.Pause > 0 {
-		return report.Duration(s.Pause) + " pause"
+	switch {
+	case s.Pause.Min < s.Pause.Max:
+		return s.Pause.String() + " pause"
+	case s.paused():
+		return report.Duration(s.Pause.Max) + " pause"
 	}
 	return report.Percent(s.Loss) + " loss"
 }
@@ -91,7 +94,8 @@ func (r Result) describeTroubles(out *report.Report) {
 		Name: "false_deaths", Title: "Live nodes declared dead, in a cluster of " + report.Count(first.Nodes),
 		Columns: []report.Column{
 			{Key: "trouble", Title: "trouble"}, {Key: "detector", Title: "detector"},
-			{Key: "nodes", For: report.Programs}, {Key: "loss", For: report.Programs}, {Key: "pause_s", For: report.Programs},
+			{Key: "nodes", For: report.Programs}, {Key: "loss", For: report.Programs},
+			{Key: "min_pause_s", For: report.Programs}, {Key: "max_pause_s", For: report.Programs},
 			{Key: "watched", Title: "watched"}, {Key: "false_death_rate", Title: "declared dead"},
 			{Key: "false_death_rate_low", For: report.Programs}, {Key: "false_death_rate_high", For: report.Programs},
 			{Key: "predicted_false_death_rate", Title: "predicted", Format: report.Percent},
@@ -106,7 +110,8 @@ func (r Result) describeTroubles(out *report.Report) {
 			}
 			return report.Row{
 				report.Text(d.trouble()), report.Text(string(d.Detector)), report.Int(d.Nodes), report.Float(d.Loss),
-				report.Float(d.Pause.Seconds()), report.Int(d.Declared.Trials), report.Rate(d.Declared), report.Float(low), report.Float(high),
+				report.Float(d.Pause.Min.Seconds()), report.Float(d.Pause.Max.Seconds()),
+				report.Int(d.Declared.Trials), report.Rate(d.Declared), report.Float(low), report.Float(high),
 				report.Float(d.predictedDeclared()), report.Int(d.FailedProbes.Trials), failed, report.Float(d.predictedFailedProbes()),
 			}
 		}),
@@ -129,7 +134,7 @@ func (r Result) describeGrowth(out *report.Report) {
 			{Key: "all_know_s", Title: "all know (s)"}, {Key: "all_know_margin_s", For: report.Programs},
 		},
 		Rows: report.RowsOf(r.Growth, func(c Crashes) report.Row {
-			first, all := c.Mean(FirstSuspicion), c.Mean(AllKnow)
+			first, all := c.Seconds[FirstSuspicion], c.Seconds[AllKnow]
 			return report.Row{
 				report.Int(c.Nodes), report.Text(string(c.Detector)), report.Int(c.Trials),
 				report.Mean(c.Load, twoDecimals), report.Float(c.Load.Margin()), report.Float(c.predictedLoad()),
@@ -168,8 +173,8 @@ func (r Result) check(out *report.Report) {
 	var trials, known, rejoined, accurate int
 	for _, c := range r.sizes(SWIM) {
 		trials += c.Trials
-		known += len(c.Seconds[AllKnow])
-		rejoined += len(c.Seconds[Rejoined])
+		known += c.Seconds[AllKnow].Count()
+		rejoined += c.Seconds[Rejoined].Count()
 		accurate += c.Trials - c.Slandered
 	}
 	check := func(name string, held int) {

@@ -1,9 +1,11 @@
 package swim
 
 import (
+	"math"
 	"slices"
 	"time"
 
+	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/swim"
 )
 
@@ -31,7 +33,7 @@ type Setup struct {
 	Detector Detector
 	Nodes    int
 	Loss     float64
-	Pause    time.Duration
+	Pause    input.Range
 	Trials   int
 
 	config   Config
@@ -75,14 +77,15 @@ func (c Config) crashSetups() (setups []Setup) {
 func (c Config) troubleSetups() (setups []Setup) {
 	base := c.setup(SWIM, min(c.Nodes, maxTroubledNodes))
 	period, patience := base.protocol.ProbeInterval, time.Duration(base.patience())
-	losses, pauses := []float64{0.1, 0.3}, []time.Duration{(patience + 1) / 2 * period, 2 * patience * period}
+	short, long := (patience+1)/2*period, 2*patience*period
+	losses, pauses := []float64{0.1, 0.3}, []input.Range{{Min: short, Max: short}, {Min: long, Max: long}}
 	if c.Loss > 0 {
 		losses = []float64{c.Loss}
 	}
-	if c.Pause > 0 {
-		pauses = []time.Duration{c.Pause}
+	if c.Pause != nil {
+		pauses = []input.Range{*c.Pause}
 	}
-	add := func(loss float64, pause time.Duration, periods int, least int64) {
+	add := func(loss float64, pause input.Range, periods int, least int64) {
 		for _, detector := range []Detector{SWIM, NoSuspicion, Heartbeats} {
 			if detector == NoSuspicion && base.protocol.SuspicionMult == 0 {
 				continue
@@ -96,10 +99,12 @@ func (c Config) troubleSetups() (setups []Setup) {
 		}
 	}
 	for _, loss := range losses {
-		add(loss, 0, watchSuspicions*base.patience(), 1)
+		add(loss, input.Range{}, watchSuspicions*base.patience(), 1)
 	}
-	for _, pause := range pauses { // each trial watches only one node, so there must be several
-		add(0, pause, warmPeriods+int(pause/period)+1+base.patience(), 10)
+	for _, pause := range pauses {
+		if pause.Max > 0 { // each trial watches only one node, so there must be several
+			add(0, pause, warmPeriods+int(pause.Max/period)+1+base.patience(), 10)
+		}
 	}
 	return setups
 }
@@ -117,17 +122,44 @@ func (s Setup) patience() int {
 	return max(2, int((p.ShortestSuspicion(s.Nodes)+p.ProbeInterval-1)/p.ProbeInterval))
 }
 
-// messages estimates the messages of one trial.
-func (s Setup) messages() int64 {
-	p := s.protocol
-	each := 2*s.periods + 3*p.RetransmitLimit(s.Nodes)
-	if s.Detector == Heartbeats {
-		each = (s.Nodes - 1) * s.periods
-	} else if s.Loss > 0 || 2*s.config.Delay.Max >= p.ProbeTimeout {
-		// Helpers and gossip are busy throughout, and their messages are full of news.
-		each = s.periods * (20 + s.Nodes/4)
+func (s Setup) paused() bool { return s.Pause.Max > 0 }
+
+// direct reports whether every ping of a live node is answered before helpers are asked.
+func (s Setup) direct() bool { return s.Loss == 0 && 2*s.config.Delay.Max < s.protocol.ProbeTimeout }
+
+// unrest estimates how much of the time a node has news to pass on, from 0 to 1.
+func (s Setup) unrest() float64 {
+	failing := s.failedProbes(0)
+	if 2*s.config.Delay.Max >= s.protocol.ProbeInterval {
+		failing = 1
+	} else if s.helpersInTime() {
+		failing = s.failedProbes(s.protocol.IndirectProbes)
 	}
-	return int64(s.Nodes) * int64(each)
+	return min(1, float64(s.Nodes)*failing)
+}
+
+// messages estimates the messages of one trial. One that is full of news counts as several.
+func (s Setup) messages() int64 {
+	if s.Detector == Heartbeats {
+		return int64(s.Nodes * (s.Nodes - 1) * s.periods)
+	}
+	perPeriod := 2 + int(math.Round(s.unrest()*float64(14+s.Nodes/4)))
+	if !s.direct() {
+		perPeriod += 2 * s.protocol.IndirectProbes
+	}
+	return int64(s.Nodes) * int64(s.periods*perPeriod+3*s.protocol.RetransmitLimit(s.Nodes))
+}
+
+// bytes estimates the memory of one trial.
+func (s Setup) bytes() int64 {
+	const perNode, perMember, perBeat = 2000, 130, 150
+	perPair := 0.0
+	if s.Detector == Heartbeats { // a period's beats are in flight for a delay, or wait out a pause
+		perPair = 1 + perBeat*float64(s.config.Delay.Max+s.Pause.Max/time.Duration(s.Nodes))/float64(s.protocol.ProbeInterval)
+	} else if s.unrest() > 0 {
+		perPair = perMember
+	}
+	return int64(s.Nodes) * (perNode + int64(perPair*float64(s.Nodes)))
 }
 
 // fit lowers Trials to about the given messages, but not below least.

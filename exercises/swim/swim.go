@@ -41,8 +41,9 @@ type Config struct {
 	Delay               input.Range // one way
 	// Loss applies to the crashes too. If it is 0, false deaths are counted at two rates of loss.
 	Loss float64
-	// Pause is how long a node freezes. If it is 0, a short pause and a long one are tried.
-	Pause  time.Duration
+	// Pause is how long a node freezes, drawn anew in each trial. If it is nil, a short
+	// pause and a long one are tried; if it is 0, none.
+	Pause  *input.Range
 	Trials int
 	Seed   uint64
 
@@ -123,7 +124,7 @@ func (c Config) validate() error {
 	if !slices.Contains(Presets(), c.Preset) {
 		return fmt.Errorf("--preset %s is not one of %s", input.Quote(c.Preset), report.And(Presets()))
 	}
-	p := c.protocol()
+	p, pause := c.protocol(), cmp.Or(c.Pause, &input.Range{})
 	if err := cmp.Or(
 		input.Within("--nodes", c.Nodes, 2, maxNodes),
 		input.Within("--indirect", p.IndirectProbes, 0, maxIndirect),
@@ -131,7 +132,8 @@ func (c Config) validate() error {
 		input.Within("--delay", c.Delay.Min, 0, p.ProbeInterval),
 		input.Within("--delay", c.Delay.Max, c.Delay.Min, p.ProbeInterval),
 		input.Within("--loss", c.Loss, 0, 1),
-		input.Within("--pause", c.Pause, 0, maxPause),
+		input.Within("--pause", pause.Min, 0, maxPause),
+		input.Within("--pause", pause.Max, pause.Min, maxPause),
 		input.Within("--trials", c.Trials, 1, maxTrials),
 	); err != nil {
 		return err

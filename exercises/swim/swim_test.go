@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/sim"
@@ -30,7 +31,7 @@ func TestMeanTimesAreWithinAFifthOfARealCluster(t *testing.T) {
 	c := crashes(t, DefaultConfig(), SWIM, 400)
 	for _, run := range [][]float64{{2.14, 6.96, 7.17}, {1.99, 6.81, 7.03}} {
 		for event, want := range run {
-			if got := c.Mean(Event(event)).Value(); !(math.Abs(got/want-1) <= 0.2) {
+			if got := c.Seconds[event].Value(); !(math.Abs(got/want-1) <= 0.2) {
 				t.Errorf("%s after %.2f s, really %.2f s", eventTitles[event], got, want)
 			}
 		}
@@ -48,7 +49,7 @@ func TestUnderLossANodeIsBackOnceNobodyHoldsItDead(t *testing.T) {
 	// A long suspicion keeps a second false verdict from getting in the way.
 	cfg.Suspicion = new(int)
 	*cfg.Suspicion = maxSuspicion
-	got := crashes(t, cfg, Heartbeats, 100).Mean(Rejoined)
+	got := crashes(t, cfg, Heartbeats, 100).Seconds[Rejoined]
 	if got.Count() != 100 || math.Abs(got.Value()-want) > 2*got.Margin() {
 		t.Errorf("back in %d of 100 trials, after %.2f s; want %.2f s", got.Count(), got.Value(), want)
 	}
@@ -67,7 +68,7 @@ func TestTimesAndLoadAgreeWithTheFormulas(t *testing.T) {
 			}
 			agree("load", c.Load, c.predictedLoad())
 			for event := range predicted {
-				agree(eventTitles[event], c.Mean(event), c.predictedSeconds(event))
+				agree(eventTitles[event], c.Seconds[event], c.predictedSeconds(event))
 			}
 		}
 	}
@@ -75,9 +76,9 @@ func TestTimesAndLoadAgreeWithTheFormulas(t *testing.T) {
 
 func TestGossipTimerSpreadsNewsSooner(t *testing.T) {
 	cfg := DefaultConfig()
-	with := crashes(t, cfg, SWIM, 50).Mean(Rejoined).Value()
+	with := crashes(t, cfg, SWIM, 50).Seconds[Rejoined].Value()
 	cfg.NoGossip = true
-	if without := crashes(t, cfg, SWIM, 50).Mean(Rejoined).Value(); !(without > 3*with) {
+	if without := crashes(t, cfg, SWIM, 50).Seconds[Rejoined].Value(); !(without > 3*with) {
 		t.Errorf("a rejoin takes %.2f s with gossip and %.2f s without", with, without)
 	}
 }
@@ -95,13 +96,13 @@ func TestFalseDeathsFollowTheFormulasAndThePatience(t *testing.T) {
 			}
 		}
 		switch {
-		case s.Pause > 5*time.Second:
+		case s.Pause.Max > 5*time.Second:
 			agree(d.Declared, 1)
 		case s.Detector == NoSuspicion:
 			if d.Declared.Value() < 0.1 {
 				t.Errorf("%s: only %+v die without suspicion", s.trouble(), d.Declared)
 			}
-		case s.Pause > 0:
+		case s.paused():
 			agree(d.Declared, 0)
 		case s.Detector == SWIM:
 			agree(d.FailedProbes, s.predictedFailedProbes())
@@ -109,6 +110,23 @@ func TestFalseDeathsFollowTheFormulasAndThePatience(t *testing.T) {
 		default:
 			agree(d.Declared, s.predictedDeclared())
 		}
+	}
+}
+
+// Heartbeats bury a node that is silent for 5 whole intervals. That takes a pause of 4.5 s, give or take
+// a half, counting its last beat's age, and one of the 15 others ticks about 1/16 of an interval after it.
+func TestAPauseIsDrawnFromItsRange(t *testing.T) {
+	cfg := DefaultConfig()
+	cfg.Pause = &input.Range{Min: 2 * time.Second, Max: 12 * time.Second}
+	setups := cfg.troubleSetups()
+	s := setups[len(setups)-1]
+	s.Trials = 300
+	d, err := measureFalseDeaths(t.Context(), s)
+	if low, high := d.Declared.Interval(); err != nil || low > 0.744 || high < 0.744 {
+		t.Errorf("%s, %s: %+v die, want (12 - 4.56) / 10; %v", s.trouble(), s.Detector, d.Declared, err)
+	}
+	if cfg.Pause = new(input.Range); slices.ContainsFunc(cfg.troubleSetups(), Setup.paused) {
+		t.Error("a pause of 0 was tried")
 	}
 }
 
@@ -160,10 +178,18 @@ func BenchmarkDefault(b *testing.B) {
 }
 
 // BenchmarkCrash shows how the cost of a message grows with the cluster.
-func BenchmarkCrash(b *testing.B) {
-	for _, nodes := range []int{100, 1000, 10_000} {
+func BenchmarkCrash(b *testing.B) { benchmarkCrash(b, 0, 100, 1000, 10_000) }
+
+// BenchmarkUnderLoss is the same where every node is in the news, and so messages are full.
+func BenchmarkUnderLoss(b *testing.B) { benchmarkCrash(b, 0.3, 10, 100, 1000) }
+
+func benchmarkCrash(b *testing.B, loss float64, sizes ...int) {
+	b.Helper()
+	cfg := DefaultConfig()
+	cfg.Loss = loss
+	for _, nodes := range sizes {
 		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
-			c, err := newCluster(DefaultConfig().setup(SWIM, nodes))
+			c, err := newCluster(cfg.setup(SWIM, nodes))
 			if err != nil {
 				b.Fatal(err)
 			}

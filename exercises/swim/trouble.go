@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"example.com/dsx/internal/stats"
+	"example.com/dsx/pkg/random"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -20,7 +21,7 @@ type falseDeaths struct{ declared, failedProbes stats.Rate }
 
 func measureFalseDeaths(ctx context.Context, s Setup) (FalseDeaths, error) {
 	play := (*cluster).lose
-	if s.Pause > 0 {
+	if s.paused() {
 		play = (*cluster).pause
 	}
 	total := FalseDeaths{Setup: s}
@@ -46,8 +47,9 @@ func (c *cluster) lose(ctx context.Context) (trial falseDeaths, err error) {
 // pause freezes the victim, and watches on after it wakes, while suspicions may still run out.
 func (c *cluster) pause(ctx context.Context) (trial falseDeaths, err error) {
 	from := c.period(warmPeriods)
+	length := sim.Uniform(c.Pause).Draw(random.New(c.seed))
 	declared := func() bool { return c.declared[victim] }
-	for _, step := range []sim.Step{{Kind: sim.Pause, Node: victim, At: from}, {Kind: sim.Resume, Node: victim, At: from + c.Pause}} {
+	for _, step := range []sim.Step{{Kind: sim.Pause, Node: victim, At: from}, {Kind: sim.Resume, Node: victim, At: from + length}} {
 		if _, err := c.await(ctx, step.At, declared); err != nil {
 			return trial, err
 		}

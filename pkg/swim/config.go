@@ -2,12 +2,14 @@ package swim
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/bits"
 	"time"
 )
 
-// Config holds the settings that all nodes share. In the formulas, n is the size of the cluster.
+// Config holds the settings that all nodes share. Start from [LAN], [WAN] or [Local]: the zero
+// Config is refused. In the formulas, n is the size of the cluster.
 type Config struct {
 	// ProbeInterval is the protocol's period: each node probes one other per period,
 	// and suspects it if no ack has come by the next. A crash is first suspected
@@ -55,6 +57,9 @@ type Config struct {
 // usualMaxUpdates stands for memberlist's packets of 1,400 bytes.
 const usualMaxUpdates = 32
 
+// maxMult keeps the counts of confirmations and retransmissions within their fields.
+const maxMult = 1000
+
 // LAN has the values of DefaultLANConfig in hashicorp/memberlist v0.7.0.
 func LAN() Config {
 	return Config{
@@ -88,6 +93,8 @@ func (c Config) validate() error {
 		return errors.New("swim: ProbeTimeout must be above 0 and below ProbeInterval")
 	case min(c.SuspicionMaxMult, c.RetransmitMult, c.MaxUpdates) < 1:
 		return errors.New("swim: SuspicionMaxMult, RetransmitMult and MaxUpdates must be at least 1")
+	case max(c.SuspicionMult, c.SuspicionMaxMult, c.RetransmitMult) > maxMult:
+		return fmt.Errorf("swim: no multiplier may be above %d", maxMult)
 	case min(c.IndirectProbes, c.SuspicionMult, c.GossipNodes) < 0 || min(c.GossipInterval, c.GossipToDead, c.SyncInterval) < 0:
 		return errors.New("swim: no setting may be negative")
 	}

@@ -43,22 +43,24 @@ func TestRetransmitLimitAndSyncScaleMatchMemberlist(t *testing.T) {
 
 func TestPresetsAreValidAndNonsenseIsNot(t *testing.T) {
 	for _, c := range []Config{LAN(), WAN(), Local()} {
-		if _, err := NewNode(c, nil); err != nil {
+		if _, err := New(2, c, nil); err != nil {
 			t.Error(err)
 		}
 	}
 	for _, spoil := range []func(*Config){
 		func(c *Config) { c.ProbeTimeout = c.ProbeInterval },
 		func(c *Config) { c.MaxUpdates = 0 },
+		func(c *Config) { c.SuspicionMult = 1e6 },
+		func(c *Config) { *c = Config{} },
 		func(c *Config) { c.GossipInterval = -1 },
 	} {
 		c := LAN()
 		spoil(&c)
-		if _, err := NewNode(c, nil); err == nil {
+		if _, err := New(2, c, nil); err == nil {
 			t.Errorf("accepted %+v", c)
 		}
 	}
-	if _, err := NewHeartbeater(0, 3, nil); err == nil {
+	if _, err := NewHeartbeaters(2, 0, 3, nil); err == nil {
 		t.Error("accepted heartbeats without an interval")
 	}
 }

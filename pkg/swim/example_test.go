@@ -17,16 +17,12 @@ func Example() {
 			log.Fatal(err)
 		}
 	}
-	nodes := make([]*swim.Node, 5)
-	for i := range nodes {
-		node, err := swim.NewNode(swim.LAN(), func(node, about sim.NodeID, _, is swim.State) {
-			if node == 1 {
-				fmt.Println("node", about, "is", is)
-			}
-		})
-		check(err)
-		nodes[i] = node
-	}
+	nodes, err := swim.New(5, swim.LAN(), func(node, about sim.NodeID, _, is swim.State) {
+		if node == 1 {
+			fmt.Println("node", about, "is", is)
+		}
+	})
+	check(err)
 	world, err := sim.New[swim.Message](sim.Config{Network: sim.Network{Delay: sim.Fixed(time.Millisecond)}}, nodes)
 	check(err)
 	ctx := context.Background()

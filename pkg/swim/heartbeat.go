@@ -2,6 +2,8 @@ package swim
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -14,20 +16,28 @@ type Beat struct{}
 // Heartbeater is the detector that SWIM replaces: every node sends a beat to every
 // other each interval, and judges each of them alone. It counts silence in its own
 // ticks, so waking from a pause does not make it declare all the others dead.
+// Only [NewHeartbeaters] makes one that can start.
 type Heartbeater struct {
 	interval time.Duration
-	misses   int32
 	observe  Observer
-	ticks    []int32 // since each node's last beat
+	ticks    []uint8 // since each node's last beat
+	misses   uint8
 }
 
-// NewHeartbeater returns a node that suspects another after one interval without its
-// beat, and declares it dead after misses in a row. It reports to observe, unless that is nil.
-func NewHeartbeater(interval time.Duration, misses int32, observe Observer) (*Heartbeater, error) {
-	if interval <= 0 || misses < 1 {
-		return nil, errors.New("swim: heartbeats need an interval above 0 and at least 1 miss")
+// NewHeartbeaters returns the nodes of a cluster, for [sim.New]. Each suspects another after one interval without
+// its beat, and declares it dead after misses in a row, at most 254. They report to observe, unless that is nil.
+func NewHeartbeaters(nodes int, interval time.Duration, misses int, observe Observer) ([]*Heartbeater, error) {
+	if err := checkSize(nodes); err != nil {
+		return nil, err
 	}
-	return &Heartbeater{interval: interval, misses: misses, observe: observe}, nil
+	if interval <= 0 || misses < 1 || misses >= math.MaxUint8 {
+		return nil, errors.New("swim: heartbeats need an interval above 0 and 1 to 254 misses")
+	}
+	cluster, ticks := make([]*Heartbeater, 0, nodes), make([]uint8, nodes*nodes)
+	for own := range slices.Chunk(ticks, nodes) {
+		cluster = append(cluster, &Heartbeater{interval: interval, observe: observe, ticks: own, misses: uint8(misses)})
+	}
+	return cluster, nil
 }
 
 // Reset implements [sim.Node].
@@ -35,7 +45,9 @@ func (h *Heartbeater) Reset() {}
 
 // Start implements [sim.Node].
 func (h *Heartbeater) Start(env *sim.Env[Beat]) error {
-	h.ticks = slices.Grow(h.ticks[:0], env.Nodes)[:env.Nodes]
+	if len(h.ticks) != env.Nodes {
+		return fmt.Errorf("swim: this node was not made by NewHeartbeaters for a cluster of %d", env.Nodes)
+	}
 	clear(h.ticks)
 	env.SetTimer(periodTimer, sim.Uniform{Max: h.interval}.Draw(env.Rand))
 	return nil
@@ -43,7 +55,9 @@ func (h *Heartbeater) Start(env *sim.Env[Beat]) error {
 
 // Receive implements [sim.Node].
 func (h *Heartbeater) Receive(env *sim.Env[Beat], from sim.NodeID, _ Beat) error {
-	h.set(env.Self, from, 0)
+	if from != sim.Outside {
+		h.set(env.Self, from, 0)
+	}
 	return nil
 }
 
@@ -59,7 +73,7 @@ func (h *Heartbeater) Timeout(env *sim.Env[Beat], _ sim.Timer) error {
 	return nil
 }
 
-func (h *Heartbeater) set(self, id sim.NodeID, ticks int32) {
+func (h *Heartbeater) set(self, id sim.NodeID, ticks uint8) {
 	was, is := h.state(h.ticks[id]), h.state(ticks)
 	h.ticks[id] = ticks
 	if was != is && h.observe != nil {
@@ -68,7 +82,7 @@ func (h *Heartbeater) set(self, id sim.NodeID, ticks int32) {
 }
 
 // state allows for the first tick after a beat, which ends no whole interval.
-func (h *Heartbeater) state(ticks int32) State {
+func (h *Heartbeater) state(ticks uint8) State {
 	switch {
 	case ticks > h.misses:
 		return Dead

@@ -18,7 +18,7 @@ func (s State) String() string { return [...]string{"alive", "suspect", "dead"}[
 // Status is a claim about a node. Only the node itself raises its incarnation,
 // which is how it refutes an accusation. Every node starts with the zero Status.
 type Status struct {
-	Incarnation uint64
+	Incarnation uint32
 	State       State
 }
 
@@ -57,7 +57,7 @@ type Message struct {
 	Target sim.NodeID // who is being probed
 	// Incarnation is the sender's own, and Opinion is what it holds of the receiver.
 	// With these, two nodes that talk settle an accusation that gossip has long dropped.
-	Incarnation uint64
+	Incarnation uint32
 	Opinion     Status
 	Updates     []Update // never changed once sent
 }

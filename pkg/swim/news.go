@@ -6,30 +6,32 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// newsQueue holds the members whose status is still to be passed on, in a stack for each
-// number of times sent. Replacing an entry leaves the old one in place, stale, until it
-// is met or swept. So each operation takes constant time on average, and reads memory in order.
+// newsQueue holds the members whose status is still to be passed on, in two stacks with the
+// least sent on top. An entry that is taken belongs below those that have been sent less,
+// so it rests until they have had their turn. An entry that is replaced stays, stale, until
+// it is met or swept. So each operation takes constant time on average, and reads memory in order.
 type newsQueue struct {
-	stacks         [][]newsEntry // by times sent
-	waiting, stale int
+	ready, resting []newsEntry
+	waiting, stale int32
+	room           [2]newsEntry // where the stacks begin
 }
 
 // newsEntry is stale once its member has a later ticket.
 type newsEntry struct {
 	node   sim.NodeID
 	ticket uint32
+	sent   int32
 }
 
 func (q *newsQueue) clear() {
-	for sent := range q.stacks {
-		q.stacks[sent] = q.stacks[sent][:0]
+	if q.ready == nil {
+		q.ready, q.resting = q.room[0:0:1], q.room[1:1:2]
 	}
-	q.waiting, q.stale = 0, 0
+	q.ready, q.resting, q.waiting, q.stale = q.ready[:0], q.resting[:0], 0, 0
 }
 
 // put queues a member of v as never sent, in place of any earlier entry.
-func (q *newsQueue) put(v *view, id sim.NodeID) {
-	m := v.at(id)
+func (q *newsQueue) put(v *view, m *member) {
 	if m.queued {
 		q.stale++
 	} else {
@@ -37,61 +39,58 @@ func (q *newsQueue) put(v *view, id sim.NodeID) {
 	}
 	m.queued = true
 	m.ticket++
-	q.push(0, newsEntry{node: id, ticket: m.ticket})
-	if q.stale > q.waiting {
-		q.sweep(v)
+	if q.stale >= q.waiting {
+		isStale := func(e newsEntry) bool { return e.ticket != v.find(e.node).ticket }
+		q.ready, q.resting, q.stale = slices.DeleteFunc(q.ready, isStale), slices.DeleteFunc(q.resting, isStale), 0
 	}
+	q.ready = append(q.ready, newsEntry{node: m.node, ticket: m.ticket})
 }
 
-func (q *newsQueue) push(sent int, entries ...newsEntry) {
-	if sent == len(q.stacks) {
-		q.stacks = append(q.stacks, nil)
-	}
-	q.stacks[sent] = append(q.stacks[sent], entries...)
-}
-
-func (q *newsQueue) sweep(v *view) {
-	for sent, stack := range q.stacks {
-		q.stacks[sent] = slices.DeleteFunc(stack, func(e newsEntry) bool { return e.ticket != v.at(e.node).ticket })
-	}
-	q.stale = 0
-}
-
-// take returns up to count updates, the least sent and then the newest first, and
+// take returns up to count updates, the least sent and then the last queued first, and
 // drops those that have now been sent limit times.
 func (q *newsQueue) take(v *view, count, limit int) []Update {
 	if q.waiting == 0 {
 		return nil
 	}
-	updates := make([]Update, 0, min(count, q.waiting))
+	updates := make([]Update, 0, min(count, int(q.waiting)))
 	taken := make([]newsEntry, 0, usualMaxUpdates)
-	// What one stack gives up joins the next only after that has had its turn, or it would be taken twice.
-	for sent := 0; len(updates) < cap(updates) || len(taken) > 0; sent++ {
-		promoted := len(taken)
-		for sent < len(q.stacks) && len(q.stacks[sent]) > 0 && len(updates) < cap(updates) {
-			e := q.pop(sent)
-			m := v.at(e.node)
+	for len(updates) < cap(updates) {
+		entries := q.pop(cap(updates) - len(updates))
+		for _, e := range entries {
+			v.fetch(e.node)
+		}
+		for _, e := range slices.Backward(entries) {
+			m := v.find(e.node)
 			if m.ticket != e.ticket {
 				q.stale--
 				continue
 			}
-			updates = append(updates, m.update(e.node))
-			if m.queued = sent+1 < limit; m.queued {
+			updates = append(updates, m.update())
+			if e.sent++; int(e.sent) < limit {
 				taken = append(taken, e)
 			} else {
+				m.queued = false
 				q.waiting--
 			}
 		}
-		if promoted > 0 {
-			q.push(sent, taken[:promoted]...)
-			taken = slices.Delete(taken, 0, promoted)
-		}
 	}
+	slices.Reverse(taken)
+	q.resting = append(q.resting, taken...)
 	return updates
 }
 
-func (q *newsQueue) pop(sent int) newsEntry {
-	stack := q.stacks[sent]
-	q.stacks[sent] = stack[:len(stack)-1]
-	return stack[len(stack)-1]
+// pop removes from 1 to most entries, and returns them with the first last. All that
+// it leaves resting have been sent more often than these.
+func (q *newsQueue) pop(most int) []newsEntry {
+	due := len(q.resting)
+	for due > 0 && (len(q.ready) == 0 || q.resting[due-1].sent <= q.ready[len(q.ready)-1].sent) {
+		due--
+	}
+	ready := append(q.ready, q.resting[due:]...)
+	left := max(0, len(ready)-most)
+	for due > 0 && ready[left].sent >= q.resting[due-1].sent {
+		left++
+	}
+	q.ready, q.resting = ready[:left], q.resting[:due]
+	return ready[left:]
 }

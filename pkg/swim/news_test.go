@@ -16,11 +16,15 @@ func TestNewsQueueAgreesWithASortedList(t *testing.T) {
 		members view
 		list    []entry // the latest queued first
 	)
+	queue.clear()
+	members.clear()
 	rng := random.New(1)
-	for range 5000 {
-		if node := rng.IntN(50); rng.IntN(4) > 0 {
-			members.set(Update{Node: sim.NodeID(node), Status: Status{Incarnation: 1}}, 0)
-			queue.put(&members, sim.NodeID(node))
+	for step := range 20_000 {
+		if node := rng.IntN(50); rng.IntN(8) > step/3000 {
+			if !members.find(sim.NodeID(node)).known() {
+				members.add(sim.NodeID(node), 50).incarnation = 1
+			}
+			queue.put(&members, members.find(sim.NodeID(node)))
 			list = slices.Insert(slices.DeleteFunc(list, func(e entry) bool { return e.node == node }), 0, entry{node: node})
 			continue
 		}
@@ -30,11 +34,11 @@ func TestNewsQueueAgreesWithASortedList(t *testing.T) {
 		if got := queue.take(&members, count, limit); !slices.EqualFunc(got, want, func(u Update, e entry) bool { return int(u.Node) == e.node }) {
 			t.Fatalf("took %v, want %v", got, want)
 		}
-		if held := len(slices.Concat(queue.stacks...)); held != queue.waiting+queue.stale || held > 2*50 {
+		if held := int32(len(queue.ready) + len(queue.resting)); held != queue.waiting+queue.stale || held > 2*50 {
 			t.Fatalf("%d entries for %d waiting and %d stale", held, queue.waiting, queue.stale)
 		}
 		list = list[len(want):]
-		for _, e := range want {
+		for _, e := range slices.Backward(want) {
 			if e.sent++; e.sent < limit {
 				list = slices.Insert(list, 0, e)
 			}

@@ -11,6 +11,9 @@
 package swim
 
 import (
+	"cmp"
+	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -30,37 +33,60 @@ const (
 
 // Node is one member. It stores only what differs from "all alive", so its memory
 // and its work grow with the news, not with the cluster. A crash loses all of it,
-// the node's own incarnation too.
+// the node's own incarnation too. Only [New] makes one that can start.
 type Node struct {
-	config  Config
-	observe Observer
-	booted  bool // a later start is a rejoin
-	probes  Probes
+	// Steps visit the nodes in no order, so a large cluster pays for each cache line that
+	// a step reads. While there is little news, all that it reads is here or shared.
+	shared    *shared
+	booted    bool // a later start is a rejoin
+	gossiping bool
+	order     round
+	probe     probe
+	probes    Probes
 
-	view  view
-	probe probe
-	order shuffle
-	news  newsQueue
-	// All open suspicions share one timer, set for alarm, which is no later than any deadline.
-	// Most are refuted, and so never cost the simulator anything.
-	suspicions  []suspicion
-	timeouts    []time.Duration // by confirmations
-	alarm       time.Duration
+	view        view
+	news        newsQueue
 	gossipPhase time.Duration
-	gossiping   bool
-	picked      []sim.NodeID
+	// All suspicions share one timer, set for alarm, which is no later than any deadline.
+	// Most are refuted, and so never cost the simulator anything.
+	alarm    time.Duration
+	accusers []sim.NodeID // of each suspect, before the latest
 }
 
-// NewNode returns a node that reports to observe, unless that is nil.
-func NewNode(config Config, observe Observer) (*Node, error) {
-	if err := config.validate(); err != nil {
+// shared is what the nodes of a cluster have in common. It never changes.
+type shared struct {
+	Config
+	nodes, retransmits int
+	timeouts           []time.Duration // of a suspicion, by confirmations
+	observe            Observer
+}
+
+// New returns the nodes of a cluster, for [sim.New]. They report to observe, unless that is nil.
+func New(nodes int, config Config, observe Observer) ([]*Node, error) {
+	if err := cmp.Or(checkSize(nodes), config.validate()); err != nil {
 		return nil, err
 	}
-	return &Node{config: config, observe: observe, order: shuffle{moved: map[int]int{}}}, nil
+	common := &shared{Config: config, nodes: nodes, retransmits: config.RetransmitLimit(nodes), observe: observe}
+	for confirmations := range config.confirmationsWanted(nodes) + 1 {
+		common.timeouts = append(common.timeouts, config.SuspicionTimeout(nodes, confirmations))
+	}
+	cluster := make([]*Node, nodes)
+	for i := range cluster {
+		cluster[i] = &Node{shared: common}
+		cluster[i].Reset()
+	}
+	return cluster, nil
+}
+
+func checkSize(nodes int) error {
+	if nodes < 2 {
+		return fmt.Errorf("swim: a cluster needs at least 2 nodes, not %d", nodes)
+	}
+	return nil
 }
 
 // Status is what this node holds of the given one, which may be itself.
-func (n *Node) Status(id sim.NodeID) Status { return n.view.status(id) }
+func (n *Node) Status(id sim.NodeID) Status { return n.view.find(id).status() }
 
 // Reset implements [sim.Node].
 func (n *Node) Reset() {
@@ -69,24 +95,24 @@ func (n *Node) Reset() {
 }
 
 func (n *Node) forget() {
+	n.alarm, n.order, n.probe, n.gossiping = sim.Forever, round{}, probe{}, false
+	n.accusers = n.accusers[:0]
 	n.view.clear()
-	n.suspicions, n.alarm, n.probe, n.gossiping = n.suspicions[:0], never, probe{}, false
-	n.order.left, n.timeouts = 0, n.timeouts[:0]
 	n.news.clear()
 }
 
 // Start implements [sim.Node]. Timers begin at a random phase, as those of separate
 // machines do. After a crash the node syncs at once, to learn what was said of it.
 func (n *Node) Start(env *Env) error {
-	n.forget()
-	if env.Nodes < 2 {
-		return nil
+	if n.shared == nil || n.shared.nodes != env.Nodes {
+		return fmt.Errorf("swim: this node was not made by New for a cluster of %d", env.Nodes)
 	}
-	env.SetTimer(periodTimer, sim.Uniform{Max: n.config.ProbeInterval}.Draw(env.Rand))
-	n.gossipPhase = sim.Uniform{Max: n.config.GossipInterval}.Draw(env.Rand)
+	n.forget()
+	env.SetTimer(periodTimer, sim.Uniform{Max: n.shared.ProbeInterval}.Draw(env.Rand))
+	n.gossipPhase = sim.Uniform{Max: n.shared.GossipInterval}.Draw(env.Rand)
 	if n.booted {
 		n.startSync(env)
-	} else if every := n.config.SyncEvery(env.Nodes); every > 0 {
+	} else if every := n.shared.SyncEvery(env.Nodes); every > 0 {
 		env.SetTimer(syncTimer, sim.Uniform{Max: every}.Draw(env.Rand))
 	}
 	n.booted = true
@@ -95,6 +121,12 @@ func (n *Node) Start(env *Env) error {
 
 // Receive implements [sim.Node].
 func (n *Node) Receive(env *Env, from sim.NodeID, m Message) error {
+	for _, update := range m.Updates {
+		if update.Node < 0 || int(update.Node) >= env.Nodes {
+			return fmt.Errorf("swim: news of node %d, but there are %d nodes, numbered from 0", update.Node, env.Nodes)
+		}
+		n.view.fetch(update.Node)
+	}
 	n.learn(env, Update{Node: env.Self, Status: m.Opinion})
 	n.learn(env, Update{Node: from, Status: Status{Incarnation: m.Incarnation}})
 	for _, update := range m.Updates {
@@ -138,16 +170,18 @@ func (n *Node) Timeout(env *Env, timer sim.Timer) error {
 
 // pick draws up to count different nodes that are fit, other than this one. It gives
 // up after a while, so that the cost does not grow with the cluster when few are.
-// The next call overwrites the result.
-func (n *Node) pick(env *Env, count int, fit func(sim.NodeID) bool) []sim.NodeID {
-	const triesEach = 16
-	count, n.picked = min(count, env.Nodes-1), n.picked[:0]
-	for tries := triesEach * count; tries > 0 && len(n.picked) < count; tries-- {
-		if id := other(env, env.Rand.IntN(env.Nodes-1)); !slices.Contains(n.picked, id) && fit(id) {
-			n.picked = append(n.picked, id)
+func pick(env *Env, count int, fit func(sim.NodeID) bool) iter.Seq[sim.NodeID] {
+	const triesEach, usualCount = 16, 8
+	return func(yield func(sim.NodeID) bool) {
+		count, picked := min(count, env.Nodes-1), make([]sim.NodeID, 0, usualCount)
+		for tries := triesEach * count; tries > 0 && len(picked) < count; tries-- {
+			if id := other(env, env.Rand.IntN(env.Nodes-1)); !slices.Contains(picked, id) && fit(id) {
+				if picked = append(picked, id); !yield(id) {
+					return
+				}
+			}
 		}
 	}
-	return n.picked
 }
 
 // other numbers the nodes from 0 to Nodes-2, leaving this one out.

@@ -1,6 +1,7 @@
 package swim
 
 import (
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -27,21 +28,21 @@ type driven struct {
 
 func drive(t *testing.T) driven {
 	t.Helper()
-	node, err := NewNode(LAN(), nil)
+	nodes, err := New(16, LAN(), nil)
 	must(t, err)
-	d := driven{node, &Env{Nodes: 16, Rand: random.New(1)}}
-	must(t, node.Start(d.env))
+	d := driven{nodes[0], &Env{Nodes: 16, Rand: random.New(1)}}
+	must(t, d.Start(d.env))
 	return d
 }
 
 // hear delivers a ping with these updates, and returns the ack.
 func (d driven) hear(updates ...Update) Message {
 	d.env.Clear()
-	_ = d.Receive(d.env, 15, Message{Kind: Ping, Origin: 15, Updates: updates}) // a Node returns no errors
+	_ = d.Receive(d.env, 15, Message{Kind: Ping, Origin: 15, Updates: updates}) // all are in the cluster
 	return d.env.Messages[0].Body
 }
 
-func claim(node sim.NodeID, state State, incarnation uint64) Update {
+func claim(node sim.NodeID, state State, incarnation uint32) Update {
 	return Update{Node: node, Status: Status{Incarnation: incarnation, State: state}}
 }
 
@@ -55,12 +56,9 @@ type testCluster struct {
 func newTestCluster(t *testing.T, config Config, size int, seed uint64) *testCluster {
 	t.Helper()
 	c := &testCluster{t: t}
-	for range size {
-		node, err := NewNode(config, func(_, _ sim.NodeID, _, _ State) { c.doubts++ })
-		must(t, err)
-		c.nodes = append(c.nodes, node)
-	}
 	var err error
+	c.nodes, err = New(size, config, func(_, _ sim.NodeID, _, _ State) { c.doubts++ })
+	must(t, err)
 	c.Sim, err = sim.New[Message](sim.Config{Network: sim.Network{Delay: sim.Fixed(time.Millisecond)}}, c.nodes)
 	must(t, err)
 	c.Reset(seed)
@@ -87,7 +85,8 @@ func TestRestartedNodeRefutesADeathThatGossipHasDropped(t *testing.T) {
 		c := newTestCluster(t, config, 8, seed)
 		must(t, c.Apply(sim.Step{Kind: sim.Crash, Node: 0}))
 		// Only one peer holds dead(100), and it has stopped passing it on.
-		c.nodes[1].view.set(claim(0, Dead, 100), 0)
+		held := c.nodes[1].view.add(0, 8)
+		held.state, held.incarnation = Dead, 100
 		must(t, c.Apply(sim.Step{Kind: sim.Start, Node: 0}))
 		c.wait(16 * time.Second)
 		for i, node := range c.nodes {
@@ -127,11 +126,11 @@ func TestAccusedNodeRefutesInItsNextMessage(t *testing.T) {
 
 func TestClaimsInAnyOrderLeaveTheGreatest(t *testing.T) {
 	testkit.Check(t, func(r *rapid.T) {
-		d, ranks := drive(t), rapid.SliceOfN(rapid.Uint64Range(0, 14), 1, 8).Draw(r, "ranks")
+		d, ranks := drive(t), rapid.SliceOfN(rapid.Uint32Range(0, 14), 1, 8).Draw(r, "ranks")
 		for _, rank := range ranks {
 			d.hear(claim(1, State(rank%3), rank/3))
 		}
-		if got := d.Status(1); 3*got.Incarnation+uint64(got.State) != slices.Max(ranks) {
+		if got := d.Status(1); 3*got.Incarnation+uint32(got.State) != slices.Max(ranks) {
 			r.Fatalf("holds %+v", got)
 		}
 	})
@@ -140,7 +139,7 @@ func TestClaimsInAnyOrderLeaveTheGreatest(t *testing.T) {
 func TestOnlyNewAccusersShortenASuspicion(t *testing.T) {
 	d := drive(t)
 	var waits []time.Duration
-	for _, accuser := range []sim.NodeID{2, 2, 3, 3, 4, 5} {
+	for _, accuser := range []sim.NodeID{2, 2, 3, 3, 2, 2, 3, 4, 5} {
 		d.hear(Update{Node: 1, Accuser: accuser, Status: Status{State: Suspect}})
 		for _, change := range d.env.Timers {
 			if change.Timer == suspicionTimer {
@@ -155,7 +154,7 @@ func TestOnlyNewAccusersShortenASuspicion(t *testing.T) {
 
 func TestEachUpdateIsSentTheLimitAndNewsGoesFirst(t *testing.T) {
 	d := drive(t)
-	d.config.MaxUpdates = 1
+	d.shared.MaxUpdates = 1
 	sent := d.hear(claim(1, Dead, 0)).Updates
 	sent = append(sent, d.hear(claim(2, Dead, 0), claim(2, Alive, 1)).Updates...)
 	for range 30 {
@@ -170,18 +169,61 @@ func TestEachUpdateIsSentTheLimitAndNewsGoesFirst(t *testing.T) {
 	}
 }
 
-func TestEveryRoundProbesEveryNodeOnce(t *testing.T) {
-	s, r := shuffle{moved: map[int]int{}}, random.New(1)
-	orders := map[[4]int]bool{}
-	for range 500 {
-		order := [4]int{s.next(r, 4), s.next(r, 4), s.next(r, 4), s.next(r, 4)}
-		orders[order] = true
-		if slices.Sort(order[:]); order != [4]int{0, 1, 2, 3} {
-			t.Fatalf("a round dealt %v", order)
+func TestEveryRoundProbesEveryNodeOnceAtAUniformTurn(t *testing.T) {
+	const rounds = 3000
+	rng := random.New(1)
+	for _, size := range []int{1, 2, 5, 6, 12} {
+		var order round
+		times := make([]float64, size*size) // by turn and node
+		for range rounds {
+			dealt := map[int]bool{}
+			for turn := range size {
+				node := order.next(rng, size)
+				dealt[node] = true
+				times[turn*size+node]++
+			}
+			if len(dealt) != size {
+				t.Fatalf("a round of %d dealt %v", size, dealt)
+			}
+		}
+		if want := float64(rounds / size); max(slices.Max(times)-want, want-slices.Min(times)) > 4*math.Sqrt(want) {
+			t.Errorf("%d nodes came at each turn %v times, want about %v", size, times, want)
 		}
 	}
-	if len(orders) != 24 {
-		t.Errorf("saw %d orders, want 4!", len(orders))
+}
+
+func TestViewAgreesWithAMapAndGrowsOnlyWithTheNews(t *testing.T) {
+	for _, nodes := range []int{2, 3, 64, 1000} {
+		var v view
+		v.clear()
+		want := map[sim.NodeID]uint32{}
+		for i, id := range random.New(1).Perm(nodes) {
+			want[sim.NodeID(id)] = uint32(i + 1)
+			v.add(sim.NodeID(id), nodes).incarnation = uint32(i + 1)
+			for id := sim.Outside; int(id) <= nodes; id++ {
+				if got := v.find(id).incarnation; got != want[id] {
+					t.Fatalf("%d of %d known: node %d has %d, want %d", i+1, nodes, id, got, want[id])
+				}
+			}
+			if len(v.updates()) != len(want) || len(v.table) > min(4*len(want), 2*nodes) {
+				t.Fatalf("%d of %d known: %d updates in a table of %d", i+1, nodes, len(v.updates()), len(v.table))
+			}
+		}
+	}
+}
+
+func TestMisuseIsAnError(t *testing.T) {
+	d := drive(t)
+	other := &Env{Nodes: 5, Rand: random.New(1)}
+	for what, err := range map[string]error{
+		"news of a stranger":   d.Receive(d.env, 1, Message{Kind: Gossip, Updates: []Update{claim(16, Dead, 0)}}),
+		"another size":         d.Start(other),
+		"the zero Node":        new(Node).Start(other),
+		"the zero Heartbeater": new(Heartbeater).Start(&sim.Env[Beat]{Nodes: 5}),
+	} {
+		if err == nil {
+			t.Errorf("%s was accepted", what)
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ func (n *Node) Probes() Probes { return n.probes }
 type probe struct {
 	number      uint32
 	target      sim.NodeID
-	incarnation uint64 // the target's at the start: a failure says nothing of a later one
+	incarnation uint32 // the target's at the start: a failure says nothing of a later one
 	open, acked bool
 }
 
@@ -31,16 +31,16 @@ func (m Message) as(kind Kind) Message {
 	return Message{Kind: kind, Probe: m.Probe, Origin: m.Origin, Target: m.Target}
 }
 
-// startProbe pings the next node of a shuffled round. Unlike a random choice,
+// startProbe pings the next node of a round in random order. Unlike a random choice,
 // that bounds the wait for any one target, at 2n periods.
 func (n *Node) startProbe(env *Env) {
-	env.SetTimer(periodTimer, n.config.ProbeInterval)
+	env.SetTimer(periodTimer, n.shared.ProbeInterval)
 	for range 2 * env.Nodes {
 		target := other(env, n.order.next(env.Rand, env.Nodes-1))
 		if status := n.Status(target); status.State != Dead {
 			n.probe = probe{number: n.probe.number + 1, target: target, incarnation: status.Incarnation, open: true}
 			n.send(env, target, n.probe.message(env, Ping))
-			env.SetTimer(ackTimer, n.config.ProbeTimeout)
+			env.SetTimer(ackTimer, n.shared.ProbeTimeout)
 			return
 		}
 	}
@@ -48,7 +48,7 @@ func (n *Node) startProbe(env *Env) {
 
 func (n *Node) askHelpers(env *Env) {
 	fit := func(id sim.NodeID) bool { return id != n.probe.target && n.Status(id).State == Alive }
-	for _, helper := range n.pick(env, n.config.IndirectProbes, fit) {
+	for helper := range pick(env, n.shared.IndirectProbes, fit) {
 		n.send(env, helper, n.probe.message(env, PingReq))
 	}
 }
@@ -74,21 +74,26 @@ func (n *Node) finishProbe(env *Env) {
 	}
 }
 
-// shuffle deals 0 to size-1 in a random order, round after round. It is a
-// Fisher-Yates shuffle done one step per draw, which stores only the moved entries.
-type shuffle struct {
-	left  int
-	moved map[int]int // how far the entry at an index differs from that index
+// round deals 0 to size-1, over and over, from a random start and with a random stride that has
+// no factor in common with size. Each number is as likely to come at one turn as at another, just
+// as in a shuffled list, but n nodes do not need n lists of n.
+type round struct{ left, at, stride int32 }
+
+func (r *round) next(rng *rand.Rand, size int) int {
+	if r.left == 0 {
+		*r = round{left: int32(size), at: int32(rng.IntN(size))}
+		for gcd(int(r.stride), size) != 1 {
+			r.stride = int32(rng.IntN(size))
+		}
+	}
+	r.left--
+	r.at = int32((int(r.at) + int(r.stride)) % size)
+	return int(r.at)
 }
 
-func (s *shuffle) next(r *rand.Rand, size int) int {
-	if s.left == 0 {
-		s.left = size
-		clear(s.moved)
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
 	}
-	index := r.IntN(s.left)
-	s.left--
-	drawn, last := index+s.moved[index], s.left+s.moved[s.left]
-	s.moved[index] = last - index
-	return drawn
+	return a
 }

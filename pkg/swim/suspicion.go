@@ -1,79 +1,67 @@
 package swim
 
 import (
-	"math"
 	"slices"
 	"time"
 
 	"example.com/dsx/pkg/sim"
 )
 
-const never time.Duration = math.MaxInt64
-
-// suspicion ends in death at its deadline, unless the member refutes it first.
-type suspicion struct {
-	node     sim.NodeID
-	deadline time.Duration
-	accusers []sim.NodeID
-}
-
 // learn takes in a claim from any source, and passes it on if it is news.
 func (n *Node) learn(env *Env, update Update) {
 	if update.Status == (Status{}) {
 		return
 	}
-	switch held := n.Status(update.Node); {
-	case update.Status == held && held.State == Suspect:
-		n.confirm(env, update)
-	case !update.Overrides(held):
+	switch m := n.view.find(update.Node); {
+	case update.Status == m.status() && m.state == Suspect:
+		n.confirm(env, m, update.Accuser)
+	case !update.Overrides(m.status()):
 	case update.Node == env.Self:
 		// Going one above our own incarnation would not do: a restart has forgotten it.
-		n.adopt(env, Update{Node: env.Self, Status: Status{Incarnation: update.Incarnation + 1}})
+		n.adopt(env, m, Update{Node: env.Self, Status: Status{Incarnation: update.Incarnation + 1}})
 	default:
-		n.adopt(env, update)
+		n.adopt(env, m, update)
 	}
 }
 
-func (n *Node) adopt(env *Env, update Update) {
-	was := n.Status(update.Node).State
-	if was == Suspect {
-		n.closeSuspicion(update.Node)
+func (n *Node) adopt(env *Env, m *member, update Update) {
+	if !m.known() {
+		m = n.view.add(update.Node, env.Nodes)
 	}
-	n.view.set(update, env.Now)
-	if update.State == Suspect {
-		n.openSuspicion(env, update)
+	was := m.state
+	m.incarnation, m.state, m.accuser = update.Incarnation, update.State, update.Accuser
+	m.since, m.confirmations = env.Now, 0
+	if m.state == Suspect {
+		n.wakeBy(env, n.deadline(m))
 	}
-	n.announce(env, update.Node)
-	if n.observe != nil && was != update.State {
-		n.observe(env.Self, update.Node, was, update.State)
+	n.announce(env, m)
+	if n.shared.observe != nil && was != update.State {
+		n.shared.observe(env.Self, update.Node, was, update.State)
 	}
 }
 
-// openSuspicion reuses the list of accusers that a closed one left beyond the slice's end.
-func (n *Node) openSuspicion(env *Env, update Update) {
-	index := len(n.suspicions)
-	n.suspicions = slices.Grow(n.suspicions, 1)[:index+1]
-	s := &n.suspicions[index]
-	s.node, s.accusers = update.Node, append(s.accusers[:0], update.Accuser)
-	n.view.at(s.node).index = int32(index)
-	n.setDeadline(env, s)
-}
-
-func (n *Node) closeSuspicion(id sim.NodeID) {
-	index, last := n.view.at(id).index, len(n.suspicions)-1
-	n.view.at(n.suspicions[last].node).index = index
-	n.suspicions[index], n.suspicions[last] = n.suspicions[last], n.suspicions[index]
-	n.suspicions = n.suspicions[:last]
-}
-
-func (n *Node) setDeadline(env *Env, s *suspicion) {
-	// The timeouts take logarithms and never change, so each is worked out once.
-	for len(n.timeouts) < len(s.accusers) {
-		n.timeouts = append(n.timeouts, n.config.SuspicionTimeout(env.Nodes, len(n.timeouts)))
+// confirm shortens a suspicion for each new accuser, until it is at its shortest.
+func (n *Node) confirm(env *Env, m *member, accuser sim.NodeID) {
+	wanted := len(n.shared.timeouts) - 1
+	if accuser == m.accuser || int(m.confirmations) == wanted {
+		return
 	}
-	s.deadline = n.view.at(s.node).since + n.timeouts[len(s.accusers)-1]
-	n.wakeBy(env, s.deadline)
+	if m.listEnd == 0 {
+		n.accusers = append(n.accusers, make([]sim.NodeID, wanted)...)
+		m.listEnd = int32(len(n.accusers))
+	}
+	earlier := n.accusers[int(m.listEnd)-wanted:]
+	if slices.Contains(earlier[:m.confirmations], accuser) {
+		return
+	}
+	earlier[m.confirmations], m.accuser = m.accuser, accuser
+	m.confirmations++
+	n.wakeBy(env, n.deadline(m))
+	n.announce(env, m)
 }
+
+// deadline is when a suspect is dead, unless it refutes first.
+func (n *Node) deadline(m *member) time.Duration { return m.since + n.shared.timeouts[m.confirmations] }
 
 func (n *Node) wakeBy(env *Env, deadline time.Duration) {
 	if deadline < n.alarm {
@@ -82,34 +70,19 @@ func (n *Node) wakeBy(env *Env, deadline time.Duration) {
 	}
 }
 
-// expireSuspicions goes backwards, since closing a suspicion moves the last one into its place.
 func (n *Node) expireSuspicions(env *Env) {
-	next := never
-	for _, s := range slices.Backward(n.suspicions) {
-		if s.deadline > env.Now {
-			next = min(next, s.deadline)
-			continue
+	next := sim.Forever
+	for i := range n.view.table {
+		switch m := &n.view.table[i]; {
+		case m.state != Suspect:
+		case n.deadline(m) > env.Now:
+			next = min(next, n.deadline(m))
+		default:
+			verdict := m.update()
+			verdict.State = Dead
+			n.adopt(env, m, verdict)
 		}
-		verdict := n.view.at(s.node).update(s.node)
-		verdict.State = Dead
-		n.adopt(env, verdict)
 	}
-	n.alarm = never
+	n.alarm = sim.Forever
 	n.wakeBy(env, next)
-}
-
-// confirm shortens an open suspicion for each new accuser, until it is at its shortest.
-func (n *Node) confirm(env *Env, update Update) {
-	m := n.view.at(update.Node)
-	if m.accuser == update.Accuser { // the usual repeat, settled without reading the list
-		return
-	}
-	s := &n.suspicions[m.index]
-	confirmations := len(s.accusers) // with this one, and without the first accuser
-	if confirmations > n.config.confirmationsWanted(env.Nodes) || slices.Contains(s.accusers, update.Accuser) {
-		return
-	}
-	m.accuser, s.accusers = update.Accuser, append(s.accusers, update.Accuser)
-	n.setDeadline(env, s)
-	n.announce(env, update.Node)
 }

@@ -7,61 +7,74 @@ import (
 )
 
 // member is what a node knows of another, or of itself. Under loss a cluster of n holds n²
-// of them and waits mostly for memory, so it packs an Update's fields into 32 bytes with no pointer.
+// of them and waits mostly for memory, so it is half a cache line, with no pointer.
 type member struct {
-	incarnation uint64
-	since       time.Duration // when the status last changed
-	accuser     sim.NodeID
-	index       int32  // of the open suspicion, in Node.suspicions
-	ticket      uint32 // of its latest entry in the queue of news
-	state       State
-	queued      bool
+	since         time.Duration // when the status last changed
+	node, accuser sim.NodeID    // the latest accuser
+	incarnation   uint32
+	ticket        uint32 // of its latest entry in the queue of news
+	listEnd       int32  // of its part of Node.accusers, or 0 until it needs one
+	confirmations uint16 // of the suspicion, after the first accuser
+	state         State
+	queued        bool
 }
 
 func (m *member) status() Status { return Status{Incarnation: m.incarnation, State: m.state} }
 
-func (m *member) update(id sim.NodeID) Update {
-	return Update{Status: m.status(), Node: id, Accuser: m.accuser}
-}
+func (m *member) update() Update { return Update{Status: m.status(), Node: m.node, Accuser: m.accuser} }
 
-const pageSize = 16
+func (m *member) known() bool { return m.status() != Status{} }
 
-// view is a table of members, in pages that exist only once there is news for them.
-// It is small in a quiet cluster, and faster than a map when all are in the news.
+// view is a hash table of the members with any Status but the zero one. A member's hash is
+// its number. So in a quiet cluster the table fits inside the node, and once
+// all are in the news it is a plain array, which a map is several times slower than.
 type view struct {
-	pages []*[pageSize]member
-	known []sim.NodeID // those with any Status but the zero one
+	table []member // a power of 2 long, and never full
+	used  int
+	room  [2]member
 }
 
+// clear also shrinks the table: its order decides that of a sync, which must not depend on earlier runs.
 func (v *view) clear() {
-	for _, id := range v.known {
-		*v.at(id) = member{}
-	}
-	v.known = v.known[:0]
+	*v = view{}
+	v.table = v.room[:]
 }
 
-func (v *view) status(id sim.NodeID) Status {
-	if page := uint(id) / pageSize; page < uint(len(v.pages)) && v.pages[page] != nil {
-		return v.at(id).status()
+// find returns a member, or else the empty place where it would go.
+func (v *view) find(id sim.NodeID) *member {
+	for at, step := int(id), 1; ; at, step = at+step, step+1 {
+		if m := &v.table[at&(len(v.table)-1)]; m.node == id || !m.known() {
+			return m
+		}
 	}
-	return Status{}
 }
 
-// at returns a known member.
-func (v *view) at(id sim.NodeID) *member { return &v.pages[uint(id)/pageSize][uint(id)%pageSize] }
+// fetch brings a member into the processor's cache. A loop of nothing else waits for
+// memory once, while one that decides something about each member waits for each in turn.
+func (v *view) fetch(id sim.NodeID) { v.find(id) }
 
-// set records an update, whose Status must not be the zero one.
-func (v *view) set(update Update, now time.Duration) {
-	page := int(update.Node / pageSize)
-	for len(v.pages) <= page {
-		v.pages = append(v.pages, nil)
+// add places a new member of a cluster of the given size, and may move the others. The caller must give it a Status.
+func (v *view) add(id sim.NodeID, nodes int) *member {
+	if v.used++; 2*v.used > len(v.table) && len(v.table) <= nodes {
+		old := v.table
+		v.table = make([]member, 2*len(old))
+		for _, m := range old {
+			if m.known() {
+				*v.find(m.node) = m
+			}
+		}
 	}
-	if v.pages[page] == nil {
-		v.pages[page] = new([pageSize]member)
+	m := v.find(id)
+	m.node = id
+	return m
+}
+
+func (v *view) updates() []Update {
+	updates := make([]Update, 0, v.used)
+	for i := range v.table {
+		if m := &v.table[i]; m.known() {
+			updates = append(updates, m.update())
+		}
 	}
-	m := v.at(update.Node)
-	if m.status() == (Status{}) {
-		v.known = append(v.known, update.Node)
-	}
-	m.incarnation, m.state, m.accuser, m.since = update.Incarnation, update.State, update.Accuser, now
+	return updates
 }
