@@ -27,6 +27,8 @@ linters:
         - (*bufio.Writer).Write
         - (*bufio.Writer).WriteByte
         - (*bufio.Writer).WriteString
+        # Like Close on a file that was only read.
+        - golang.org/x/sys/windows.CloseHandle
     gocognit:
       min-complexity: 30
     nolintlint:

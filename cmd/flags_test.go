@@ -2,7 +2,6 @@ package cmd_test
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"maps"
 	"os"
@@ -84,28 +83,14 @@ func inScratchFolder(t *testing.T) {
 // runOrRefusal runs dsx and returns its refusal, or nothing after a sound report. Any other outcome fails the test.
 func runOrRefusal(t *testing.T, args []string) string {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute) // only a hang takes so long
-	defer cancel()
 	if testkit.Full() && !slices.ContainsFunc(args, showsOtherwise.MatchString) {
 		args = append([]string{"--format=html"}, args...)
 	}
-	var out, errs strings.Builder
-	status := cmd.Execute(ctx, args, cmd.Streams{In: strings.NewReader(""), Out: &out, Err: &errs})
-	switch said := errs.String(); {
-	case status > 3:
-		t.Errorf("dsx %q: exit status %d", args, status)
-	case status == 2 && (out.Len() > 0 || !strings.HasPrefix(said, "dsx: ") || strings.Count(said, "\n") != 1):
-		t.Errorf("dsx %q: a refusal should be one line and no report, got %q", args, said)
-	case status == 2:
-		return said
+	refusal, ended := runSoundly(t, 2*time.Minute, args, "") // only a hang takes so long
+	if !ended {
+		t.Errorf("dsx %q does not end", args)
 	}
-	report, _, _ := strings.Cut(out.String(), "Rerun:")
-	for _, garbage := range []string{"NaN", "+Inf", "-Inf", "%!"} {
-		if strings.Contains(report, garbage) && !strings.Contains(strings.Join(args, " "), garbage) {
-			t.Errorf("dsx %q prints %s", args, garbage)
-		}
-	}
-	return ""
+	return refusal
 }
 
 // tryFlag gives a command's flag these values, and returns the refusal if there is one.
