@@ -85,10 +85,10 @@ func (c Config) predictedNTPError(node int) time.Duration {
 	return asymmetry/2 + c.driftOf(node).Gain((c.Delay.Min+c.Delay.Max+asymmetry.Abs())/2)
 }
 
-// aroundJump is the time, in seconds, from just before the jump until hybrid clocks have recovered from it.
-func (c Config) aroundJump() (from, to float64) {
+// aroundJump is the time from just before the jump until hybrid clocks have recovered from it.
+func (c Config) aroundJump() input.Range {
 	span := c.Poll + 2*c.Delay.Max + c.Asymmetry + c.Jump
-	return max(c.Duration/2-span/4, 0).Seconds(), min(c.Duration/2+span, c.Duration).Seconds()
+	return input.Range{Min: max(c.Duration/2-span/4, 0), Max: min(c.Duration/2+span, c.Duration)}
 }
 
 // scenario is one state of the physical clocks.

@@ -38,7 +38,7 @@ type Outcome struct {
 type Track struct {
 	Sync
 	FinalError   time.Duration // when the workload ends
-	Wall, Hybrid []chart.Point // the error in ms against true time in s: throughout, and at each event
+	Wall, Hybrid []chart.Point // the error in ms against true time in s: all along the picture, and at each event in it
 }
 
 func (w *world) event(e clock.Event) *event { return &w.nodes[e.Process].events[e.Index-1] }
@@ -89,18 +89,17 @@ func (w *world) missedByVectors(x *clock.Execution) (pairs int64) {
 
 // follow takes in how far one node's stamps were from true time.
 func (o *Outcome) follow(n *node) {
-	end := n.world.Duration
-	hybrid := chart.NewRecorder(n.world.shown())
+	shown, hybrid := n.world.shown, n.world.recorder()
 	for _, e := range n.events {
 		o.Wall.observe(e.wallError())
 		o.Hybrid.observe(e.hybridError())
 		o.LargestCounter = max(o.LargestCounter, e.hybrid.Counter())
-		if e.at <= end {
+		if shown.Min <= e.at && e.at <= shown.Max {
 			hybrid.Add(errorPoint(e.at, e.hybridError()))
 		}
 	}
 	o.Nodes = append(o.Nodes, Track{
-		Sync: n.sync, FinalError: n.wallError(end), Wall: n.trace.Points(), Hybrid: hybrid.Points(),
+		Sync: n.sync, FinalError: n.wallError(n.world.Duration), Wall: n.trace.Points(), Hybrid: hybrid.Points(),
 	})
 }
 

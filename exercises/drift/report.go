@@ -170,7 +170,8 @@ func (r Result) jumpFigure() *report.Figure {
 		chart.Series{Name: "A's wall clock", Points: a.Wall},
 		chart.Series{Name: "A's hybrid stamps", Points: a.Hybrid, Style: chart.Dots},
 		chart.Series{Name: "B's hybrid stamps", Points: b.Hybrid, Style: chart.Dots})
-	lines.X.Min, lines.X.Max = r.Config.aroundJump()
+	shown := r.Config.aroundJump()
+	lines.X.Min, lines.X.Max = shown.Min.Seconds(), shown.Max.Seconds()
 	lines.Moments = []chart.Mark{{Label: "jump", At: (r.Config.Duration / 2).Seconds()}}
 	return &report.Figure{
 		Name: "jump", Title: "A's clock jumps ahead until NTP steps it back", Picture: lines,

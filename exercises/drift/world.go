@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/names"
 	"example.com/dsx/internal/report/chart"
 	"example.com/dsx/internal/stats"
@@ -50,6 +51,7 @@ type message struct {
 type world struct {
 	Config
 	scenario
+	shown     input.Range // the stretch of true time that the scenario's picture covers
 	nodes     []*node
 	delivered []clock.Message
 	refused   int
@@ -72,6 +74,7 @@ type node struct {
 	exchange   clock.Exchange
 	sync       Sync
 	trace      *chart.Recorder // of the wall clock's error
+	plotted    time.Duration   // how far that has come
 
 	lamport clock.Lamport
 	vector  clock.Vector
@@ -80,7 +83,10 @@ type node struct {
 }
 
 func simulate(ctx context.Context, cfg Config, s scenario) (*world, error) {
-	w := &world{Config: cfg, scenario: s}
+	w := &world{Config: cfg, scenario: s, shown: input.Range{Max: cfg.Duration}}
+	if s.jump != 0 {
+		w.shown = cfg.aroundJump()
+	}
 	for i := range cfg.Nodes {
 		w.nodes = append(w.nodes, &node{world: w, name: names.Letters(i), drift: cfg.driftOf(i), asymmetry: cfg.asymmetryOf(i)})
 	}
@@ -123,22 +129,23 @@ func (n *node) raw(now time.Duration) time.Duration { return now + n.drift.Gain(
 
 func (n *node) wallError(now time.Duration) time.Duration { return n.raw(now) + n.correction - now }
 
-// step changes the wall clock. Between steps its error is a straight line, so both ends of each draw it exactly.
+// step changes the wall clock.
 func (n *node) step(now, jumped, correction time.Duration) {
 	n.plot(now)
 	n.jumped, n.correction = jumped, correction
-	n.plot(now)
 }
 
+// plot draws the error from where it left off. Between steps that is a straight line, so its two ends draw it exactly.
 func (n *node) plot(now time.Duration) {
-	if now <= n.world.Duration {
-		n.trace.Add(errorPoint(now, n.wallError(now)))
+	if from, to := max(n.plotted, n.world.shown.Min), min(now, n.world.shown.Max); from <= to {
+		n.trace.Add(errorPoint(from, n.wallError(from)))
+		n.trace.Add(errorPoint(to, n.wallError(to)))
 	}
+	n.plotted = now
 }
 
 func (n *node) Reset() {
-	n.trace = chart.NewRecorder(n.world.shown())
-	n.plot(0)
+	n.trace = n.world.recorder()
 	n.vector, n.hybrid = clock.Vector{}, clock.Hybrid{MaxOffset: n.world.MaxOffset}
 }
 
@@ -214,12 +221,8 @@ func (w *world) pack(vector clock.Vector) []uint32 {
 	return entries
 }
 
-// shown is the stretch of true time, in seconds, that the scenario's picture covers.
-func (w *world) shown() (from, to float64) {
-	if w.jump == 0 {
-		return 0, w.Duration.Seconds()
-	}
-	return w.aroundJump()
+func (w *world) recorder() *chart.Recorder {
+	return chart.NewRecorder(w.shown.Min.Seconds(), w.shown.Max.Seconds())
 }
 
 func errorPoint(at, miss time.Duration) chart.Point {
