@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
@@ -26,7 +27,7 @@ const (
 	// Unless told how many, a setting gets the trials that fit a budget of messages.
 	mainBudget, sideBudget  = 15e6, 2e6
 	fewTrials, plentyTrials = 8, 1000
-	batchMessages           = 500_000
+	batchMessages           = 2_000_000
 	// variedNodes caps the cluster on which other fan-outs and losses are tried.
 	variedNodes = 1000
 )
@@ -111,7 +112,7 @@ func (c Config) trials() (int, error) {
 		return 0, fmt.Errorf("one trial would send over the limit of %s messages; lower --nodes, --fanout or --loss", report.Count(int64(maxMessages)))
 	}
 	if c.Trials == nil {
-		return min(c.trialsWithin(mainBudget), fit), nil
+		return min(c.trialsWithin(mainBudget, fewTrials), fit), nil
 	}
 	if err := input.Within("--trials", *c.Trials, 1, maxTrials); err != nil {
 		return 0, err
@@ -136,9 +137,9 @@ func (s Setting) messages() (total float64) {
 	return math.Round(total)
 }
 
-func (s Setting) trialsWithin(budget float64) int {
+func (s Setting) trialsWithin(budget float64, least int) int {
 	tens := int(budget / s.messages() / 10)
-	return min(max(10*tens, fewTrials), plentyTrials)
+	return min(max(10*tens, least), plentyTrials)
 }
 
 // smaller returns the powers of ten below the cluster's size that have room for its fan-out.
@@ -169,7 +170,9 @@ func (c Comparison) beside(ctx context.Context, settings []Setting, seed uint64)
 			continue
 		}
 		var err error
-		if comparisons[i], err = compare(ctx, setting, setting.trialsWithin(sideBudget), seed); err != nil {
+		// Two trials give a margin, and eight of a large side row could outlast the one that was asked for.
+		count := setting.trialsWithin(sideBudget, min(fewTrials, max(c.Trials, 2)))
+		if comparisons[i], err = compare(ctx, setting, count, seed); err != nil {
 			return nil, err
 		}
 	}
@@ -181,18 +184,13 @@ func compare(ctx context.Context, setting Setting, count int, seed uint64) (Comp
 	for i, mode := range modes {
 		c.Modes[i] = Sample{Mode: mode, Fastest: math.MaxInt, Predicted: gossip.Predict(setting.in(mode))}
 	}
-	batchSize := max(1, int(batchMessages/setting.messages()))
-	err := trials.Run(ctx, count, batchSize, func(batch trials.Batch) (samples [len(modes)]Sample, err error) {
-		for i, mode := range modes {
-			if samples[i], err = spread(ctx, setting.in(mode), batch, seed); err != nil {
-				break
-			}
-		}
-		return samples, err
-	}, func(samples [len(modes)]Sample) error {
-		for i, sample := range samples {
-			c.Modes[i].merge(sample)
-		}
+	// Each mode of a batch is a job of its own, so that a single large trial still uses several cores.
+	size := max(1, int(batchMessages/setting.messages()))
+	err := trials.Run(ctx, (count+size-1)/size*len(modes), 1, func(job trials.Batch) (Sample, error) {
+		from := job.From / len(modes) * size
+		return spread(ctx, setting.in(modes[job.From%len(modes)]), trials.Batch{From: from, To: min(from+size, count)}, seed)
+	}, func(sample Sample) error {
+		c.Modes[slices.Index(modes[:], sample.Mode)].merge(sample)
 		return nil
 	})
 	return c, err
@@ -203,17 +201,16 @@ func spread(ctx context.Context, cfg gossip.Config, batch trials.Batch, seed uin
 	if err != nil {
 		return Sample{}, err
 	}
-	sample := Sample{Fastest: math.MaxInt}
-	var stream random.Stream
+	sample := Sample{Mode: cfg.Mode, Fastest: math.MaxInt}
 	for trial := batch.From; trial < batch.To; trial++ {
-		rng := stream.Reset(seed, uint64(cfg.Mode), uint64(trial))
+		rumour.Reset(random.Derive(seed, uint64(cfg.Mode), uint64(trial)))
 		rounds := 0
-		for rumour.Reset(); !rumour.Done(); rounds++ {
+		for ; !rumour.Done(); rounds++ {
 			if err := ctx.Err(); err != nil {
 				return Sample{}, err
 			}
 			sample.addUnaware(rounds, int64(cfg.Nodes-rumour.Informed()))
-			rumour.Round(rng)
+			rumour.Round()
 		}
 		sample.Rounds.Add(float64(rounds))
 		sample.Messages.Add(float64(rumour.Messages()))

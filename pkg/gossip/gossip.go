@@ -2,14 +2,16 @@
 // 2000). In each synchronous round, nodes call peers chosen at random among all
 // the others, and a node passes the rumour on from the round after it hears it.
 //
-// A run keeps two bits per node and no queue of messages, so it suits millions of nodes.
+// Every call is played, but nodes differ only in whether they know. So a caller draws
+// from a line in which the peers that matter to it stand first, and a run keeps
+// a few counts in place of a table of nodes. A call costs the same in a cluster of any size.
 package gossip
 
 import (
 	"fmt"
 	"math/bits"
-	"math/rand/v2"
-	"slices"
+
+	"example.com/dsx/pkg/random"
 )
 
 // Mode says which nodes make calls.
@@ -22,6 +24,7 @@ const (
 	PushPull = Push | Pull             // both at once
 )
 
+// String returns "push", "pull" or "push-pull".
 func (m Mode) String() string {
 	switch m {
 	case Push:
@@ -34,7 +37,7 @@ func (m Mode) String() string {
 	return fmt.Sprintf("Mode(%d)", uint8(m))
 }
 
-// Config describes a cluster and how it gossips.
+// Config describes a cluster and how it gossips. Only Loss may be left at zero.
 type Config struct {
 	Mode  Mode
 	Nodes int
@@ -56,130 +59,99 @@ func (c Config) validate() error {
 	return nil
 }
 
-// Rumour is one rumour on its way through a cluster.
+// Rumour is one rumour on its way through a cluster. The zero Rumour has no nodes, and so is done.
 type Rumour struct {
-	cfg Config
-	// classic is a fan-out of 1 with no loss, whose calls need no list of peers and no coin.
-	classic bool
-	// knew is the set of nodes that knew when the round began; knows adds those that have heard since.
-	knew, knows []uint64
-	peers       []int
-	informed    int
-	messages    int64
+	cfg       Config
+	lostBelow uint64 // Loss, as a share of all random numbers
+	unaware   int
+	messages  int64
+	state     uint64 // of the generator
 }
 
-// New returns a rumour that one node knows.
+// New returns a rumour that one node knows, reset with seed 0.
 func New(cfg Config) (*Rumour, error) {
 	if err := cfg.validate(); err != nil {
 		return nil, err
 	}
-	words := (cfg.Nodes + 63) / 64
-	r := &Rumour{cfg: cfg, knew: make([]uint64, words), knows: make([]uint64, words), peers: make([]int, cfg.Fanout)}
-	r.classic = cfg.Fanout == 1 && cfg.Loss == 0
-	r.Reset()
+	r := &Rumour{cfg: cfg, lostBelow: uint64(cfg.Loss * (1 << 64))}
+	r.Reset(0)
 	return r, nil
 }
 
-// Reset starts again from one node, without allocating.
-func (r *Rumour) Reset() {
-	clear(r.knows)
-	r.knows[0], r.informed, r.messages = 1, 1, 0
+// Reset starts again from one node, on the run that seed determines.
+func (r *Rumour) Reset(seed uint64) {
+	r.unaware, r.messages = max(r.cfg.Nodes-1, 0), 0
+	r.state = random.Derive(seed)
 }
 
 // Informed is the number of nodes that know.
-func (r *Rumour) Informed() int { return r.informed }
+func (r *Rumour) Informed() int { return r.cfg.Nodes - r.unaware }
 
 // Messages counts the pushes, requests and replies sent so far, lost ones too.
 func (r *Rumour) Messages() int64 { return r.messages }
 
 // Done reports whether every node knows.
-func (r *Rumour) Done() bool { return r.informed == r.cfg.Nodes }
+func (r *Rumour) Done() bool { return r.unaware == 0 }
 
 // Round plays one round.
-func (r *Rumour) Round(rng *rand.Rand) {
-	copy(r.knew, r.knows)
-	for i, word := range r.knew {
-		if r.cfg.Mode&Push != 0 {
-			r.push(64*i, word, rng)
-		}
-		if r.cfg.Mode&Pull != 0 {
-			present := ^uint64(0) >> max(0, 64*(i+1)-r.cfg.Nodes)
-			r.pull(64*i, present&^word, rng)
-		}
+func (r *Rumour) Round() {
+	knew := r.Informed()
+	if r.cfg.Mode&Pull != 0 {
+		r.pull(knew)
 	}
-	r.informed = 0
-	for _, word := range r.knows {
-		r.informed += bits.OnesCount64(word)
+	if r.cfg.Mode&Push != 0 {
+		r.push(knew)
 	}
 }
 
-// push makes the calls of up to 64 nodes: one for each bit of callers, numbered from first.
-func (r *Rumour) push(first int, callers uint64, rng *rand.Rand) {
-	for ; callers != 0; callers &= callers - 1 {
-		caller := first + bits.TrailingZeros64(callers)
-		if r.classic {
-			r.messages++
-			r.tell(r.choosePeer(caller, rng))
-			continue
+// pull has each node that does not know ask its peers, of which those that knew reply.
+func (r *Rumour) pull(knew int) {
+	callers, others := r.unaware, r.cfg.Nodes-1
+	r.messages += int64(callers) * int64(r.cfg.Fanout)
+	for range callers {
+		heard, knowing := false, knew // among the peers that it has yet to call
+		for called := range r.cfg.Fanout {
+			if r.draw(others-called) >= knowing {
+				continue
+			}
+			if knowing--; r.arrives() {
+				r.messages++
+				heard = heard || r.arrives()
+			}
 		}
-		for _, peer := range r.choosePeers(caller, rng) {
-			if r.send(rng) {
-				r.tell(peer)
+		if heard {
+			r.unaware--
+		}
+	}
+}
+
+// push has each node that knew tell its peers.
+func (r *Rumour) push(knew int) {
+	others := r.cfg.Nodes - 1
+	r.messages += int64(knew) * int64(r.cfg.Fanout)
+	for range knew {
+		unaware := r.unaware // among the peers that it has yet to call
+		for called := range r.cfg.Fanout {
+			if r.draw(others-called) >= unaware {
+				continue
+			}
+			if unaware--; r.arrives() {
+				r.unaware--
 			}
 		}
 	}
 }
 
-// pull is like push, for nodes that ask.
-func (r *Rumour) pull(first int, callers uint64, rng *rand.Rand) {
-	for ; callers != 0; callers &= callers - 1 {
-		caller := first + bits.TrailingZeros64(callers)
-		if r.classic {
-			replies := r.knewBit(r.choosePeer(caller, rng))
-			r.messages += 1 + int64(replies)
-			r.knows[caller>>6] |= replies << (caller & 63)
-			continue
-		}
-		for _, peer := range r.choosePeers(caller, rng) {
-			if asked := r.send(rng); asked && r.knewBit(peer) == 1 && r.send(rng) {
-				r.tell(caller)
-			}
-		}
-	}
+// next is SplitMix64. Drawing is nearly all that a call does, and a rand.Rand takes three times as long.
+func (r *Rumour) next() uint64 {
+	r.state += 0x9e3779b97f4a7c15
+	return random.Derive(r.state)
 }
 
-func (r *Rumour) knewBit(node int) uint64 { return r.knew[node>>6] >> (node & 63) & 1 }
-
-func (r *Rumour) tell(node int) { r.knows[node>>6] |= 1 << (node & 63) }
-
-// send counts a message and reports whether it arrives.
-func (r *Rumour) send(rng *rand.Rand) bool {
-	r.messages++
-	return r.cfg.Loss == 0 || rng.Float64() >= r.cfg.Loss
+// draw picks a place in a line of that many peers, evenly to within one part in 2^64 / peers.
+func (r *Rumour) draw(peers int) int {
+	place, _ := bits.Mul64(r.next(), uint64(peers))
+	return int(place)
 }
 
-// choosePeer is choosePeers for a fan-out of 1.
-func (r *Rumour) choosePeer(caller int, rng *rand.Rand) int {
-	if peer := rng.IntN(r.cfg.Nodes - 1); peer != caller {
-		return peer
-	}
-	return r.cfg.Nodes - 1
-}
-
-// choosePeers draws distinct nodes other than caller by Floyd's method, which never draws again.
-func (r *Rumour) choosePeers(caller int, rng *rand.Rand) []int {
-	last := r.cfg.Nodes - 1
-	for i := range r.peers {
-		top := last - len(r.peers) + i
-		peer := rng.IntN(top + 1)
-		if slices.Contains(r.peers[:i], peer) {
-			peer = top
-		}
-		r.peers[i] = peer
-	}
-	// The last node was left out of the draw, and stands in for the caller.
-	if i := slices.Index(r.peers, caller); i >= 0 {
-		r.peers[i] = last
-	}
-	return r.peers
-}
+func (r *Rumour) arrives() bool { return r.lostBelow == 0 || r.next() >= r.lostBelow }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"example.com/dsx/pkg/gossip"
@@ -16,13 +17,12 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	rng := rand.New(rand.NewPCG(1, 2))
 	rounds := 0
 	for ; !rumour.Done(); rounds++ {
-		rumour.Round(rng)
+		rumour.Round()
 	}
 	fmt.Println(rumour.Informed(), "nodes know after", rounds, "rounds")
-	// Output: 1000 nodes know after 8 rounds
+	// Output: 1000 nodes know after 9 rounds
 }
 
 func means(t *testing.T, cfg gossip.Config, trials int) (rounds, messages float64) {
@@ -31,10 +31,9 @@ func means(t *testing.T, cfg gossip.Config, trials int) (rounds, messages float6
 	if err != nil {
 		t.Fatal(err)
 	}
-	rng := rand.New(rand.NewPCG(1, 2))
-	for range trials {
-		for rumour.Reset(); !rumour.Done(); rounds++ {
-			rumour.Round(rng)
+	for trial := range trials {
+		for rumour.Reset(uint64(trial)); !rumour.Done(); rounds++ {
+			rumour.Round()
 		}
 		messages += float64(rumour.Messages())
 	}
@@ -63,6 +62,44 @@ func TestMeanRoundsAreWithinThreePercentOfTheReference(t *testing.T) {
 			cfg := gossip.Config{Mode: mode, Nodes: c.nodes, Fanout: 1}
 			rounds, _ := means(t, cfg, c.trials)
 			near(t, "rounds", cfg, rounds, c.rounds[i], 0.03)
+		}
+	}
+}
+
+// byNode plays one rumour with a table of who knows, and peers drawn by name.
+func byNode(cfg gossip.Config, rng *rand.Rand) (rounds, messages float64) {
+	send := func() bool { messages++; return rng.Float64() >= cfg.Loss }
+	knows := make([]bool, cfg.Nodes)
+	for knows[0] = true; slices.Contains(knows, false); rounds++ {
+		knew := slices.Clone(knows)
+		for caller := range knew {
+			for _, steps := range rng.Perm(cfg.Nodes - 1)[:cfg.Fanout] {
+				peer := (caller + 1 + steps) % cfg.Nodes
+				if knew[caller] && cfg.Mode&gossip.Push != 0 && send() {
+					knows[peer] = true
+				} else if !knew[caller] && cfg.Mode&gossip.Pull != 0 && send() && knew[peer] && send() {
+					knows[caller] = true
+				}
+			}
+		}
+	}
+	return rounds, messages
+}
+
+func TestCountsAgreeWithATableOfNodes(t *testing.T) {
+	const trials = 10_000
+	rng := rand.New(rand.NewPCG(3, 4))
+	for _, mode := range modes {
+		for _, cfg := range []gossip.Config{{Nodes: 5, Fanout: 3, Loss: 0.4}, {Nodes: 7, Fanout: 2}} {
+			cfg.Mode = mode
+			var wantRounds, wantMessages float64
+			for range trials {
+				rounds, messages := byNode(cfg, rng)
+				wantRounds, wantMessages = wantRounds+rounds/trials, wantMessages+messages/trials
+			}
+			rounds, messages := means(t, cfg, 3*trials)
+			near(t, "rounds", cfg, rounds, wantRounds, 0.015)
+			near(t, "messages", cfg, messages, wantMessages, 0.015)
 		}
 	}
 }
