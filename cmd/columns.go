@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/dsx/internal/format/heartbeat"
 	"example.com/dsx/internal/input"
 )
 
@@ -30,6 +29,6 @@ func (c columnFlags) bind(cmd *cobra.Command, holds, defaultUnit string) {
 		return err
 	})
 	addsUp(cmd, "where")
-	parsedFlag(cmd, c.unit, "unit", "unit", "unit of the file's numbers: s, ms, us or ns (default "+defaultUnit+")", heartbeat.ParseUnit, "s", "ms", "us", "ns")
+	parsedFlag(cmd, c.unit, "unit", "unit", "unit of the file's numbers: s, ms, us or ns (default "+defaultUnit+")", input.ParseUnit, "s", "ms", "us", "ns")
 	parsedFlag(cmd, c.decimal, "decimal", "mark", "the file's decimal mark, if it is ambiguous: point or comma", input.ParseDecimalMark, "point", "comma")
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/dsx/exercises/phi"
+	"example.com/dsx/internal/format/heartbeat"
 )
 
 func newPhiCmd(a *app) *cobra.Command {
@@ -15,7 +16,7 @@ func newPhiCmd(a *app) *cobra.Command {
 grow until the node is suspected, and compare false suspicions with those of fixed timeouts.
 
 FILE (- for standard input) holds real arrival times in place of simulated ones: one a line or
-a column of a table, as numbers or RFC 3339 dates, or the output of ping.
+a column of a table, as numbers or dates (RFC 3339, or a spreadsheet's), or the output of ping.
 
 With FILE, --detector or --max-false-per-hour asks which threshold to use: dsx replays the file
 over a sweep of thresholds and of fixed timeouts, and recommends the quickest within the limit.
@@ -30,7 +31,7 @@ flag that is not given.`,
 		Args: atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg.File = a.optionalSource(args)
-			reason, unused := "simulated heartbeats; give a FILE", append([]string{"max-false-per-hour"}, columnFlagNames...)
+			reason, unused := "simulated heartbeats; give a FILE", append([]string{"max-false-per-hour", "dates"}, columnFlagNames...)
 			if cfg.File.Given() {
 				reason, unused = "a FILE", []string{"jitter", "loss", "trials"}
 			}
@@ -55,5 +56,6 @@ flag that is not given.`,
 	countFlag(cmd, &cfg.Trials, "trials", "intervals judged on each network")
 	seedFlag(cmd, &cfg.Seed)
 	columnFlags{&cfg.Reading.Column, &cfg.Reading.Where, &cfg.Reading.Unit, &cfg.Reading.Decimal}.bind(cmd, "times", "s")
+	parsedFlag(cmd, &cfg.Reading.Dates, "dates", "order", "the file's order of day and month, if it is ambiguous: dmy or mdy", heartbeat.ParseDateOrder, "dmy", "mdy")
 	return cmd
 }

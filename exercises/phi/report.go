@@ -82,6 +82,11 @@ func (r Result) describeFile(out *report.Report, supposition string) {
 	if len(skipped) > 0 {
 		out.Warnf("Passed over %s.", report.And(skipped))
 	}
+	// Rounding adds a variance of a sixth of the resolution's square.
+	if step := r.Log.Resolution; r.Heartbeats > 2 && step > max(r.Stop.Estimate.StdDev, r.Config.MinStdDev) {
+		out.Warnf("Every gap is a multiple of %s, too coarse to show how much the intervals vary. If the times lost their last digits, "+
+			"as in a spreadsheet's usual formats, these figures describe the rounding and not the network.", report.Duration(step))
+	}
 	between := "counts as a gap"
 	if r.Log.AssumedInterval > 0 {
 		between = "is unknown, and taken as one interval"

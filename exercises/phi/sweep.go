@@ -54,12 +54,7 @@ func sweep(ctx context.Context, cfg Config, arrivals []heartbeat.Arrival) (Sweep
 		return Sweep{}, err
 	}
 
-	judged := arrivals[cfg.fileWarmUp():]
-	gaps := make([]time.Duration, len(judged)-1)
-	for i := range gaps {
-		gaps[i] = judged[i+1].At - judged[i].At
-	}
-	slices.Sort(gaps)
+	gaps := heartbeat.SortedGaps(arrivals[cfg.fileWarmUp():])
 	s.MedianGap = gaps[len(gaps)/2]
 	for _, timeout := range sweptTimeouts(s.MedianGap, gaps[len(gaps)-1]) {
 		c := Candidate{Timeout: timeout}

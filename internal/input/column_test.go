@@ -2,6 +2,8 @@ package input_test
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -9,12 +11,24 @@ import (
 	"example.com/dsx/internal/input"
 )
 
+func columnOf(ctx context.Context, text string, query input.ColumnQuery) (input.Column, error) {
+	file, err := input.String("t.csv", text).Stream(ctx, 0)
+	if err != nil {
+		return input.Column{}, err
+	}
+	defer file.Close()
+	return file.Column(query)
+}
+
 // numbersOf reads a column, and spells its numbers with spaces between and ? for what is none.
 func numbersOf(ctx context.Context, text string, query input.ColumnQuery) (string, input.Column, error) {
 	query.Hints, query.What, query.Limit = []string{"time"}, "a number", 5
-	column, err := input.String("t.csv", text).Column(ctx, []byte(text), query)
+	column, err := columnOf(ctx, text, query)
+	if err != nil {
+		return "", column, err
+	}
 	var numbers []string
-	for _, cell := range column.Cells {
+	for cell := range column.Cells.All {
 		plain, _ := column.Decimal.Plain(cell.Text)
 		if x, err := strconv.ParseFloat(plain, 64); err == nil {
 			numbers = append(numbers, strconv.FormatFloat(x, 'f', -1, 64))
@@ -107,8 +121,30 @@ func TestAMistypedValueIsNeitherAHeadingNorANumber(t *testing.T) {
 
 func TestWhatAColumnPassesOverIsCounted(t *testing.T) {
 	_, c, err := numbersOf(t.Context(), "Beats\n# remark\nseq,time\n1,1.5\n2,\n3\n4,4.5\n", input.ColumnQuery{})
-	if err != nil || c.Heading != "time" || c.Titles != 1 || c.Comments != 1 || c.Empty != 2 || c.Cells[1].Line != 7 {
+	if err != nil || c.Heading != "time" || c.Titles != 1 || c.Comments != 1 || c.Empty != 2 || slices.Collect(c.Cells.All)[1].Line != 7 {
 		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestALongTableUnderLongCommentsKeepsEveryCellAndItsLine(t *testing.T) {
+	const comments, rows = 5000, 30_000
+	var text strings.Builder
+	text.WriteString(strings.Repeat("# a remark\r\n", comments) + "time;note\r\n")
+	for i := range rows {
+		fmt.Fprintf(&text, "%d;\"two\r\nlines\"\r\n", i)
+	}
+	query := input.ColumnQuery{Limit: rows}
+	column, err := columnOf(t.Context(), text.String(), query)
+	if err != nil || column.Comments != comments || column.Cells.Len() != rows {
+		t.Fatalf("got %d comments, %v", column.Comments, err)
+	}
+	for i, cell := range slices.Collect(column.Cells.All) {
+		if want := (input.Cell{Line: comments + 2 + 2*i, Text: strconv.Itoa(i)}); cell != want {
+			t.Fatalf("got %v, want %v", cell, want)
+		}
+	}
+	if _, err := columnOf(t.Context(), text.String()+"\x00", query); !strings.HasPrefix(fmt.Sprint(err), "t.csv:65002: holds a NUL") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -119,7 +155,7 @@ func FuzzColumn(f *testing.F) {
 	f.Add("12,5\n13,5\n", "2")
 	f.Fuzz(func(t *testing.T, text, name string) {
 		_, column, err := numbersOf(t.Context(), text, input.ColumnQuery{Name: name})
-		if err == nil && len(column.Cells) == 0 || err != nil && !strings.HasPrefix(err.Error(), "t.csv:") {
+		if err == nil && column.Cells.Len() == 0 || err != nil && !strings.HasPrefix(err.Error(), "t.csv:") {
 			t.Errorf("got %+v, %v", column, err)
 		}
 	})

@@ -29,47 +29,49 @@ func ParseDecimalMark(text string) (DecimalMark, error) {
 // Plain respells a finite number as strconv reads it: 1.234,5 becomes 1234.5.
 // It gives text, since a float64 would drop the last digits of a timestamp.
 func (m DecimalMark) Plain(text string) (plain string, ok bool) {
-	sign, rest := cutSign(text)
-	exponent := ""
-	if at := max(strings.IndexByte(rest, 'e'), strings.IndexByte(rest, 'E')); at >= 0 {
-		rest, exponent = rest[:at], rest[at:]
-		if _, digits := cutSign(exponent[1:]); digits == "" || !AllDigits(digits) {
-			return "", false
-		}
-	}
-	whole, fraction := rest, ""
-	if at := strings.IndexByte(rest, byte(m)); at >= 0 {
-		whole, fraction = rest[:at], rest[at+1:]
-	}
-	switch {
-	case whole == "" && fraction == "", !AllDigits(fraction):
+	thousands, ok := m.reads(text)
+	if !ok {
 		return "", false
-	case !AllDigits(whole):
-		if whole, ok = withoutThousandsMarks(whole); !ok {
-			return "", false
-		}
-	case m == DecimalPoint:
-		return text, true
 	}
-	return sign + whole + "." + fraction + exponent, true
+	if thousands != "" {
+		text = strings.ReplaceAll(text, thousands, "")
+	}
+	if m == DecimalComma {
+		text = strings.Replace(text, ",", ".", 1)
+	}
+	return text, true
 }
 
-// withoutThousandsMarks joins digits that one kind of mark groups in threes.
-func withoutThousandsMarks(whole string) (string, bool) {
-	first := LeadingDigits(whole)
-	if first < 1 || first > 3 || whole[0] == '0' {
-		return "", false
+// reads reports whether text is a number with this decimal mark, and gives any thousands mark in it.
+func (m DecimalMark) reads(text string) (thousands string, ok bool) {
+	_, rest := cutSign(text)
+	digits := LeadingDigits(rest)
+	mayBeGrouped := digits >= 1 && digits <= 3 && rest[0] != '0'
+	if rest = rest[digits:]; mayBeGrouped && rest != "" && rest[0] != byte(m) {
+		thousands, rest = cutGroups(rest)
 	}
-	for _, mark := range []string{",", ".", " ", "\u00a0", "\u202f", "'", "’", "_"} {
-		rest := whole[first:]
-		for end := len(mark) + 3; len(rest) >= end && strings.HasPrefix(rest, mark) && AllDigits(rest[len(mark):end]); {
-			rest = rest[end:]
+	if rest != "" && rest[0] == byte(m) {
+		fraction := LeadingDigits(rest[1:])
+		digits, rest = digits+fraction, rest[1+fraction:]
+	}
+	if rest != "" && (rest[0] == 'e' || rest[0] == 'E') {
+		_, exponent := cutSign(rest[1:])
+		return thousands, digits > 0 && exponent != "" && AllDigits(exponent)
+	}
+	return thousands, digits > 0 && rest == ""
+}
+
+// cutGroups moves past groups of three digits that each follow one kind of mark.
+func cutGroups(text string) (mark, rest string) {
+	for _, mark := range [...]string{",", ".", " ", "\u00a0", "\u202f", "'", "’", "_"} {
+		for rest = text; strings.HasPrefix(rest, mark) && LeadingDigits(rest[len(mark):]) == 3; {
+			rest = rest[len(mark)+3:]
 		}
-		if rest == "" {
-			return strings.ReplaceAll(whole, mark, ""), true
+		if len(rest) < len(text) {
+			return mark, rest
 		}
 	}
-	return "", false
+	return "", text
 }
 
 func cutSign(text string) (sign, rest string) {
@@ -79,24 +81,31 @@ func cutSign(text string) (sign, rest string) {
 	return "", text
 }
 
+// IsNumber reports whether text is a number under either decimal mark.
+func IsNumber(text string) bool {
+	point, comma := readings(text)
+	return point || comma
+}
+
 // readings says under which decimal marks text is a number.
 func readings(text string) (point, comma bool) {
-	_, point = DecimalPoint.Plain(text)
-	_, comma = DecimalComma.Plain(text)
+	_, point = DecimalPoint.reads(text)
+	_, comma = DecimalComma.reads(text)
 	return point, comma
 }
 
 // decimalMarkOf takes a column's mark from the first number that can be read in
 // only one way. Failing that, 1.234 or 1,234 is a fraction if its mark is the
 // usual one: a comma in a table of semicolons, and otherwise a point.
-func (s Source) decimalMarkOf(cells []Cell, separator rune) (DecimalMark, error) {
+func (s Source) decimalMarkOf(cells *Cells, separator rune) (DecimalMark, error) {
 	usual, unusual := DecimalPoint, DecimalComma
 	if separator == ';' {
 		usual, unusual = unusual, usual
 	}
 	var doubtful Cell
-	for _, cell := range cells {
-		switch point, comma := readings(cell.Text); {
+	for cell := range cells.All {
+		number, _ := CutUnit(cell.Text)
+		switch point, comma := readings(number); {
 		case point && !comma:
 			return DecimalPoint, nil
 		case comma && !point:

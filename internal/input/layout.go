@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -35,11 +36,11 @@ type sample struct {
 
 func (s Source) sampleWith(separator rune, text []byte, query ColumnQuery) sample {
 	top := sample{separator: separator}
-	for next, err := range s.rows(text, separator, query) {
+	for next, err := range s.rows(bytes.NewReader(text), separator, query) {
 		if top.err = err; err != nil || len(top.rows) == sampleRows {
 			break
 		}
-		if (len(next.cells) > 1 || separator == noSeparator) && slices.ContainsFunc(next.cells, query.isValue) {
+		if (len(next.cells) > 1 || separator == noSeparator) && query.showsValue(next.cells) {
 			if top.votes++; top.votes == 1 {
 				top.first = len(top.rows)
 			}
@@ -55,8 +56,22 @@ func (top sample) isEven() bool {
 }
 
 func (q ColumnQuery) isValue(cell string) bool {
-	point, comma := readings(cell)
-	return point || comma || q.Accepts != nil && q.Accepts(cell)
+	number, _ := CutUnit(cell)
+	return IsNumber(number) || q.Accepts != nil && q.Accepts(cell)
+}
+
+func (q ColumnQuery) showsValue(cells []string) bool {
+	for i, cell := range cells {
+		if q.isValue(cell) || q.endsSplitValue(cells, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// endsSplitValue reports whether cell i continues the one before it, as a time of day does its date.
+func (q ColumnQuery) endsSplitValue(cells []string, i int) bool {
+	return q.Accepts != nil && i > 0 && i < len(cells) && q.Accepts(cells[i-1]+" "+cells[i])
 }
 
 // bestSample picks the separator. The hard case is 12,5: one number or two?

@@ -1,10 +1,8 @@
 package input
 
 import (
-	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"iter"
 )
@@ -24,57 +22,14 @@ type Line struct {
 // LF, CRLF or CR. An error names the file and ends the sequence.
 func (s Source) Lines(ctx context.Context) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
-		file, err := s.openText(ctx)
+		stream, err := s.Stream(ctx, 0)
 		if err != nil {
 			yield(Line{}, err)
 			return
 		}
-		defer file.Close()
-
-		scanner := bufio.NewScanner(file)
-		scanner.Buffer(make([]byte, 16<<10), MaxLineBytes+len("\r\n"))
-		scanner.Split(scanWholeLines)
-		number := 0
-		for scanner.Scan() {
-			lines := toLF(scanner.Bytes())
-			hasNUL := bytes.IndexByte(lines, 0) >= 0
-			for line := range bytes.Lines(lines) {
-				number++
-				if hasNUL && bytes.IndexByte(line, 0) >= 0 {
-					yield(Line{}, s.Errorf(number, nulMessage))
-					return
-				}
-				if last := len(line) - 1; line[last] == '\n' {
-					line = line[:last]
-				}
-				if !yield(Line{Number: number, Bytes: line}, nil) {
-					return
-				}
-			}
-		}
-		switch err := scanner.Err(); {
-		case errors.Is(err, bufio.ErrTooLong):
-			yield(Line{}, s.lineTooLong(number+1))
-		case err != nil:
-			yield(Line{}, s.fileError(err))
-		}
+		defer stream.Close()
+		stream.Lines()(yield)
 	}
-}
-
-func (s Source) lineTooLong(number int) error {
-	return s.Errorf(number, "the line is longer than the limit of %d MiB", MaxLineBytes>>20)
-}
-
-// checkLineLengths holds text that was read whole to the limit of Lines.
-func (s Source) checkLineLengths(text []byte) error {
-	for start := 0; len(text)-start > MaxLineBytes; {
-		end := bytes.LastIndexByte(text[start:start+MaxLineBytes+1], '\n')
-		if end < 0 {
-			return s.lineTooLong(1 + bytes.Count(text[:start], []byte{'\n'}))
-		}
-		start += end + 1
-	}
-	return nil
 }
 
 // Statements is Lines for the formats that people type. It trims white space,
@@ -128,7 +83,7 @@ func (s Source) ReadAll(ctx context.Context, limitMiB int) ([]byte, error) {
 		return nil, s.fileError(err)
 	}
 	if max(file.size, int64(len(text))) > limit {
-		return nil, s.Errorf(0, "the file is larger than the limit of %d MiB", limitMiB)
+		return nil, s.tooLarge(limitMiB)
 	}
 	lines := toLF(text)
 	if before, _, hasNUL := bytes.Cut(lines, []byte{0}); hasNUL {
@@ -137,20 +92,8 @@ func (s Source) ReadAll(ctx context.Context, limitMiB int) ([]byte, error) {
 	return lines, nil
 }
 
-// scanWholeLines is a bufio.SplitFunc that takes all the complete lines in
-// data at once, so that the work per line stays small.
-func scanWholeLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	end := len(data)
-	if !atEOF {
-		// A final CR may be half of a CRLF, so it waits for the next byte.
-		searched := bytes.TrimSuffix(data, []byte{'\r'})
-		end = 1 + bytes.LastIndexByte(searched, '\n')
-		end += 1 + bytes.LastIndexByte(searched[end:], '\r')
-	}
-	if end == 0 {
-		return 0, nil, nil
-	}
-	return end, data[:end], nil
+func (s Source) tooLarge(limitMiB int) error {
+	return s.Errorf(0, "the file is larger than the limit of %d MiB", limitMiB)
 }
 
 // toLF turns each CRLF and CR into LF, in place.

@@ -1,8 +1,10 @@
 package input
 
 import (
-	"bytes"
+	"bufio"
+	"io"
 	"iter"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,16 +21,20 @@ var (
 )
 
 // spacedRows yields the rows that are not blank.
-func (q ColumnQuery) spacedRows(text []byte) iter.Seq2[row, error] {
+func (q ColumnQuery) spacedRows(text io.Reader) iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
+		lines := bufio.NewScanner(text)
+		lines.Buffer(nil, math.MaxInt) // a Stream has checked their length
 		var next row
-		for line := range bytes.Lines(text) {
+		for lines.Scan() {
 			next.line++
-			line = Statement(line)
-			next.text = string(line)
+			next.text = string(Statement(lines.Bytes()))
 			if next.cells = q.appendWords(next.cells[:0], next.text); len(next.cells) > 0 && !yield(next, nil) {
 				return
 			}
+		}
+		if err := lines.Err(); err != nil {
+			yield(row{}, err)
 		}
 	}
 }
@@ -36,18 +42,23 @@ func (q ColumnQuery) spacedRows(text []byte) iter.Seq2[row, error] {
 // appendWords splits a line at spaces, tabs and bars, except within a value such as a date and its time.
 func (q ColumnQuery) appendWords(cells []string, line string) []string {
 	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '|' }) {
-		if word = strings.Trim(word, "\"\n"); word == "" {
-			continue
+		switch word = strings.Trim(word, `"`); {
+		case word == "":
+		case len(cells) > 0 && q.continues(cells[len(cells)-1], word):
+			cells[len(cells)-1] += " " + word
+		default:
+			cells = append(cells, word)
 		}
-		if last := len(cells) - 1; last >= 0 {
-			if joined := cells[last] + " " + word; !startsLikeNumber(word) && suffix.MatchString(word) || q.Accepts != nil && q.Accepts(joined) {
-				cells[last] = joined
-				continue
-			}
-		}
-		cells = append(cells, word)
 	}
 	return cells
+}
+
+// continues reports whether a word belongs to the cell before it.
+func (q ColumnQuery) continues(cell, word string) bool {
+	if !startsLikeNumber(word) && (unitNamed(word) != 0 || suffix.MatchString(word)) {
+		return true
+	}
+	return q.Accepts != nil && startsLikeNumber(cell) && q.Accepts(cell+" "+word)
 }
 
 // splitAtSpaces reports whether spaces separate columns. The hard case is 1 100: one number or two?

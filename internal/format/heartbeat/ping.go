@@ -2,7 +2,6 @@ package heartbeat
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"time"
 
@@ -10,14 +9,16 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-func (r *reader) readPing(ctx context.Context, text []byte) error {
+func (r *reader) readPing(file *input.Stream) error {
 	if r.options.Column != "" || len(r.options.Where) > 0 || cmp.Or(r.options.Unit, time.Second) != time.Second {
 		return r.source.Errorf(0, "this is the output of ping, to which --column, --where and --unit do not apply")
 	}
-	log, err := ping.Read(ctx, r.source, text)
+	log, err := ping.Read(file)
 	switch {
 	case err != nil:
 		return err
+	case log.BadStamp.Line != 0:
+		return r.source.Errorf(log.BadStamp.Line, "%s is not a timestamp of ping -D (seconds since 1970)", input.Quote(log.BadStamp.Text))
 	case len(log.Replies) == 0:
 		return r.source.Errorf(0, "this output of ping has no reply, so no heartbeat; record a host that answers")
 	}
@@ -28,27 +29,15 @@ func (r *reader) readPing(ctx context.Context, text []byte) error {
 	}
 	first := log.Replies[0]
 	for _, reply := range log.Replies {
-		if (reply.Stamp == "") != (first.Stamp == "") {
+		if reply.Stamped != first.Stamped {
 			return r.source.Errorf(reply.Line, "of this reply and the first, only one has a timestamp; keep the lines of one run of ping")
 		}
 	}
-	if first.Stamp == "" {
+	if !first.Stamped {
 		return r.placeReplies(log.Replies)
 	}
-	return r.readStamps(log.Replies)
-}
-
-func (r *reader) readStamps(replies []ping.Reply) error {
-	for _, reply := range replies {
-		plain, ok := input.DecimalPoint.Plain(reply.Stamp)
-		var at int64
-		if ok {
-			at, ok = nanoseconds(plain, time.Second)
-		}
-		if !ok {
-			return r.source.Errorf(reply.Line, "%s is not a timestamp of ping -D (seconds since 1970)", input.Quote(reply.Stamp))
-		}
-		if err := r.add(input.Cell{Line: reply.Line, Text: reply.Stamp}, at, "the clock was set back or two logs were joined"); err != nil {
+	for _, reply := range log.Replies {
+		if err := r.add(input.Cell{Line: reply.Line}, reply.Stamp, "the clock was set back or two logs were joined"); err != nil {
 			return err
 		}
 	}

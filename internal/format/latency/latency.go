@@ -45,15 +45,16 @@ type Sample struct {
 
 // Read reads a file in any of the formats, which it tells apart by content.
 func Read(ctx context.Context, file File) (Sample, error) {
-	text, err := file.ReadAll(ctx, MaxFileMiB)
+	stream, err := file.Stream(ctx, MaxFileMiB)
 	if err != nil {
 		return Sample{}, err
 	}
+	defer stream.Close()
 	read := file.readTable
-	if ping.Recognize(text) {
+	if ping.Recognize(stream) {
 		read = file.readPing
 	}
-	sample, err := read(ctx, text)
+	sample, err := read(stream)
 	if err != nil {
 		return Sample{}, err
 	}
@@ -70,11 +71,11 @@ func Read(ctx context.Context, file File) (Sample, error) {
 	return sample, nil
 }
 
-func (f File) readPing(ctx context.Context, text []byte) (Sample, error) {
+func (f File) readPing(stream *input.Stream) (Sample, error) {
 	if f.Column != "" || len(f.Where) > 0 || f.Unit != 0 && f.Unit != time.Millisecond {
 		return Sample{}, f.Errorf(0, "this is the output of ping, to which --column, --where and --unit do not apply")
 	}
-	log, err := ping.Read(ctx, f.Source, text)
+	log, err := ping.Read(stream)
 	switch {
 	case err != nil:
 		return Sample{}, err

@@ -3,7 +3,6 @@ package latency
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"gonum.org/v1/gonum/mathext"
@@ -43,14 +42,15 @@ func days(requests int, interval time.Duration) float64 {
 }
 
 // rowsTimeline finds the stalls of a table, whose rows are taken to be one interval apart. It sorts trips.
-func (f File) rowsTimeline(trips []time.Duration, cells []input.Cell) Timeline {
+func (f File) rowsTimeline(trips []time.Duration, cells *input.Cells) Timeline {
 	t := Timeline{Interval: f.interval(), Days: days(len(trips), f.interval())}
 	inOrder := slices.Clone(trips)
 	usual := sortedMedian(trips)
-	for i, trip := range inOrder {
-		if trip > stallFactor*usual {
-			t.Silences = append(t.Silences, Silence{trip, cells[i].Line})
+	for cell := range cells.All {
+		if inOrder[0] > stallFactor*usual {
+			t.Silences = append(t.Silences, Silence{inOrder[0], cell.Line})
 		}
+		inOrder = inOrder[1:]
 	}
 	return t
 }
@@ -104,12 +104,7 @@ func seconds(count int, each time.Duration) float64 { return float64(float64(cou
 
 // betweenRequests is the seconds between the requests of two replies, or 0 without timestamps.
 func betweenRequests(a, b ping.Reply) float64 {
-	if a.Stamp == "" || b.Stamp == "" {
-		return 0
-	}
-	from, err1 := strconv.ParseFloat(a.Stamp, 64)
-	to, err2 := strconv.ParseFloat(b.Stamp, 64)
-	if elapsed := to - from - (b.RoundTrip - a.RoundTrip).Seconds(); err1 == nil && err2 == nil && elapsed > 0 {
+	if elapsed := (b.Stamp - a.Stamp - (b.RoundTrip - a.RoundTrip)).Seconds(); a.Stamped && b.Stamped && elapsed > 0 {
 		return min(elapsed, maxSilence.Seconds())
 	}
 	return 0
@@ -117,7 +112,7 @@ func betweenRequests(a, b ping.Reply) float64 {
 
 // stampedInterval is the median time between requests, or 0 without timestamps.
 func stampedInterval(replies []ping.Reply) time.Duration {
-	var steps []float64
+	steps := make([]float64, 0, len(replies))
 	for i := 1; i < len(replies); i++ {
 		if elapsed, requests := betweenRequests(replies[i-1], replies[i]), replies[i].Request-replies[i-1].Request; elapsed > 0 && requests > 0 {
 			steps = append(steps, elapsed/float64(requests))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/dsx/internal/input"
@@ -63,11 +64,14 @@ func (l line) roundTrip() (trip time.Duration, bounded, found bool) {
 	if !bounded && !bytes.HasSuffix(label, []byte("=")) {
 		return 0, false, false
 	}
-	trip, err := time.ParseDuration(string(bytes.ReplaceAll(field[len(label):], []byte(","), []byte("."))) + "ms")
+	plain, found := input.DecimalPoint.Plain(strings.ReplaceAll(string(field[len(label):]), ",", "."))
+	if found {
+		trip, found = input.Nanoseconds(plain, time.Millisecond)
+	}
 	if bounded {
 		trip /= 2
 	}
-	return trip, bounded && err == nil, err == nil
+	return trip, bounded && found, found
 }
 
 // senderOf finds the address before the first field, in "from 192.0.2.1: icmp_seq=1",

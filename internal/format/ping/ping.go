@@ -4,8 +4,6 @@ package ping
 
 import (
 	"bytes"
-	"context"
-	"fmt"
 	"regexp"
 	"time"
 
@@ -22,18 +20,17 @@ const WindowsWait = 4 * time.Second
 // Reply is the first sound answer to one echo request.
 type Reply struct {
 	Line int
-	// Stamp is when it arrived, in seconds: since 1970 as ping -D wrote it between brackets, or since
-	// the first midnight for the times of day of ping --apple-time. It is empty if the line has none.
-	Stamp string
-	From  string // the address that answered
+	// Stamp is when it arrived, if Stamped: since 1970 as ping -D writes it between brackets, or since
+	// the first midnight for the times of day of ping --apple-time.
+	Stamp time.Duration
 	// Request is how many requests of the log came before the one answered. It follows the sequence number
 	// across wraps and restarts or, on Windows, counts lines. It is lower than the last if the reply came late.
 	Request int
 	// TimedOut is how many of those Windows waited for in vain.
 	TimedOut int
 	// RoundTrip holds if Timed: ping leaves it out for very small packets.
-	RoundTrip time.Duration
-	Timed     bool
+	RoundTrip      time.Duration
+	Timed, Stamped bool
 	// Bounded says that ping gave only a bound, as in time<1ms. RoundTrip is then half of it.
 	Bounded bool
 }
@@ -48,6 +45,8 @@ type Log struct {
 	Duplicates int // further answers to the same request
 	Failures   int // timed out, unreachable, a bad checksum and the like
 	Unknown    int // neither these nor ping's opening and summary
+	// BadStamp is the first text in brackets before a reply that is no timestamp, if there is any.
+	BadStamp input.Cell
 }
 
 // Lost is the number of requests that got no sound answer.
@@ -66,40 +65,36 @@ var signature = regexp.MustCompile(`(?mi)icmp_[sr]eq=\d|timeout for icmp_seq|byt
 	`^(PING|Disparando).*(bytes of data|data bytes|bytes de dados)|(Reply from|Resposta de) \S+: |` +
 	`^(Request timed out\.|Esgotado o tempo limite)`)
 
-// Recognize reports whether text starts like the output of ping.
-func Recognize(text []byte) bool {
-	return signature.Match(text[:min(len(text), 4<<10)])
+// headBytes is how much of a file shows whether it is the output of ping.
+const headBytes = 4 << 10
+
+// Recognize reports whether a file, not yet read, starts like the output of ping.
+func Recognize(file *input.Stream) bool {
+	head := file.Head(headBytes)
+	return signature.Match(head[:min(len(head), headBytes)])
 }
 
-// Read is Parse for the text of source, whose replies must all come from one host.
-func Read(ctx context.Context, source input.Source, text []byte) (Log, error) {
-	log, err := Parse(ctx, text)
-	if err != nil {
-		return Log{}, source.Errorf(0, "%w", err)
-	}
-	for _, reply := range log.Replies {
-		if first := log.Replies[0].From; reply.From != first {
-			return Log{}, source.Errorf(reply.Line, "this reply is from %s but the first is from %s; keep one host's lines, with grep for instance",
-				input.Quote(reply.From), input.Quote(first))
-		}
-	}
-	return log, nil
-}
-
-// Parse sorts the lines of text. It fails only if ctx ends or the replies are too many.
-func Parse(ctx context.Context, text []byte) (Log, error) {
+// Read sorts the lines of a file, whose replies must all come from one host.
+func Read(file *input.Stream) (Log, error) {
 	var p parser
-	// Growing the slice would take a quarter of the time. A real reply has over 32 bytes.
-	p.log.Replies = make([]Reply, 0, min(bytes.Count(text, []byte("\n")), len(text)/32, maxReplies)+1)
-	for line := range bytes.Lines(text) {
-		if err := ctx.Err(); err != nil {
+	// Growing the slice would take a quarter of the time, and three times the memory. Later lines are no shorter than the first.
+	if head := file.Head(headBytes); len(head) > 0 {
+		lines := file.Size() * int64(bytes.Count(head, []byte("\n"))) / int64(len(head))
+		p.log.Replies = make([]Reply, 0, min(lines+lines/16, maxReplies)+1)
+	}
+	for line, err := range file.Lines() {
+		if err != nil {
 			return Log{}, err
 		}
-		p.number++
+		p.number = line.Number
 		// A terminal echoes Ctrl-C at the start of whatever line comes next.
-		p.add(bytes.TrimPrefix(bytes.TrimSpace(line), []byte("^C")))
+		p.add(bytes.TrimPrefix(bytes.TrimSpace(line.Bytes), []byte("^C")))
 		if len(p.log.Replies) > maxReplies {
-			return Log{}, fmt.Errorf("the file holds more than the limit of %d replies", maxReplies)
+			return Log{}, file.Errorf(0, "the file holds more than the limit of %d replies", maxReplies)
+		}
+		if p.from != p.firstFrom {
+			return Log{}, file.Errorf(line.Number, "this reply is from %s but the first is from %s; keep one host's lines, with grep for instance",
+				input.Quote(p.from), input.Quote(p.firstFrom))
 		}
 	}
 	p.endRun()
@@ -107,13 +102,12 @@ func Parse(ctx context.Context, text []byte) (Log, error) {
 }
 
 type parser struct {
-	log    Log
-	run    run
-	number int    // of the line
-	folded []byte // the line in lower case
-	from   string // the latest sender, which the replies share
-	// The latest time of day, in seconds since the first midnight.
-	clock int
+	log             Log
+	run             run
+	number          int           // of the line
+	folded          []byte        // the line in lower case
+	firstFrom, from string        // the addresses that sent the first reply and the latest
+	clock           time.Duration // the latest time of day, since the first midnight
 }
 
 func (p *parser) add(original []byte) {
@@ -175,8 +169,11 @@ func (p *parser) addReply(reply Reply, original []byte, request int) {
 	if sender := senderOf(original, p.folded); string(sender) != p.from {
 		p.from = string(sender)
 	}
-	reply.From, reply.Stamp, reply.Request = p.from, p.stampOf(original), request
-	reply.TimedOut = p.log.TimedOut
+	if len(p.log.Replies) == 0 {
+		p.firstFrom = p.from
+	}
+	reply.Stamp, reply.Stamped = p.stampOf(original)
+	reply.Request, reply.TimedOut = request, p.log.TimedOut
 	p.run.markAnswered(request)
 	p.log.Replies = append(p.log.Replies, reply)
 }
@@ -191,24 +188,35 @@ func (p *parser) endRun() {
 	p.run = run{}
 }
 
-func (p *parser) stampOf(original []byte) string {
-	if rest, opened := bytes.CutPrefix(original, []byte("[")); opened {
-		if stamp, _, closed := bytes.Cut(rest, []byte("]")); closed {
-			return string(stamp)
-		}
+func (p *parser) stampOf(original []byte) (stamp time.Duration, ok bool) {
+	rest, opened := bytes.CutPrefix(original, []byte("["))
+	text, _, closed := bytes.Cut(rest, []byte("]"))
+	if !opened || !closed {
+		return p.timeOfDay(original)
 	}
-	const layout, day = "15:04:05.000000", 24 * 60 * 60
+	plain, ok := input.DecimalPoint.Plain(string(text))
+	if ok {
+		stamp, ok = input.Nanoseconds(plain, time.Second)
+	}
+	if !ok && p.log.BadStamp.Line == 0 {
+		p.log.BadStamp = input.Cell{Line: p.number, Text: string(text)}
+	}
+	return stamp, ok
+}
+
+func (p *parser) timeOfDay(original []byte) (time.Duration, bool) {
+	const layout, day = "15:04:05.000000", 24 * time.Hour
 	if len(original) < len(layout) || original[2] != ':' {
-		return ""
+		return 0, false
 	}
 	at, err := time.Parse(layout, string(original[:len(layout)]))
 	if err != nil {
-		return ""
+		return 0, false
 	}
-	clock := p.clock/day*day + at.Hour()*3600 + at.Minute()*60 + at.Second()
+	clock := p.clock.Truncate(day) + at.Sub(at.Truncate(day))
 	if clock < p.clock-day/2 {
 		clock += day
 	}
 	p.clock = clock
-	return fmt.Sprintf("%d.%06d", clock, at.Nanosecond()/1000)
+	return clock, true
 }

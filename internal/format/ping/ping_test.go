@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/dsx/internal/format/ping"
+	"example.com/dsx/internal/input"
 )
 
 const troubled = `PING db.example (192.0.2.1) 56(84) bytes of data.
@@ -17,7 +18,7 @@ const troubled = `PING db.example (192.0.2.1) 56(84) bytes of data.
 [102.500000] From 192.0.2.9 icmp_seq=2 Destination Host Unreachable
 [103.000000] 64 bytes from 192.0.2.1: icmp_seq=4 ttl=64 time=0.1 ms (BAD CHECKSUM!)
 a stray line
-[105.000000] 64 bytes de fe80::1%eth0: icmp_seq=6 ttl=64 tempo=0,05 ms
+[105.000000] 64 bytes de 192.0.2.1: icmp_seq=6 ttl=64 tempo=0,05 ms
 8 bytes from 192.0.2.1: seq=7 ttl=64
 ^C
 --- db.example ping statistics ---
@@ -25,13 +26,29 @@ a stray line
 rtt min/avg/max/mdev = 0.028/0.043/0.174/0.019 ms
 `
 
+func open(t *testing.T, text string) *input.Stream {
+	t.Helper()
+	file, err := input.String("ping.txt", text).Stream(t.Context(), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func TestASecondHostIsRefusedByItsAddress(t *testing.T) {
+	_, err := ping.Read(open(t, strings.Replace(troubled, "de 192.0.2.1", "de fe80::1%eth0", 1)))
+	if want := `ping.txt:8: this reply is from "fe80::1%eth0" but the first is from "192.0.2.1"`; !strings.HasPrefix(fmt.Sprint(err), want) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOnlyFirstSoundAnswersAreReplies(t *testing.T) {
-	got, err := ping.Parse(t.Context(), []byte(troubled))
+	got, err := ping.Read(open(t, troubled))
 	want := ping.Log{
 		Replies: []ping.Reply{
-			{Line: 2, Stamp: "100.000001", From: "192.0.2.1", RoundTrip: 174 * time.Microsecond, Timed: true},
-			{Line: 8, Stamp: "105.000000", From: "fe80::1%eth0", Request: 5, RoundTrip: 50 * time.Microsecond, Timed: true},
-			{Line: 9, From: "192.0.2.1", Request: 6},
+			{Line: 2, Stamp: 100*time.Second + time.Microsecond, Stamped: true, RoundTrip: 174 * time.Microsecond, Timed: true},
+			{Line: 8, Stamp: 105 * time.Second, Stamped: true, Request: 5, RoundTrip: 50 * time.Microsecond, Timed: true},
+			{Line: 9, Request: 6},
 		},
 		Sent: 8, Runs: 1, Duplicates: 1, Failures: 3, Unknown: 1,
 	}
@@ -90,14 +107,14 @@ Reply from 2001:db8::1: time<1ms`,
 
 func TestEveryDialectTellsTheSameStory(t *testing.T) {
 	for name, text := range dialects {
-		log, err := ping.Parse(t.Context(), []byte(text))
-		if err != nil || !ping.Recognize([]byte(text)) || len(log.Replies) != 2 || log.Lost() != 2 || log.Runs != 1 || log.Unknown != 0 {
+		log, err := ping.Read(open(t, text))
+		if err != nil || !ping.Recognize(open(t, text)) || len(log.Replies) != 2 || log.Lost() != 2 || log.Runs != 1 || log.Unknown != 0 {
 			t.Errorf("%s: got %+v, %v", name, log, err)
 			continue
 		}
 		first, last := log.Replies[0], log.Replies[1]
 		if first.Request != 0 || last.Request != 3 || first.RoundTrip != 12*time.Millisecond || last.RoundTrip != 500*time.Microsecond ||
-			last.Bounded != strings.HasPrefix(name, "Windows") || first.From != "192.0.2.1" && first.From != "2001:db8::1" || last.From != first.From {
+			last.Bounded != strings.HasPrefix(name, "Windows") {
 			t.Errorf("%s: got %+v", name, log.Replies)
 		}
 	}
@@ -124,7 +141,7 @@ func TestRequestsAreNumberedAcrossWrapsRestartsAndLateReplies(t *testing.T) {
 		for _, sequence := range tc.sequences {
 			text += fmt.Sprintf("64 bytes from h: icmp_seq=%d ttl=64 time=1 ms\n", sequence)
 		}
-		log, err := ping.Parse(t.Context(), []byte(text+tc.after))
+		log, err := ping.Read(open(t, text+tc.after))
 		var requests []int
 		for _, reply := range log.Replies {
 			requests = append(requests, reply.Request)
@@ -136,18 +153,18 @@ func TestRequestsAreNumberedAcrossWrapsRestartsAndLateReplies(t *testing.T) {
 }
 
 func TestTimesOfDayRunOnPastMidnight(t *testing.T) {
-	log, err := ping.Parse(t.Context(), []byte("23:59:59.500000 64 bytes from h: icmp_seq=0 ttl=1 time=1 ms\n"+
+	log, err := ping.Read(open(t, "23:59:59.500000 64 bytes from h: icmp_seq=0 ttl=1 time=1 ms\n"+
 		"00:00:00.500100 64 bytes from h: icmp_seq=1 ttl=1 time=1 ms\n"))
-	if err != nil || log.Replies[0].Stamp != "86399.500000" || log.Replies[1].Stamp != "86400.500100" {
+	if err != nil || log.Replies[0].Stamp != 86399_500*time.Millisecond || log.Replies[1].Stamp != 86400_500_100*time.Microsecond {
 		t.Errorf("got %+v, %v", log, err)
 	}
 }
 
 func TestATableAboutPingIsNotItsOutput(t *testing.T) {
-	if ping.Recognize([]byte("PING results\nicmp_seq,time\n1,0.5\n")) {
+	if ping.Recognize(open(t, "PING results\nicmp_seq,time\n1,0.5\n")) {
 		t.Error("a table was recognised")
 	}
-	if !ping.Recognize([]byte(troubled)) {
+	if !ping.Recognize(open(t, troubled)) {
 		t.Error("ping's output was not recognised")
 	}
 }
@@ -158,14 +175,14 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		log, err := ping.Parse(t.Context(), []byte(text))
+		log, err := ping.Read(open(t, text))
 		if err != nil {
-			t.Fatal(err)
+			return
 		}
-		lines, answered := strings.Split(text, "\n"), map[int]bool{}
+		answered := map[int]bool{}
 		for _, reply := range log.Replies {
-			if !strings.Contains(lines[reply.Line-1], reply.From) || reply.RoundTrip < 0 {
-				t.Errorf("%+v is not on its line", reply)
+			if reply.RoundTrip < 0 {
+				t.Errorf("%+v took less than no time", reply)
 			}
 			if reply.Request < 0 || reply.Request >= log.Sent || answered[reply.Request] {
 				t.Errorf("%+v does not answer a request of its own among %d", reply, log.Sent)

@@ -14,8 +14,8 @@ type run struct {
 	seen            bool // lowest and highest hold
 	lowest, highest int
 	replies         int
-	// answered holds recent requests that have a reply, each at its number modulo lateness.
-	answered map[int]int
+	// answered holds recent requests that have a reply, each plus 1 and at its number modulo lateness.
+	answered []int
 	// What its summary says.
 	transmitted, received int
 }
@@ -35,8 +35,8 @@ func (r *run) place(sequence int) int {
 // restartsAt reports whether a reply belongs to a new start of ping whose opening line is missing:
 // its request has been answered, yet ping did not call it a duplicate, or the numbers leap back to the first.
 func (r *run) restartsAt(sequence, request int) bool {
-	known, found := r.answered[request%lateness]
-	return found && known == request || r.seen && sequence <= 1 && request-r.highest > lateness
+	at := request % lateness
+	return at < len(r.answered) && r.answered[at] == request+1 || r.seen && sequence <= 1 && request-r.highest > lateness
 }
 
 func (r *run) see(request int) {
@@ -57,10 +57,9 @@ func (r *run) next() int {
 }
 
 func (r *run) markAnswered(request int) {
-	if r.answered == nil {
-		r.answered = map[int]int{}
-	}
-	r.answered[request%lateness] = request
+	at := request % lateness
+	r.answered = append(r.answered, make([]int, max(0, at+1-len(r.answered)))...)
+	r.answered[at] = request + 1
 	r.replies++
 }
 
