@@ -106,8 +106,7 @@ func (kind implementation[S]) replicate(ctx context.Context, cfg Config) (Result
 }
 
 func (o *Outcome) add(part Outcome) error {
-	o.Wrong.Hits += part.Wrong.Hits
-	o.Wrong.Trials += part.Wrong.Trials
+	o.Wrong.Merge(part.Wrong)
 	o.Messages.Merge(part.Messages)
 	o.Bytes.Merge(part.Bytes)
 	return nil
@@ -139,13 +138,10 @@ func simulate[S crdt.State[S]](ctx context.Context, w *world[S], f Faults, seed 
 			return o, err
 		}
 		truth := w.history.model.value(w.history.all)
-		o.Wrong.Trials++
-		if slices.ContainsFunc(nodes, func(n *node[S]) bool {
+		o.Wrong.Add(slices.ContainsFunc(nodes, func(n *node[S]) bool {
 			value, err := w.kind.value(n.state)
 			return err != nil || !value.equal(truth)
-		}) {
-			o.Wrong.Hits++
-		}
+		}))
 		o.Messages.Add(float64(w.messages) / float64(w.history.updates))
 		o.Bytes.Add(float64(w.bytes) / float64(w.history.updates))
 	}

@@ -76,7 +76,10 @@ func stageInversion(ctx context.Context, d replication.Leaderless) (Inversion, e
 func (s *store) explainInversion(ctx context.Context, d replication.Leaderless) (Inversion, error) {
 	file := &history.File{History: historyOf(s.ops, time.Millisecond), Keys: []string{"x"}, Values: []string{"0", "1"}}
 	for i, op := range s.ops {
-		role := map[bool]string{true: "reader", false: "writer"}[op.Value == 0]
+		role := "writer"
+		if op.Value == 0 {
+			role = "reader"
+		}
 		file.Processes = append(file.Processes, names.Letters(int(s.nodeOf(op.Client)))+"-"+role)
 		file.History.Ops[i].Process = int32(i)
 	}

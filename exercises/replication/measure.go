@@ -10,20 +10,8 @@ import (
 	"example.com/dsx/pkg/replication"
 )
 
-// Share is a count out of a total. It is exact for the run, whose requests are not independent trials.
-type Share struct{ Count, Of int }
-
-func (s *Share) add(counts bool) {
-	if s.Of++; counts {
-		s.Count++
-	}
-}
-
-// Value is the fraction, or NaN of nothing.
-func (s Share) Value() float64 { return float64(s.Count) / float64(s.Of) }
-
 // Served is how much of what some clients wanted was answered in time. An update is a read and then a write.
-type Served struct{ Reads, Updates Share }
+type Served struct{ Reads, Updates stats.Rate }
 
 // Latency is in milliseconds.
 type Latency struct {
@@ -31,13 +19,13 @@ type Latency struct {
 	Predicted float64
 }
 
-// Outcome is how one design fared.
+// Outcome is how one design fared. Its rates are exact for the run, whose requests are not independent trials.
 type Outcome struct {
 	Design string
 	// Minority and Majority are during the partition, and Crash is while one node is down.
 	Minority, Majority, Crash Served
 	// Lost is of the acknowledged writes, and Stale and CalmStale of the answered reads.
-	Lost, Stale, CalmStale Share
+	Lost, Stale, CalmStale stats.Rate
 	// Converged says that all copies agreed in the end, which they did from Convergence after the healing.
 	Converged   bool
 	Convergence time.Duration
@@ -91,18 +79,18 @@ func served(ops []operation, turns workload, turnOf func(operation) int, counts 
 		case !counts(op.Client):
 		case latest[op.Client] != turn:
 			latest[op.Client] = turn
-			if s.Reads.add(op.answered); turns[turn][op.Client].update {
-				s.Updates.Of++
+			if s.Reads.Add(op.answered); turns[turn][op.Client].update {
+				s.Updates.Trials++
 			}
 		case op.Value != 0 && op.answered:
-			s.Updates.Count++
+			s.Updates.Hits++
 		}
 	}
 	return s
 }
 
 // staleReads counts the reads that found only values older than a write which was acknowledged before they began.
-func staleReads(ops []operation) (stale Share) {
+func staleReads(ops []operation) (stale stats.Rate) {
 	// Writes of a key never overlap, so the last one may be under way but not the one before.
 	lastTwo := map[replication.Key][2]operation{}
 	for _, op := range ops {
@@ -111,9 +99,9 @@ func staleReads(ops []operation) (stale Share) {
 		case op.Value != 0:
 			lastTwo[op.Key] = [2]operation{writes[1], op}
 		case writes[1].done < op.call:
-			stale.add(newest(op.found) < writes[1].Value)
+			stale.Add(newest(op.found) < writes[1].Value)
 		default:
-			stale.add(newest(op.found) < writes[0].Value)
+			stale.Add(newest(op.found) < writes[0].Value)
 		}
 	}
 	return stale
@@ -121,7 +109,7 @@ func staleReads(ops []operation) (stale Share) {
 
 // lostWrites counts the acknowledged writes that some read of the audit does not
 // account for. A value stands for a cart: its own item, and those of the values that its writer had read.
-func lostWrites(ops, audit []operation) (lost Share) {
+func lostWrites(ops, audit []operation) (lost stats.Rate) {
 	basis := map[replication.Value][]replication.Value{}
 	for _, op := range ops {
 		if op.Value != 0 {
@@ -140,7 +128,7 @@ func lostWrites(ops, audit []operation) (lost Share) {
 	}
 	for _, op := range ops {
 		if op.Value != 0 && op.answered {
-			lost.add(slices.ContainsFunc(carts[op.Key], func(cart map[replication.Value]bool) bool { return !cart[op.Value] }))
+			lost.Add(slices.ContainsFunc(carts[op.Key], func(cart map[replication.Value]bool) bool { return !cart[op.Value] }))
 		}
 	}
 	return lost

@@ -9,6 +9,7 @@ import (
 	"example.com/dsx/internal/format/history"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/consistency"
 	"example.com/dsx/pkg/replication"
 )
@@ -31,21 +32,21 @@ func TestEachDesignMakesItsTradeOff(t *testing.T) {
 			t.Errorf("seed %d: %v", seed, r.Report().Checks)
 		}
 		for _, o := range r.Outcomes {
-			if o.Minority.Reads.Value() == 1 && o.Majority.Updates.Count > 0 && o.Levels[consistency.Linearizable] == consistency.Holds {
+			if o.Minority.Reads.Value() == 1 && o.Majority.Updates.Hits > 0 && o.Levels[consistency.Linearizable] == consistency.Holds {
 				t.Errorf("seed %d: %s is available on both sides and linearizable", seed, o.Design)
 			}
-			if strings.HasSuffix(o.Design, "unfenced") && (o.Converged || o.Lost.Count == 0) {
+			if strings.HasSuffix(o.Design, "unfenced") && (o.Converged || o.Lost.Hits == 0) {
 				t.Errorf("seed %d: %s shows no split brain", seed, o.Design)
 			}
 		}
 		// All that the deposed leader acknowledged is lost.
-		if o := r.of(asyncFenced); o.Lost.Count < o.Minority.Updates.Count || o.Minority.Updates.Value() != 1 {
+		if o := r.of(asyncFenced); o.Lost.Hits < o.Minority.Updates.Hits || o.Minority.Updates.Value() != 1 {
 			t.Errorf("seed %d: %s lost %v, and acknowledged %v on the minority", seed, o.Design, o.Lost, o.Minority.Updates)
 		}
-		if o := r.of(raftDesign); o.Minority.Reads.Count > 0 || o.Majority.Reads.Value() < 0.9 || o.Majority.Reads.Value() == 1 {
+		if o := r.of(raftDesign); o.Minority.Reads.Hits > 0 || o.Majority.Reads.Value() < 0.9 || o.Majority.Reads.Value() == 1 {
 			t.Errorf("seed %d: Raft served %v and %v, which is no failover", seed, o.Minority, o.Majority)
 		}
-		if r.of(multiLWW).Lost.Count == 0 || r.Config.Nodes >= 5 && r.of(sloppyQuorum).Stale.Count == 0 {
+		if r.of(multiLWW).Lost.Hits == 0 || r.Config.Nodes >= 5 && r.of(sloppyQuorum).Stale.Hits == 0 {
 			t.Errorf("seed %d: last-write-wins lost nothing, or sloppy quorums were never stale", seed)
 		}
 	}
@@ -64,8 +65,8 @@ func TestStrictQuorumsServeExactlyTheKeysWithEnoughHomesOnTheirSide(t *testing.T
 					homes++
 				}
 			}
-			if want[side(client)].Reads.add(homes >= c.R); task.update {
-				want[side(client)].Updates.add(homes >= max(c.R, c.W))
+			if want[side(client)].Reads.Add(homes >= c.R); task.update {
+				want[side(client)].Updates.Add(homes >= max(c.R, c.W))
 			}
 		}
 	}
@@ -133,11 +134,11 @@ func TestLostAndStaleAreCountedByTheirDefinitions(t *testing.T) {
 	}
 	// Writes 2 and 3 both build on 1. The read at 12 overlaps write 2, and the one at 16 misses it.
 	ops := []operation{op(0, 1), op(10, 2, 1), op(12, 0, 1), op(16, 0, 1), op(20, 3, 1)}
-	if got := staleReads(ops); got != (Share{1, 2}) {
+	if got := staleReads(ops); got != (stats.Rate{Hits: 1, Trials: 2}) {
 		t.Errorf("stale reads: %v", got)
 	}
 	for want, audit := range [][]operation{{op(30, 0, 2, 3)}, {op(30, 0, 3)}, {op(30, 0, 2), op(30, 0, 3)}, {op(30, 0)}} {
-		if got := lostWrites(ops, audit); got != (Share{want, 3}) {
+		if got := lostWrites(ops, audit); got != (stats.Rate{Hits: want, Trials: 3}) {
 			t.Errorf("lost writes: %v, want %d", got, want)
 		}
 	}

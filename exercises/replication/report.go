@@ -37,8 +37,8 @@ func (r Result) partitionNote() report.Note {
 	raft, lww := r.of(raftDesign), r.of(multiLWW)
 	note := fmt.Sprintf("Raft answered %s of the minority's updates and lost %s; multi-lww answered %s and lost %s. "+
 		"Fencing took the synchronous leader's losses from %s to %s.",
-		report.Percent(raft.Minority.Updates.Value()), report.Plural(raft.Lost.Count, "acknowledged write"),
-		report.Percent(lww.Minority.Updates.Value()), report.Count(lww.Lost.Count), r.lost(syncUnfenced), r.lost(syncFenced))
+		report.Percent(raft.Minority.Updates.Value()), report.Plural(raft.Lost.Hits, "acknowledged write"),
+		report.Percent(lww.Minority.Updates.Value()), report.Count(lww.Lost.Hits), r.lost(syncUnfenced), r.lost(syncFenced))
 	if !r.of(syncUnfenced).Converged {
 		note += " Without it the old leader goes on beside the new one: a split brain."
 	}
@@ -62,13 +62,13 @@ func (r Result) surprises() report.Note {
 	}
 	if c.N == c.Nodes {
 		why = append(why, "Every node holds every key, so a sloppy quorum has no other node to turn to.")
-	} else if r.of(sloppyQuorum).Lost.Count > r.of(multiLWW).Lost.Count {
+	} else if r.of(sloppyQuorum).Lost.Hits > r.of(multiLWW).Lost.Hits {
 		why = append(why, "A stand-in starts with an empty cart, so a sloppy write can wipe out items from before the partition.")
 	}
 	return report.Note(strings.Join(why, " "))
 }
 
-func (r Result) lost(design string) string { return report.Count(r.of(design).Lost.Count) }
+func (r Result) lost(design string) string { return report.Count(r.of(design).Lost.Hits) }
 
 func (r Result) latencyNote() report.Note {
 	raft, local, ms := r.of(raftDesign), r.of(multiLWW), r.Config.milliseconds()
@@ -121,10 +121,10 @@ func (r Result) addInversion(out *report.Report) {
 func (r Result) addChecks(out *report.Report) {
 	raft := r.of(raftDesign)
 	out.Check("raft is linearizable", raft.Levels[consistency.Linearizable] == consistency.Holds, "")
-	r.checkAll(out, "lose no acknowledged write", func(o *Outcome) bool { return o.Lost.Count == 0 }, syncFenced, multiMerge, multiCRDT, raftDesign)
+	r.checkAll(out, "lose no acknowledged write", func(o *Outcome) bool { return o.Lost.Hits == 0 }, syncFenced, multiMerge, multiCRDT, raftDesign)
 	r.checkAll(out, "converge", func(o *Outcome) bool { return o.Converged }, asyncFenced, syncFenced, multiLWW, multiMerge, multiCRDT, raftDesign)
 	if r.Config.overlaps() {
-		failing := r.failing(func(o *Outcome) bool { return o.Lost.Count+o.Stale.Count == 0 }, plainQuorum, readRepair, antiEntropy)
+		failing := r.failing(func(o *Outcome) bool { return o.Lost.Hits+o.Stale.Hits == 0 }, plainQuorum, readRepair, antiEntropy)
 		out.Check("strict quorums with W + R > N have no stale read and no lost write", failing == "", failing)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/consistency"
 )
 
@@ -16,10 +17,10 @@ func shareColumn(key, title string) report.Column {
 	return report.Column{Key: key, Title: title, Format: report.Percent}
 }
 
-func (s Share) cell() report.Cell { return report.Float(s.Value()) }
+func shareOf(s stats.Rate) report.Cell { return report.Float(s.Value()) }
 
-func (s Share) outOf() report.Cell {
-	return report.Int(s.Count).ShownAs(report.Count(s.Count) + "/" + report.Count(s.Of))
+func outOf(s stats.Rate) report.Cell {
+	return report.Int(s.Hits).ShownAs(report.Count(s.Hits) + "/" + report.Count(s.Trials))
 }
 
 var verdictWords = [...]string{consistency.Unknown: "?", consistency.Holds: "yes", consistency.Fails: "no"}
@@ -62,8 +63,9 @@ func (r Result) partitionTable() *report.Table {
 				converges = report.Millis(o.Convergence)
 			}
 			return report.Row{
-				report.Text(o.Design), o.Minority.Reads.cell(), o.Minority.Updates.cell(), o.Majority.Reads.cell(), o.Majority.Updates.cell(),
-				o.Crash.Reads.cell(), o.Crash.Updates.cell(), o.Lost.outOf(), report.Int(o.Lost.Of), o.Stale.cell(), converges, o.level(consistency.Linearizable),
+				report.Text(o.Design), shareOf(o.Minority.Reads), shareOf(o.Minority.Updates),
+				shareOf(o.Majority.Reads), shareOf(o.Majority.Updates), shareOf(o.Crash.Reads), shareOf(o.Crash.Updates),
+				outOf(o.Lost), report.Int(o.Lost.Trials), shareOf(o.Stale), converges, o.level(consistency.Linearizable),
 			}
 		}),
 	}
@@ -88,7 +90,7 @@ func (r Result) latencyTable() *report.Table {
 				}
 				row = append(row, mean, report.Float(l.Measured.Margin()), report.Float(l.Predicted))
 			}
-			return append(row, o.CalmStale.cell(), o.verdict(o.CalmLinearizable))
+			return append(row, shareOf(o.CalmStale), o.verdict(o.CalmLinearizable))
 		}),
 	}
 }

@@ -178,18 +178,10 @@ func BenchmarkDefault(b *testing.B) {
 }
 
 // BenchmarkCrash shows how the cost of a message grows with the cluster.
-func BenchmarkCrash(b *testing.B) { benchmarkCrash(b, 0, 100, 1000, 10_000) }
-
-// BenchmarkUnderLoss is the same where every node is in the news, and so messages are full.
-func BenchmarkUnderLoss(b *testing.B) { benchmarkCrash(b, 0.3, 10, 100, 1000) }
-
-func benchmarkCrash(b *testing.B, loss float64, sizes ...int) {
-	b.Helper()
-	cfg := DefaultConfig()
-	cfg.Loss = loss
-	for _, nodes := range sizes {
+func BenchmarkCrash(b *testing.B) {
+	for _, nodes := range []int{100, 1000, 10_000} {
 		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
-			c, err := newCluster(cfg.setup(SWIM, nodes))
+			c, err := newCluster(DefaultConfig().setup(SWIM, nodes))
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -26,20 +26,19 @@ func measureFalseDeaths(ctx context.Context, s Setup) (FalseDeaths, error) {
 	}
 	total := FalseDeaths{Setup: s}
 	err := eachTrial(ctx, s, play, func(trial falseDeaths) {
-		total.Declared.Hits += trial.declared.Hits
-		total.Declared.Trials += trial.declared.Trials
-		total.FailedProbes.Hits += trial.failedProbes.Hits
-		total.FailedProbes.Trials += trial.failedProbes.Trials
+		total.Declared.Merge(trial.declared)
+		total.FailedProbes.Merge(trial.failedProbes)
 	})
 	return total, err
 }
 
 func (c *cluster) lose(ctx context.Context) (trial falseDeaths, err error) {
 	err = c.Run(ctx, c.period(c.periods), nil)
-	trial.declared = share(c.declared)
+	for _, dead := range c.declared {
+		trial.declared.Add(dead)
+	}
 	for _, member := range c.members {
-		trial.failedProbes.Hits += member.Probes().Failed
-		trial.failedProbes.Trials += member.Probes().Finished
+		trial.failedProbes.Merge(stats.Rate{Hits: member.Probes().Failed, Trials: member.Probes().Finished})
 	}
 	return trial, err
 }
@@ -58,16 +57,6 @@ func (c *cluster) pause(ctx context.Context) (trial falseDeaths, err error) {
 		}
 	}
 	_, err = c.await(ctx, c.period(c.periods), declared)
-	trial.declared = share(c.declared[victim : victim+1])
+	trial.declared.Add(declared())
 	return trial, err
-}
-
-func share(declared []bool) stats.Rate {
-	rate := stats.Rate{Trials: len(declared)}
-	for _, dead := range declared {
-		if dead {
-			rate.Hits++
-		}
-	}
-	return rate
 }
