@@ -3,7 +3,6 @@ package crdt_test
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"math/big"
@@ -101,22 +100,6 @@ func TestJSONCarriesTheStateExactly(t *testing.T) {
 	}
 	if json.Unmarshal([]byte(`{"p":{"A":-1}}`), got) == nil {
 		t.Error("a negative count was accepted")
-	}
-}
-
-func BenchmarkMerge(b *testing.B) {
-	for _, n := range []int{3, 100} {
-		b.Run(fmt.Sprint(n, " replicas"), func(b *testing.B) {
-			ours := new(crdt.PNCounter)
-			for i := range n {
-				ours.Merge(counter(b, fmt.Sprint("node-", i), 5, -2))
-			}
-			theirs := ours.Clone()
-			b.ReportAllocs()
-			for b.Loop() {
-				ours.Merge(theirs)
-			}
-		})
 	}
 }
 

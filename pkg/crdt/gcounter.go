@@ -80,15 +80,8 @@ func (c *GCounter) Value() (uint64, error) {
 // Merge raises each count to the one in other. It allocates only when other
 // knows a replica that c does not.
 func (c *GCounter) Merge(other *GCounter) {
-	ours, theirs := c.entries, other.entries
-	// Replicas that have met before list the same names.
-	same := 0
-	for same < len(ours) && same < len(theirs) && ours[same].replica == theirs[same].replica {
-		ours[same].count = max(ours[same].count, theirs[same].count)
-		same++
-	}
-	if unknown := raise(ours[same:], theirs[same:]); unknown > 0 {
-		c.entries = union(ours, theirs, len(ours)+unknown)
+	if unknown := raise(c.entries, other.entries); unknown > 0 {
+		c.entries = union(c.entries, other.entries, len(c.entries)+unknown)
 	}
 }
 
@@ -96,15 +89,15 @@ func (c *GCounter) Merge(other *GCounter) {
 // replicas are in theirs alone.
 func raise(ours, theirs []entry) (unknown int) {
 	for len(ours) > 0 && len(theirs) > 0 {
-		switch strings.Compare(ours[0].replica, theirs[0].replica) {
-		case -1:
-			ours = ours[1:]
-		case 1:
-			theirs = theirs[1:]
-			unknown++
-		default:
+		switch {
+		case ours[0].replica == theirs[0].replica:
 			ours[0].count = max(ours[0].count, theirs[0].count)
 			ours, theirs = ours[1:], theirs[1:]
+		case ours[0].replica < theirs[0].replica:
+			ours = ours[1:]
+		default:
+			theirs = theirs[1:]
+			unknown++
 		}
 	}
 	return unknown + len(theirs)

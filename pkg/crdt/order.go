@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"slices"
+	"strings"
 )
 
 // Order is one order and grouping in which to merge states, such as
@@ -13,7 +14,8 @@ type Order []int
 
 const merge = -1
 
-// Evaluate merges states as order says, and changes none of them.
+// Evaluate merges states as order says, and changes none of them. It panics if
+// the order is empty or malformed, as none is that this package yields.
 func Evaluate[S State[S]](order Order, states []S) S {
 	type operand struct {
 		state S
@@ -53,7 +55,7 @@ func (o Order) Format(names []string) string {
 		}
 		stack = append(stack[:top], text)
 	}
-	return stack[0]
+	return strings.Join(stack, ", ")
 }
 
 // Orders yields every order and grouping of n states, each once. There are

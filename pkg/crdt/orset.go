@@ -15,7 +15,7 @@ import (
 // The rule of [GCounter] on replica names applies here too. The zero value is an
 // empty set. Copy it with Clone.
 type ORSet struct {
-	tagged []Tagged // sorted, so that a merge is one pass
+	tagged tagList
 	seen   GCounter // how many adds of each replica have arrived
 }
 
@@ -35,18 +35,17 @@ func (s *ORSet) Add(replica, element string) (SetChange, error) {
 	}
 	change := s.Remove(element)
 	change.Add = Dot{replica, s.seen.Count(replica)}
-	s.insert(Tagged{element, change.Add})
+	s.tagged.insert(Tagged{element, change.Add})
 	return change, nil
 }
 
 // Remove takes element out of the set, if it is there.
 func (s *ORSet) Remove(element string) SetChange {
 	change := SetChange{Element: element}
-	from, to := s.span(element)
-	for _, t := range s.tagged[from:to] {
+	for t, found := s.tagged.first(element); found; t, found = s.tagged.first(element) {
 		change.Drop = append(change.Drop, t.Dot)
+		s.tagged.delete(t)
 	}
-	s.tagged = slices.Delete(s.tagged, from, to)
 	return change
 }
 
@@ -55,40 +54,41 @@ func (s *ORSet) Remove(element string) SetChange {
 // remove puts the element back. Merge has no such needs.
 func (s *ORSet) Apply(change SetChange) {
 	for _, dot := range change.Drop {
-		if i, found := s.find(Tagged{change.Element, dot}); found {
-			s.tagged = slices.Delete(s.tagged, i, i+1)
-		}
+		s.tagged.delete(Tagged{change.Element, dot})
 	}
 	if dot := change.Add; dot.Count > 0 {
-		s.insert(Tagged{change.Element, dot})
-		s.seen.Merge(&GCounter{[]entry{{dot.Replica, dot.Count}}})
+		s.tagged.insert(Tagged{change.Element, dot})
+		if seen := s.seen.Count(dot.Replica); dot.Count > seen {
+			_ = s.seen.Increment(dot.Replica, dot.Count-seen) // the sum is dot.Count, which fits
+		}
 	}
 }
 
 // Contains reports whether element is in the set.
 func (s *ORSet) Contains(element string) bool {
-	from, to := s.span(element)
-	return from < to
+	_, found := s.tagged.first(element)
+	return found
 }
 
 // Elements returns the members in increasing order.
 func (s *ORSet) Elements() []string {
-	elements := make([]string, len(s.tagged))
-	for i, t := range s.tagged {
+	tagged := s.tagged.whole()
+	elements := make([]string, len(tagged))
+	for i, t := range tagged {
 		elements[i] = t.Element
 	}
 	return slices.Compact(elements)
 }
 
 // Dots yields each member with each of its dots, in increasing order.
-func (s *ORSet) Dots() iter.Seq[Tagged] { return slices.Values(s.tagged) }
+func (s *ORSet) Dots() iter.Seq[Tagged] { return slices.Values(s.tagged.whole()) }
 
 // Seen returns how many adds of replica have arrived, removed since or not.
 func (s *ORSet) Seen(replica string) uint64 { return s.seen.Count(replica) }
 
 // Merge keeps a dot that both sets hold, or that one holds and the other has not seen.
 func (s *ORSet) Merge(other *ORSet) {
-	ours, theirs := s.tagged, other.tagged
+	ours, theirs := s.tagged.whole(), other.tagged.whole()
 	kept := make([]Tagged, 0, max(len(ours), len(theirs)))
 	for len(ours) > 0 || len(theirs) > 0 {
 		switch {
@@ -100,16 +100,16 @@ func (s *ORSet) Merge(other *ORSet) {
 			kept, theirs = s.appendUnseen(kept, theirs[0]), theirs[1:]
 		}
 	}
-	s.tagged = kept
+	s.tagged = listOf(kept)
 	s.seen.Merge(&other.seen)
 }
 
 // Clone returns an independent copy.
-func (s *ORSet) Clone() *ORSet { return &ORSet{slices.Clone(s.tagged), *s.seen.Clone()} }
+func (s *ORSet) Clone() *ORSet { return &ORSet{listOf(slices.Concat(s.tagged...)), *s.seen.Clone()} }
 
 // Equal reports whether both hold the same dots and have seen the same adds.
 func (s *ORSet) Equal(other *ORSet) bool {
-	return slices.Equal(s.tagged, other.tagged) && s.seen.Equal(&other.seen)
+	return s.seen.Equal(&other.seen) && slices.Equal(s.tagged.whole(), other.tagged.whole())
 }
 
 type encodedSet struct {
@@ -121,7 +121,7 @@ type encodedSet struct {
 // {"dots": {"milk": ["B:1"]}, "seen": {"A": 2, "B": 1}}.
 func (s ORSet) MarshalJSON() ([]byte, error) {
 	dots := map[string][]Dot{}
-	for _, t := range s.tagged {
+	for t := range s.Dots() {
 		dots[t.Element] = append(dots[t.Element], t.Dot)
 	}
 	return json.Marshal(encodedSet{dots, s.seen})
@@ -143,7 +143,7 @@ func (s *ORSet) UnmarshalJSON(data []byte) error {
 		}
 	}
 	slices.SortFunc(tagged, Tagged.Compare)
-	*s = ORSet{slices.Compact(tagged), encoded.Seen}
+	*s = ORSet{listOf(slices.Compact(tagged)), encoded.Seen}
 	return nil
 }
 
@@ -152,23 +152,4 @@ func (s *ORSet) appendUnseen(kept []Tagged, t Tagged) []Tagged {
 		return append(kept, t)
 	}
 	return kept
-}
-
-func (s *ORSet) find(t Tagged) (int, bool) {
-	return slices.BinarySearchFunc(s.tagged, t, Tagged.Compare)
-}
-
-func (s *ORSet) insert(t Tagged) {
-	if i, found := s.find(t); !found {
-		s.tagged = slices.Insert(s.tagged, i, t)
-	}
-}
-
-// span returns where the dots of element lie.
-func (s *ORSet) span(element string) (from, to int) {
-	from, _ = s.find(Tagged{Element: element})
-	for to = from; to < len(s.tagged) && s.tagged[to].Element == element; {
-		to++
-	}
-	return from, to
 }
