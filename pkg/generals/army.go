@@ -68,6 +68,9 @@ type Relay struct {
 
 // Decide implements [Protocol].
 func (r Relay) Decide(n int, order Order, carry Courier) []Order {
+	if n < 1 {
+		return nil
+	}
 	decisions, heard := make([]Order, n), make([]Order, n)
 	decisions[Commander] = order
 	for to := 1; to < n; to++ {

@@ -103,6 +103,20 @@ func TestOralAgreesWithTheDefinition(t *testing.T) {
 	}
 }
 
+func TestNoMessagesOrNoGeneralsDecideNothing(t *testing.T) {
+	s, err := sim.New(sim.Config{}, []*generals.General{{}, {}})
+	if alone, _ := (generals.Plan{}).Chances(0.5); err != nil || s.Run(t.Context(), sim.Forever, nil) == nil || !math.IsNaN(alone) {
+		t.Errorf("the zero Plan was accepted (%v)", err)
+	}
+	for _, protocol := range []generals.Protocol{generals.Oral{}, generals.Relay{}} {
+		for n := range 2 {
+			if got := protocol.Decide(n, generals.Attack, nil); len(got) != n {
+				t.Errorf("%T: %d generals decide %v", protocol, n, got)
+			}
+		}
+	}
+}
+
 func ExampleOral() {
 	const traitor = 2
 	lie := func(from, _ int, order generals.Order) generals.Delivery {

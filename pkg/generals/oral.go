@@ -19,62 +19,59 @@ func (o Oral) Messages(n int) float64 {
 
 // Decide implements [Protocol].
 func (o Oral) Decide(n int, order Order, carry Courier) []Order {
-	run := oralRun{carry: carry, commanding: make([]bool, n), levels: make([]level, max(min(o.Traitors, n-2), 0)+1)}
-	for i := range run.levels {
-		run.levels[i] = level{orders: make([]Order, n), votes: make([]int, n)}
+	if n < 1 {
+		return nil
 	}
-	decisions := run.command(Commander, order, 0)
-	decisions[Commander] = order
-	return decisions
-}
-
-type oralRun struct {
-	carry      Courier
-	commanding []bool // the generals through whom the present order has passed
-	levels     []level
+	levels := make([]level, max(min(o.Traitors, n-2), 0)+1)
+	for depth := range levels {
+		size := n - 1 - depth
+		levels[depth] = level{lieutenants: make([]int, size), orders: make([]Order, size), votes: make([]int, size)}
+	}
+	for i := range n - 1 {
+		levels[0].lieutenants[i] = i + 1
+	}
+	return append([]Order{order}, command(Commander, order, levels, carry)...)
 }
 
 // level is the memory of one depth of the recursion, which its calls use in turn.
 type level struct {
-	orders []Order
-	votes  []int // for attack
+	lieutenants []int   // the generals through whom the present order has not passed
+	orders      []Order // by place among those
+	votes       []int   // for attack
 }
 
-// command has one general pass an order to those through whom it has not passed, and
+// command has one general pass an order to the lieutenants of the first level, and
 // returns what each of them concludes that the general said.
-func (r *oralRun) command(commander int, order Order, depth int) []Order {
-	r.commanding[commander] = true
-	orders := r.levels[depth].orders
-	for to, above := range r.commanding {
-		if !above {
-			orders[to] = attackIf(r.carry(commander, to, order).attacksInTime())
-		}
+func command(commander int, order Order, levels []level, carry Courier) []Order {
+	orders := levels[0].orders
+	for i, to := range levels[0].lieutenants {
+		orders[i] = attackIf(carry(commander, to, order).attacksInTime())
 	}
-	if depth+1 < len(r.levels) {
-		r.compare(depth)
+	if len(levels) > 1 {
+		compare(levels, carry)
 	}
-	r.commanding[commander] = false
 	return orders
 }
 
 // compare has each lieutenant tell the others what it heard, and replaces that with the majority.
-func (r *oralRun) compare(depth int) {
-	orders, votes := r.levels[depth].orders, r.levels[depth].votes
-	clear(votes)
-	for from, above := range r.commanding {
-		if above {
-			continue
+func compare(levels []level, carry Courier) {
+	lieutenants, orders, votes, others := levels[0].lieutenants, levels[0].orders, levels[0].votes, levels[1].lieutenants
+	for i, order := range orders {
+		votes[i] = int(order - Retreat)
+	}
+	copy(others, lieutenants[1:])
+	for i, from := range lieutenants {
+		if i > 0 {
+			others[i-1] = lieutenants[i-1]
 		}
-		told := r.command(from, orders[from], depth+1)
-		told[from] = orders[from]
-		for to, order := range told {
-			if order == Attack {
-				votes[to]++
+		for place, told := range command(from, orders[i], levels[1:], carry) {
+			if place >= i {
+				place++
 			}
+			votes[place] += int(told - Retreat)
 		}
 	}
-	lieutenants := len(orders) - depth - 1
-	for to := range orders {
-		orders[to] = attackIf(2*votes[to] > lieutenants)
+	for i := range orders {
+		orders[i] = attackIf(2*votes[i] > len(lieutenants))
 	}
 }

@@ -4,6 +4,7 @@
 package generals
 
 import (
+	"fmt"
 	"math"
 
 	"example.com/dsx/pkg/sim"
@@ -19,8 +20,11 @@ type Plan struct {
 }
 
 // Chances returns the exact chances that one general attacks alone and that both
-// attack, if each message is lost independently with the chance loss.
+// attack, if each message is lost independently with the chance loss. Both are NaN for a plan with no message.
 func (p Plan) Chances(loss float64) (alone, both float64) {
+	if p.Messages < 1 {
+		return math.NaN(), math.NaN()
+	}
 	if !p.Acknowledge {
 		alone = math.Pow(loss, float64(p.Messages))
 		return alone, 1 - alone
@@ -44,6 +48,9 @@ func (g *General) Reset() { g.Attacks = false }
 
 // Start implements [sim.Node].
 func (g *General) Start(env *sim.Env[Letter]) error {
+	if g.Plan.Messages < 1 || env.Nodes != 2 {
+		return fmt.Errorf("generals: a plan needs 2 generals and at least 1 message, not %d and %d", env.Nodes, g.Plan.Messages)
+	}
 	if env.Self != 0 {
 		return nil
 	}
