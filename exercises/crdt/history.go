@@ -35,6 +35,18 @@ func newHistory(t *dataType, replicas []string) *history {
 	return h
 }
 
+// follow takes in one step of a script.
+func (h *history) follow(step script.Step) {
+	if step.IsUpdate() {
+		h.add(step)
+		return
+	}
+	h.deliver(step.Replica, h.received[step.Peer])
+	if step.Kind == script.Exchange {
+		h.deliver(step.Peer, h.received[step.Replica])
+	}
+}
+
 func (h *history) add(step script.Step) {
 	if step.Kind == script.Count && step.Amount == 0 {
 		return // it leaves nothing for the others to receive

@@ -12,13 +12,10 @@ import (
 // maxLawStates bounds the states that the laws are tried on, at a cost cubic in their number.
 const maxLawStates = 25
 
-// player plays a script on replicas and on the oracle side by side, and keeps
-// the states that the merge checks need.
+// player is a referee that also checks each update, and keeps the states that the merge checks need.
 type player[S crdt.State[S]] struct {
-	cluster[S]
-	script  script.Script
-	history *history
-	result  Result
+	referee[S]
+	result Result
 
 	lastUpdate []int // per replica, the step of its last update
 	// contributions holds each replica's state after its last update. Between
@@ -32,9 +29,7 @@ type player[S crdt.State[S]] struct {
 
 func newPlayer[S crdt.State[S]](s script.Script, kind implementation[S], rng *rand.Rand) *player[S] {
 	p := &player[S]{
-		cluster:       newCluster(s.Replicas, kind),
-		script:        s,
-		history:       newHistory(kind.dataType, s.Replicas),
+		referee:       newReferee(s, kind),
 		lastUpdate:    make([]int, len(s.Replicas)),
 		contributions: newCluster(s.Replicas, kind).states,
 		sampledSteps:  spread(rng, len(s.Steps), maxLawStates-1),
@@ -60,61 +55,35 @@ func spread(rng *rand.Rand, steps, count int) []int {
 }
 
 func (p *player[S]) play(i int) error {
-	step := p.script.Steps[i]
-	wasSynced := p.history.synced()
-	do := p.sync
+	step, do := p.script.Steps[i], p.take
 	if step.IsUpdate() {
 		do = p.update
 	}
-	if err := do(i, step); err != nil {
-		return err
-	}
-	if !wasSynced {
+	if !p.history.synced() {
 		p.result.SyncedAfter = i + 1
+	}
+	if err := do(i); err != nil {
+		return err
 	}
 	if len(p.sampledSteps) > 0 && p.sampledSteps[0] == i {
 		p.sampledSteps = p.sampledSteps[1:]
 		p.keep(i, step.Replica)
 	}
-	if step.Kind == script.Exchange {
-		if err := p.checkValue(i, step.Peer); err != nil {
-			return err
-		}
-	}
-	return p.checkValue(i, step.Replica)
-}
-
-func (p *player[S]) update(i int, step script.Step) error {
-	own := p.states[step.Replica]
-	before := own.Clone()
-	if err := p.apply(step); err != nil {
-		return err
-	}
-	p.history.add(step)
-	if p.result.LostState == "" && !crdt.Includes(own, before) {
-		p.result.LostState = p.describe(i) + " is not kept by a merge with the state before it"
-	}
-	if p.lastUpdate[step.Replica] == i {
-		p.contributions[step.Replica] = own.Clone()
-	}
 	return nil
 }
 
-func (p *player[S]) sync(_ int, step script.Step) error {
-	p.history.deliver(step.Replica, p.history.received[step.Peer])
-	if step.Kind == script.Exchange {
-		p.history.deliver(step.Peer, p.history.received[step.Replica])
-	}
-	return p.apply(step)
-}
-
-func (p *player[S]) checkValue(i, replica int) error {
-	got, err := p.value(replica)
-	if err != nil || p.result.WrongValue != "" {
+func (p *player[S]) update(i int) error {
+	replica := p.script.Steps[i].Replica
+	own := p.states[replica]
+	before := own.Clone()
+	if err := p.take(i); err != nil {
 		return err
 	}
-	if want := p.history.model.value(p.history.received[replica]); !got.equal(want) {
-		p.result.WrongValue = fmt.Sprintf("after %s, %s shows %s in place of %s", p.describe(i), p.names[replica], p.kind.text(got), p.kind.text(want))
+	if p.result.LostState == "" && !crdt.Includes(own, before) {
+		p.result.LostState = p.describe(i) + " is not kept by a merge with the state before it"
+	}
+	if p.lastUpdate[replica] == i {
+		p.contributions[replica] = own.Clone()
 	}
 	return nil
 }
@@ -126,10 +95,6 @@ func (p *player[S]) keep(i, replica int) {
 	}
 }
 
-func (p *player[S]) describe(i int) string {
-	return fmt.Sprintf("step %d (%s)", i+1, p.script.Format(p.script.Steps[i]))
-}
-
 // outcome compares where the replicas ended with the oracle.
 func (p *player[S]) outcome() (Result, error) {
 	truth, err := p.history.model.state(p.history.all)
@@ -137,6 +102,7 @@ func (p *player[S]) outcome() (Result, error) {
 		return Result{}, err
 	}
 	r := p.result
+	r.WrongValue = p.wrongValue
 	r.Script, r.Truth, r.Updates, r.Synced, r.Converged = p.script, truth, p.history.updates, p.history.synced(), true
 	if register, ok := p.history.model.(*registerModel); ok {
 		r.Dropped = new(register.dropped())

@@ -12,8 +12,7 @@ import (
 	"example.com/dsx/internal/format/script"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/names"
-	"example.com/dsx/internal/report"
-	"example.com/dsx/internal/stats"
+	"example.com/dsx/internal/trials"
 	"example.com/dsx/pkg/random"
 	"example.com/dsx/pkg/shrink"
 )
@@ -22,6 +21,7 @@ const (
 	maxTrials = 1_000_000
 	// A random script is short and has few replicas, so that states often meet again.
 	searchSteps, searchReplicas = 20, 4
+	scriptsPerBatch             = 500
 	shrinkBudget                = 10_000
 )
 
@@ -42,21 +42,31 @@ func search(ctx context.Context, cfg Config, variant Variant) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	found := &Search{SaveTo: cfg.Save.Path}
 	replicas := lettered(searchReplicas)
 	fails := func(steps []script.Step) bool {
 		return variant.showsWrongValue(script.Script{Replicas: replicas, Steps: steps})
 	}
-	var steps []script.Step
-	for ; found.Trials < count && !found.Found && ctx.Err() == nil; found.Trials++ {
-		found.Seed = cfg.Seed + uint64(found.Trials)
-		steps = variant.meaning().randomSteps(random.New(found.Seed, amountStream))
-		found.Found = fails(steps)
+	stepsOf := func(trial int) []script.Step {
+		return variant.meaning().randomSteps(random.New(cfg.Seed+uint64(trial), amountStream))
 	}
-	if !found.Found {
-		return Result{Search: found}, ctx.Err()
+	found := &Search{SaveTo: cfg.Save.Path}
+	err = trials.Run(ctx, count, scriptsPerBatch, func(batch trials.Batch) (s Search, _ error) {
+		for s.Trials = batch.From; s.Trials < batch.To && !s.Found; s.Trials++ {
+			s.Found = fails(stepsOf(s.Trials))
+		}
+		return s, nil
+	}, func(s Search) error {
+		found.Trials, found.Found, found.Seed = s.Trials, s.Found, cfg.Seed+uint64(s.Trials-1)
+		if s.Found {
+			return trials.ErrEnough
+		}
+		return nil
+	})
+	if err != nil || !found.Found {
+		return Result{Search: found}, err
 	}
-	if steps, err = shorten(ctx, steps, fails); err != nil {
+	steps, err := shorten(ctx, stepsOf(found.Trials-1), fails)
+	if err != nil {
 		return Result{}, err
 	}
 	// An exchange goes as wrong as half of one, whichever replica's name wins a tie, and also shows whether the two then agree.
@@ -116,18 +126,6 @@ func (t *dataType) randomSteps(rng *rand.Rand) []script.Step {
 	return steps
 }
 
-// showsWrongValue looks only at values, which are what users see.
-func (kind implementation[S]) showsWrongValue(s script.Script) bool {
-	p := newPlayer(s, kind, random.New(0, lawStream))
-	p.sampledSteps = nil // no laws are checked
-	for i := range s.Steps {
-		if err := p.play(i); err != nil || p.result.WrongValue != "" {
-			return true
-		}
-	}
-	return false
-}
-
 // tidy makes a script of steps, whose replicas are A, B, C... in order of appearance.
 func tidy(steps []script.Step) script.Script {
 	var s script.Script
@@ -157,35 +155,4 @@ func spell(s script.Script) string {
 		fmt.Fprintln(&text, s.Format(step))
 	}
 	return text.String()
-}
-
-func (r Result) explainSearch(out *report.Report) {
-	s := r.Search
-	out.Summarize("trials", report.Int(s.Trials))
-	out.Notef("The search ran %s. That of seed %d showed a wrong value, and shrank from %d steps to %d.",
-		report.Plural(s.Trials, "random script"), s.Seed, searchSteps, len(r.Script.Steps))
-	if s.SaveTo != "" {
-		out.Notef("The script is saved in %s. Give it as FILE to play it again, with the bug or without.", s.SaveTo)
-	}
-}
-
-func (r Result) reportPassedSearch() *report.Report {
-	s := r.Search
-	out := report.New("crdt", r.subject()+" under "+report.Plural(s.Trials, "random script"))
-	out.Summarize("type", report.Text(r.kind.name))
-	out.Summarize("trials", report.Int(s.Trials))
-	out.Summarize("steps", report.Null())
-	out.Add(&report.Table{
-		Name: "search", Title: "What the search covered",
-		Columns: []report.Column{{Key: "trials", Title: "scripts"}, {Key: "events", Title: "steps in all"}, {Key: "failure_rate", Title: "with a wrong value"}},
-		Rows:    report.Listed(report.Row{report.Int(s.Trials), report.Int(s.Trials * searchSteps), report.Rate(stats.Rate{Trials: s.Trials})}),
-	})
-	if s.SaveTo != "" {
-		out.Warnf("There is no failing script to save, so %s was not written.", s.SaveTo)
-	}
-	r.Flaw.Explain(out)
-	if out.Check(valuesCheck, true, ""); r.Flaw.On() {
-		r.Flaw.NotFound(out, s.Trials)
-	}
-	return out
 }

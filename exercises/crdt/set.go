@@ -31,7 +31,10 @@ var setType = &dataType{
 	},
 	maxWork: script.MaxSetWork / len(groceries),
 	model: func(replicas []string) model {
-		return &setModel{replicas: replicas, adds: make([][]int, len(replicas)), covered: make(past, len(replicas))}
+		return &setModel{
+			replicas: replicas, adds: make([][]int, len(replicas)), covered: make(past, len(replicas)),
+			newest: make([]setUpdate, len(replicas)),
+		}
 	},
 
 	needs: "An add that arrives after its own remove, late or as a copy, puts the element back: " +
@@ -79,6 +82,7 @@ type setModel struct {
 	elements []elementLog // sorted
 	adds     [][]int      // by origin, the positions of its adds among its updates
 	covered  past         // scratch
+	newest   []setUpdate  // scratch
 }
 
 type elementLog struct {
@@ -108,7 +112,7 @@ func (m *setModel) record(step script.Step, seen past) {
 
 // standing lists the adds in seen that no update of their element follows.
 func (m *setModel) standing(seen past) (adds []crdt.Tagged) {
-	newest := make([]setUpdate, len(seen))
+	newest := m.newest
 	for _, log := range m.elements {
 		clear(m.covered)
 		clear(newest)

@@ -41,7 +41,7 @@ func (r *reader) worded(text string, kind Kind) (step Step, err error) {
 	case len(words) != 3:
 		return Step{}, fmt.Errorf("%s is not a step (a value is one word: A set red, A set red at 5, A add milk, A remove milk)", input.Quote(text))
 	}
-	step.Kind, step.Word = kind, words[2]
+	step.Kind, step.Word = kind, strings.Clone(words[2]) // or it would keep its whole line, with any padding
 	switch unsigned := strings.TrimPrefix(step.Word, "-"); {
 	case unsigned == "" || !isName(unsigned):
 		return Step{}, fmt.Errorf("%s is not a value (letters and digits, with - _ . or : between them)", input.Quote(step.Word))

@@ -1,0 +1,37 @@
+package crdt
+
+import (
+	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/stats"
+)
+
+func (r Result) explainSearch(out *report.Report) {
+	s := r.Search
+	out.Summarize("trials", report.Int(s.Trials))
+	out.Notef("The search ran %s. That of seed %d showed a wrong value, and shrank from %d steps to %d.",
+		report.Plural(s.Trials, "random script"), s.Seed, searchSteps, len(r.Script.Steps))
+	if s.SaveTo != "" {
+		out.Notef("The script is saved in %s. Give it as FILE to play it again, with the bug or without.", s.SaveTo)
+	}
+}
+
+func (r Result) reportPassedSearch() *report.Report {
+	s := r.Search
+	out := report.New("crdt", r.subject()+" under "+report.Plural(s.Trials, "random script"))
+	out.Summarize("type", report.Text(r.kind.name))
+	out.Summarize("trials", report.Int(s.Trials))
+	out.Summarize("steps", report.Null())
+	out.Add(&report.Table{
+		Name: "search", Title: "What the search covered",
+		Columns: []report.Column{{Key: "trials", Title: "scripts"}, {Key: "events", Title: "steps in all"}, {Key: "failure_rate", Title: "with a wrong value"}},
+		Rows:    report.Listed(report.Row{report.Int(s.Trials), report.Int(s.Trials * searchSteps), report.Rate(stats.Rate{Trials: s.Trials})}),
+	})
+	if s.SaveTo != "" {
+		out.Warnf("There is no failing script to save, so %s was not written.", s.SaveTo)
+	}
+	r.Flaw.Explain(out)
+	if out.Check(valuesCheck, true, ""); r.Flaw.On() {
+		r.Flaw.NotFound(out, s.Trials)
+	}
+	return out
+}
