@@ -25,11 +25,11 @@ func Example() {
 	// Output: 1000 nodes know after 9 rounds
 }
 
-func means(t *testing.T, cfg gossip.Config, trials int) (rounds, messages float64) {
-	t.Helper()
+func means(tb testing.TB, cfg gossip.Config, trials int) (rounds, messages float64) {
+	tb.Helper()
 	rumour, err := gossip.New(cfg)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	for trial := range trials {
 		for rumour.Reset(uint64(trial)); !rumour.Done(); rounds++ {

@@ -19,6 +19,7 @@ const (
 	// and a write that bears that read's Context replaces them.
 	Siblings
 	// GrowingSet makes each key a grow-only set, a CRDT: a write adds its value, and a read returns them all.
+	// Nodes send whole sets, so a write costs more as its key grows.
 	GrowingSet
 )
 

@@ -68,7 +68,8 @@ type leaderless struct {
 	hints  []hint
 	writes uint32 // that it has coordinated
 
-	rounds []round // the latest of each client
+	rounds  []round        // the latest of each client
+	roundOf map[uint16]int // by client
 }
 
 func (n *leaderless) Reset() { n.data, n.hints, n.writes = make([]version, n.cluster.Keys), nil, 0 }
@@ -87,7 +88,7 @@ func (n *leaderless) Holds(key Key) ([]Value, bool) {
 }
 
 func (n *leaderless) Start(env *Env) error {
-	if n.rounds = nil; n.AntiEntropy {
+	if n.rounds, n.roundOf = nil, map[uint16]int{}; n.AntiEntropy {
 		startExchanges(env, n.cluster)
 	}
 	n.offerHints(env)
@@ -132,7 +133,7 @@ func (n *leaderless) handle(env *Env, from sim.NodeID, m *Message) {
 		}
 		n.send(env, from, Message{kind: fetched, request: m.request, version: n.newestHeld(key)})
 	case fetched:
-		if at := n.roundOf(m.request.Client); at >= 0 && n.rounds[at].ID == m.request.ID && !n.rounds[at].heard(from) {
+		if at, known := n.roundOf[m.request.Client]; known && n.rounds[at].ID == m.request.ID && !n.rounds[at].heard(from) {
 			n.onReply(env, &n.rounds[at], reply{from, m.version})
 		}
 	case push, exchange:
@@ -150,19 +151,11 @@ func (n *leaderless) handle(env *Env, from sim.NodeID, m *Message) {
 	}
 }
 
-func (n *leaderless) roundOf(client uint16) int {
-	for at := range n.rounds {
-		if n.rounds[at].Client == client {
-			return at
-		}
-	}
-	return -1
-}
-
 func (n *leaderless) begin(env *Env, c caller) {
-	at := n.roundOf(c.Client)
-	if at < 0 {
+	at, known := n.roundOf[c.Client]
+	if !known {
 		at, n.rounds = len(n.rounds), append(n.rounds, round{})
+		n.roundOf[c.Client] = at
 	}
 	r := &n.rounds[at]
 	if *r = (round{caller: c, replies: r.replies[:0]}); c.Value != 0 {

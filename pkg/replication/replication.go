@@ -7,6 +7,7 @@
 package replication
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -48,7 +49,7 @@ type Replica interface {
 	Holds(key Key) ([]Value, bool)
 }
 
-// Design is a way to replicate.
+// Design is a way to replicate: one of the four in this package. Only Leaderless has no usable zero value.
 type Design interface {
 	replica(c Cluster, self sim.NodeID) (Replica, error)
 }
@@ -77,6 +78,9 @@ func New(c Cluster, design Design) ([]Replica, error) {
 	if c.Nodes < 2 || c.Keys < 1 || c.Keys > 256 || c.MaxDelay <= 0 {
 		return nil, fmt.Errorf("replication: %+v needs at least 2 nodes, 1 to 256 keys and a positive delay", c)
 	}
+	if design == nil {
+		return nil, errors.New("replication: there is no design")
+	}
 	replicas := make([]Replica, c.Nodes)
 	for i := range replicas {
 		replica, err := design.replica(c, sim.NodeID(i))
@@ -92,6 +96,13 @@ func New(c Cluster, design Design) ([]Replica, error) {
 type keyChecked struct {
 	Replica
 	keys int
+}
+
+func (k keyChecked) Holds(key Key) ([]Value, bool) {
+	if int(key) >= k.keys {
+		return nil, false
+	}
+	return k.Replica.Holds(key)
 }
 
 func (k keyChecked) Receive(env *Env, from sim.NodeID, m Message) error {

@@ -18,7 +18,7 @@ const delay = 10 * time.Millisecond
 // bench is five nodes and one key.
 type bench struct {
 	*sim.Sim[Message]
-	t        *testing.T
+	t        testing.TB
 	replicas []Replica
 	requests uint32
 }
@@ -26,19 +26,23 @@ type bench struct {
 func newBench(t *testing.T, d Design, seed uint64) *bench {
 	t.Helper()
 	b := &bench{t: t}
+	b.build(Cluster{Nodes: 5, Keys: 1, MaxDelay: delay}, d, seed)
+	return b
+}
+
+func (b *bench) build(c Cluster, d Design, seed uint64) {
 	var err error
-	b.replicas, err = New(Cluster{Nodes: 5, Keys: 1, MaxDelay: delay}, d)
+	b.replicas, err = New(c, d)
 	b.must(err)
 	b.Sim, err = sim.New(sim.Config{Network: sim.Network{Delay: sim.Uniform{Max: delay}}}, b.replicas)
 	b.must(err)
 	b.Reset(seed)
 	b.wait(10)
-	return b
 }
 
 func (b *bench) must(err error) {
-	b.t.Helper()
 	if err != nil {
+		b.t.Helper()
 		b.t.Fatal(err)
 	}
 }
