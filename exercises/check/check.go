@@ -170,7 +170,7 @@ func (c Config) checkFile(ctx context.Context, source input.Source) (File, error
 }
 
 func (c Config) decide(ctx context.Context, h *consistency.History) ([]consistency.Result, error) {
-	options := consistency.Options{Budget: consistency.Budget(c.Budget), Explain: true}
+	options := consistency.Options{Budget: consistency.Budget(c.Budget), Explain: true, Order: len(h.Ops) <= smallHistory}
 	if c.Level == nil && len(c.Files) == 1 {
 		return consistency.CheckAll(ctx, h, options)
 	}

@@ -31,7 +31,7 @@ func (c Config) explain(ctx context.Context, h explain.History, results []consis
 			" --level "+weakest.Level.String()+" draws it."))
 	}
 	ordered := slices.IndexFunc(results, func(r consistency.Result) bool { return r.Verdict == consistency.Holds && len(r.Order) > 0 })
-	if ordered >= 0 && len(h.Ops) <= smallHistory {
+	if ordered >= 0 {
 		blocks = append(blocks, h.LegalOrder(results[ordered])...)
 	}
 	return blocks

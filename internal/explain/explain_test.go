@@ -20,7 +20,7 @@ func checked(t *testing.T, typed string, level consistency.Level) (History, cons
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := consistency.Check(t.Context(), &file.History, level, consistency.Options{Explain: true})
+	result, err := consistency.Check(t.Context(), &file.History, level, consistency.Options{Explain: true, Order: true})
 	if err != nil {
 		t.Fatal(err)
 	}

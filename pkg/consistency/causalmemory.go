@@ -7,9 +7,10 @@ func (g *causalOrder) causalMemory(m *meter) Result {
 	if weak := g.weakCausal(m.fresh()); weak.Verdict == Fails {
 		return weak
 	}
-	n, keys := len(g.op), len(g.writes)
+	n, keys := len(g.op), g.writes.count()
 	v := &processView{g: g, holds: make([]int32, n), nextParked: make([]int32, n), keys: make([]viewKey, keys)}
-	for _, nodes := range g.nodes {
+	for p := range g.nodes.count() {
+		nodes := g.nodes.of(p)
 		for floor := g.firstDoubt(nodes); floor != noNode; {
 			last := nodes[len(nodes)-1]
 			if !m.spend(int(last - floor + 1)) {

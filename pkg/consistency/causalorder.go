@@ -20,22 +20,18 @@ const (
 // readers, since it may take effect after the process has moved on.
 type causalOrder struct {
 	h      *History
-	op     []int32   // index into h.Ops
-	prev   []int32   // the process's previous successful operation
-	source []int32   // the write that a read saw
-	key    []int32   // h.Ops' key, at hand
-	writes [][]int32 // by key, ascending
-	nodes  [][]int32 // by process, ascending; without crashed writes
+	op     []int32 // index into h.Ops
+	prev   []int32 // the process's previous successful operation
+	source []int32 // the write that a read saw
+	key    []int32 // h.Ops' key, at hand
+	writes groups  // by key
+	nodes  groups  // by process; without crashed writes
 
 	// unusable, if it has a reason, is the result of every level that rests on the order.
 	unusable  Result
 	conflicts *conflicts
 	walk      *causalWalk
-}
-
-type keyedValue struct {
-	key   int32
-	value Value
+	sessions  *sessions
 }
 
 func newCausalOrder(h *History) *causalOrder {
@@ -43,16 +39,22 @@ func newCausalOrder(h *History) *causalOrder {
 	source, undefined := readSources(h)
 	if undefined != NoReason {
 		g.unusable = Result{Reason: undefined}
-	} else if g.unusable = unwrittenRead(h); g.unusable.Verdict != Fails {
-		g.number(source)
+		return g
 	}
+	for i := range h.Ops {
+		if source[i] == noNode && h.Ops[i].Value != h.Initial {
+			g.unusable = unwrittenFailure(h, i, h.Ops[i].Value)
+			return g
+		}
+	}
+	g.number(source)
 	return g
 }
 
 // readSources gives each successful read's write, by index into h.Ops, or why there is no telling.
 func readSources(h *History) ([]int32, Reason) {
 	const shared = -3
-	writer := make(map[keyedValue]int32, len(h.Ops)/2)
+	writer := newValueTable(h)
 	undefined := NoReason
 	for i := range h.Ops {
 		switch op := &h.Ops[i]; {
@@ -60,11 +62,11 @@ func readSources(h *History) ([]int32, Reason) {
 		case op.Kind != Write:
 			return nil, NotReadWrite
 		default:
-			at, index := keyedValue{op.Key, op.Value}, int32(i)
-			if _, again := writer[at]; again {
+			index := int32(i)
+			if _, again := writer.get(op.Key, op.Value); again {
 				index = shared
 			}
-			writer[at] = index
+			writer.set(op.Key, op.Value, index)
 		}
 	}
 	source := make([]int32, len(h.Ops))
@@ -74,7 +76,7 @@ func readSources(h *History) ([]int32, Reason) {
 		if op.Outcome != OK {
 			continue
 		}
-		w, written := writer[keyedValue{op.Key, op.Value}]
+		w, written := writer.get(op.Key, op.Value)
 		switch {
 		case !written:
 			source[i] = noNode
@@ -137,7 +139,12 @@ func likelyStarts(h *History) []int64 {
 
 // sortByMoment orders indexes by their moments, and by themselves among equals.
 func sortByMoment(indexes []int32, moments []int64) {
-	slices.SortFunc(indexes, func(a, b int32) int { return cmp.Or(cmp.Compare(moments[a], moments[b]), cmp.Compare(a, b)) })
+	slices.SortFunc(indexes, func(a, b int32) int {
+		if moments[a] != moments[b] {
+			return cmp.Compare(moments[a], moments[b])
+		}
+		return int(a - b)
+	})
 }
 
 // number sorts the operations topologically and close to real time, or finds a causal cycle.
@@ -187,18 +194,22 @@ func (g *causalOrder) link(node, prev, source []int32) {
 		return node[i]
 	}
 	processes, keys := processesAndKeys(g.h)
-	g.nodes, g.writes = make([][]int32, processes), make([][]int32, keys)
 	g.prev, g.source, g.key = make([]int32, len(g.op)), make([]int32, len(g.op)), make([]int32, len(g.op))
 	for v, i := range g.op {
-		op := &g.h.Ops[i]
-		g.prev[v], g.source[v], g.key[v] = renumber(prev[i]), renumber(source[i]), op.Key
-		if op.Kind == Write {
-			g.writes[op.Key] = append(g.writes[op.Key], int32(v))
-		}
-		if op.Outcome == OK {
-			g.nodes[op.Process] = append(g.nodes[op.Process], int32(v))
-		}
+		g.prev[v], g.source[v], g.key[v] = renumber(prev[i]), renumber(source[i]), g.h.Ops[i].Key
 	}
+	g.writes = groupBy(len(g.op), keys, func(v int32) int32 {
+		if g.isRead(v) {
+			return noNode
+		}
+		return g.key[v]
+	})
+	g.nodes = groupBy(len(g.op), processes, func(v int32) int32 {
+		if op := &g.h.Ops[g.op[v]]; op.Outcome == OK {
+			return op.Process
+		}
+		return noNode
+	})
 }
 
 // causalCycle reports operations that each depend on the next, and the last on
@@ -224,13 +235,22 @@ func causalCycle(h *History, cycle []int32) Result {
 	return result
 }
 
+// nodeOfOp is the inverse of op. An operation without a node has noNode.
+func (g *causalOrder) nodeOfOp() []int32 {
+	node := slices.Repeat([]int32{noNode}, len(g.h.Ops))
+	for v, i := range g.op {
+		node[i] = int32(v)
+	}
+	return node
+}
+
 func (g *causalOrder) isRead(v int32) bool { return g.source[v] != notARead }
 
 // writesBetween lists the writes to key from node lo up to, but without, node hi.
 func (g *causalOrder) writesBetween(key, lo, hi int32) []int32 {
-	from, _ := slices.BinarySearch(g.writes[key], lo)
-	writes := g.writes[key][from:]
-	if len(writes) == 0 || writes[0] >= hi {
+	writes := g.writes.of(key)
+	from, _ := slices.BinarySearch(writes, lo)
+	if writes = writes[from:]; len(writes) == 0 || writes[0] >= hi {
 		return nil
 	}
 	to, _ := slices.BinarySearch(writes, hi)

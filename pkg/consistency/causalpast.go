@@ -14,12 +14,12 @@ type causalPasts struct {
 	width    int32
 	forest   *clockForest
 	clock    []treeClock
-	byColumn [][]int32 // by key: its writes, sorted by column when first needed
+	byColumn map[int32][]int32 // by key: its writes, sorted by column when first needed
 	scratch  []int32
 }
 
 func newCausalPasts(g *causalOrder) *causalPasts {
-	p := &causalPasts{g: g, clock: make([]treeClock, len(g.op)), byColumn: make([][]int32, len(g.writes))}
+	p := &causalPasts{g: g, clock: make([]treeClock, len(g.op)), byColumn: map[int32][]int32{}}
 	p.column, p.width = g.columns()
 	return p
 }
@@ -27,7 +27,7 @@ func newCausalPasts(g *causalOrder) *causalPasts {
 // columns groups the writes so that those of a column are in program order.
 func (g *causalOrder) columns() (column []int32, width int32) {
 	column = make([]int32, len(g.op))
-	ofProcess := slices.Repeat([]int32{noNode}, len(g.nodes))
+	ofProcess := slices.Repeat([]int32{noNode}, int(g.nodes.count()))
 	for v, i := range g.op {
 		switch op := &g.h.Ops[i]; {
 		case op.Kind == Read:
@@ -132,7 +132,7 @@ func (p *causalPasts) rivals(r, floor int32, m *meter) []int32 {
 func (p *causalPasts) lastInColumn(key, write int32) int32 {
 	compare := func(a, b int32) int { return cmp.Or(cmp.Compare(p.column[a], p.column[b]), cmp.Compare(a, b)) }
 	if p.byColumn[key] == nil {
-		p.byColumn[key] = slices.SortedFunc(slices.Values(p.g.writes[key]), compare)
+		p.byColumn[key] = slices.SortedFunc(slices.Values(p.g.writes.of(key)), compare)
 	}
 	writes := p.byColumn[key]
 	if at, _ := slices.BinarySearchFunc(writes, write, compare); at > 0 && p.column[writes[at-1]] == p.column[write] {

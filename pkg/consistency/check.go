@@ -9,8 +9,10 @@ import (
 type Options struct {
 	// Budget limits the search for the verdict. Explaining a failure may take as much again.
 	Budget Budget
-	// Explain asks for Result.Culprits on a failure and Result.Order on a pass.
+	// Explain asks for Result.Culprits on a failure.
 	Explain bool
+	// Order asks for Result.Order on a pass.
+	Order bool
 }
 
 // Result is the verdict on one level.
@@ -43,11 +45,6 @@ func Check(ctx context.Context, h *History, level Level, options Options) (Resul
 	if err := h.Validate(); err != nil {
 		return Result{}, err
 	}
-	return checkValid(ctx, h, level, options)
-}
-
-// checkValid is Check for a history that is known to be valid.
-func checkValid(ctx context.Context, h *History, level Level, options Options) (Result, error) {
 	result := (&checker{ctx: ctx, h: h, options: options}).settle(level)
 	if err := ctx.Err(); err != nil {
 		return Result{}, err

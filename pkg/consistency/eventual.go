@@ -1,13 +1,17 @@
 package consistency
 
-import "math"
+import (
+	"iter"
+	"math"
+	"slices"
+)
 
 // valueMakers finds the operations that could have left a value in a key.
 type valueMakers struct {
 	h       *History
-	set     map[keyedValue]int
+	setters valueTable
 	suffix  map[keyedText]int
-	lengths map[int32]map[int]bool // by key: of the appended texts
+	lengths map[int32][]int // by key: of the appended texts
 }
 
 type keyedText struct {
@@ -17,18 +21,18 @@ type keyedText struct {
 
 // newValueMakers indexes the operations with the given outcomes.
 func newValueMakers(h *History, counts func(Outcome) bool) *valueMakers {
-	v := &valueMakers{h, map[keyedValue]int{}, map[keyedText]int{}, map[int32]map[int]bool{}}
+	v := &valueMakers{h, newValueTable(h), map[keyedText]int{}, map[int32][]int{}}
 	for i := range h.Ops {
 		switch op := &h.Ops[i]; {
 		case !counts(op.Outcome):
 		case op.Kind == Write || op.Kind == CAS:
-			v.set[keyedValue{op.Key, op.Value}] = i
+			v.setters.set(op.Key, op.Value, int32(i))
 		case op.Kind == Append:
-			if v.lengths[op.Key] == nil {
-				v.lengths[op.Key] = map[int]bool{}
+			text := h.Text[op.Value]
+			v.suffix[keyedText{op.Key, text}] = i
+			if at, known := slices.BinarySearch(v.lengths[op.Key], len(text)); !known {
+				v.lengths[op.Key] = slices.Insert(v.lengths[op.Key], at, len(text))
 			}
-			v.suffix[keyedText{op.Key, h.Text[op.Value]}] = i
-			v.lengths[op.Key][len(h.Text[op.Value])] = true
 		}
 	}
 	return v
@@ -36,8 +40,9 @@ func newValueMakers(h *History, counts func(Outcome) bool) *valueMakers {
 
 // of gives the last such operation, if there is one.
 func (v *valueMakers) of(key int32, value Value) (maker int, found bool) {
-	maker, found = v.set[keyedValue{key, value}]
-	for length := range v.lengths[key] {
+	setter, found := v.setters.get(key, value)
+	maker = int(setter)
+	for _, length := range v.lengths[key] {
 		text := v.h.Text[value]
 		if i, ends := v.suffix[keyedText{key, text[max(0, len(text)-length):]}]; ends {
 			maker, found = max(maker, i), true
@@ -72,9 +77,9 @@ func unwrittenFailure(h *History, read int, value Value) Result {
 
 func changesValue(op *Op) bool { return op.Outcome != Failed && op.Kind >= Write && op.Kind <= Append }
 
-// finalReads lists, by key, each process's last read of it if that began after all the
+// finalReads yields, key by key, each process's last read of it if that began after all the
 // writes had returned or crashed. Without times it need only follow the process's own.
-func finalReads(h *History) [][]int {
+func finalReads(h *History) iter.Seq[[]int] {
 	processes, keys := processesAndKeys(h)
 	quiet, written := int64(math.MinInt64), false
 	for i := range h.Ops {
@@ -85,18 +90,34 @@ func finalReads(h *History) [][]int {
 			}
 		}
 	}
-	finals, writesLater, readsLater := make([][]int, keys), make([]bool, processes), map[[2]int32]bool{}
-	for i := len(h.Ops) - 1; i >= 0; i-- {
-		op := &h.Ops[i]
-		writesLater[op.Process] = writesLater[op.Process] || changesValue(op)
-		if op.Kind != Read || op.Outcome != OK || writesLater[op.Process] || h.Timed && written && op.Call <= quiet {
-			continue
-		}
-		if at := [2]int32{op.Process, op.Key}; !readsLater[at] {
-			readsLater[at], finals[op.Key] = true, append(finals[op.Key], i)
+	lastWrite := make([]int32, processes) // one too high
+	for i := range h.Ops {
+		if op := &h.Ops[i]; changesValue(op) {
+			lastWrite[op.Process] = int32(i + 1)
 		}
 	}
-	return finals
+	late := groupBy(len(h.Ops), keys, func(i int32) int32 {
+		op := &h.Ops[i]
+		if op.Kind != Read || op.Outcome != OK || i < lastWrite[op.Process] || h.Timed && written && op.Call <= quiet {
+			return noNode
+		}
+		return op.Key
+	})
+	return func(yield func([]int) bool) {
+		var finals []int
+		lastKey := slices.Repeat([]int32{noNode}, int(processes))
+		for key := range keys {
+			finals = finals[:0]
+			for _, i := range slices.Backward(late.of(key)) {
+				if p := h.Ops[i].Process; lastKey[p] != key {
+					lastKey[p], finals = key, append(finals, int(i))
+				}
+			}
+			if !yield(finals) {
+				return
+			}
+		}
+	}
 }
 
 // convergence judges the final reads.
@@ -109,7 +130,7 @@ type convergence struct {
 func checkEventual(h *History) Result {
 	var c *convergence
 	result := Result{Reason: NoFinalReads}
-	for _, reads := range finalReads(h) {
+	for reads := range finalReads(h) {
 		if len(reads) < 2 {
 			continue
 		}

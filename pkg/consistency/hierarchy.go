@@ -34,12 +34,12 @@ func CheckAll(ctx context.Context, h *History, options Options) ([]Result, error
 
 // checker decides the levels of one valid history, each at most once.
 type checker struct {
-	ctx       context.Context
-	h         *History
-	options   Options
-	order     *causalOrder
-	decided   [Eventual + 1]*Result
-	explained [Eventual + 1]bool
+	ctx                  context.Context
+	h                    *History
+	options              Options
+	order                *causalOrder
+	decided              [Eventual + 1]Result
+	isDecided, explained [Eventual + 1]bool
 }
 
 // settle gives the verdict on level, taking it from another level where that is
@@ -51,60 +51,81 @@ func (c *checker) settle(level Level) Result {
 		result.Level = level
 		return result
 	}
-	for _, source := range append(append(c.shortcuts(level), level), Levels()...) {
-		if source != level && !source.Implies(level) && !level.Implies(source) {
-			continue
-		}
-		switch verdict := c.decide(source).Verdict; {
-		case verdict == Holds && !level.Implies(source), verdict == Fails && !source.Implies(level):
-			result := c.explain(source)
-			result.Level, result.SettledBy = level, source
-			if level > Sequential && source != level {
-				result.Order = nil
-			}
-			return result
-		}
+	source := c.settler(level)
+	result := c.explain(source)
+	result.Level, result.SettledBy = level, source
+	if level > Sequential {
+		result.Order = nil
 	}
-	result := c.explain(level)
-	result.Level, result.SettledBy = level, level
 	return result
 }
 
-// shortcuts lists the levels to ask before deciding level itself.
-func (c *checker) shortcuts(level Level) []Level {
-	if level == Sequential {
-		return []Level{Linearizable, CausalConvergence, Causal}
-	}
-	var known []Level
-	for stronger, result := range c.decided[:level] {
-		if result != nil {
-			known = append(known, Level(stronger))
+// settler gives the level whose own verdict is also level's, or level itself if none has one.
+func (c *checker) settler(level Level) Level {
+	for stronger := range level {
+		if c.holds(stronger) && stronger.Implies(level) {
+			return stronger
 		}
 	}
-	return known
+	if level == Sequential {
+		for _, cheaper := range [...]Level{Linearizable, CausalConvergence, Causal} {
+			if c.settles(cheaper, level) {
+				return cheaper
+			}
+		}
+	}
+	if c.decide(level) != Unknown {
+		return level
+	}
+	for other := range Eventual {
+		if c.settles(other, level) {
+			return other
+		}
+	}
+	return level
+}
+
+// holds reports whether level is already known to hold on its own account.
+func (c *checker) holds(level Level) bool {
+	return c.isDecided[level] && c.decided[level].Verdict == Holds
+}
+
+// settles reports whether other is a stronger level that holds, or a weaker one that fails.
+func (c *checker) settles(other, level Level) bool {
+	if other.Implies(level) {
+		return c.decide(other) == Holds
+	}
+	for stronger := range other {
+		if c.holds(stronger) && stronger.Implies(other) {
+			return false
+		}
+	}
+	return level.Implies(other) && c.decide(other) == Fails
 }
 
 // decide checks level by its own definition.
-func (c *checker) decide(level Level) *Result {
-	if c.decided[level] == nil {
+func (c *checker) decide(level Level) Verdict {
+	if !c.isDecided[level] {
 		m := newMeter(c.ctx, c.options.Budget)
 		var result Result
 		switch {
 		case c.ctx.Err() != nil, level == Linearizable && !c.h.Timed:
 		case level == Linearizable:
-			result = checkLinearizable(c.h, m, c.options.Explain)
+			result = checkLinearizable(c.h, m, c.options)
 		case level == Eventual:
 			result = c.eventual()
 		default:
 			if c.order == nil {
 				c.order = newCausalOrder(c.h)
 			}
-			result = c.order.decide(level, m)
+			if result = c.order.decide(level, m); !c.options.Order {
+				result.Order = nil
+			}
 		}
 		result.Steps = min(m.used, m.limit)
-		c.decided[level] = &result
+		c.decided[level], c.isDecided[level] = result, true
 	}
-	return c.decided[level]
+	return c.decided[level].Verdict
 }
 
 // eventual trusts the final reads of a history without times to fail only if it
@@ -124,13 +145,12 @@ func (c *checker) eventual() Result {
 
 // explain gives a level's own result, with as much explanation as was asked for.
 func (c *checker) explain(level Level) Result {
-	result := c.decided[level]
+	result := &c.decided[level]
 	if level != Linearizable && !c.explained[level] {
 		c.explained[level] = true
 		switch steps := result.Steps; {
-		case !c.options.Explain || result.Verdict == Unknown:
-			result.Culprits, result.Witness, result.Order = nil, 0, nil
-		case result.Verdict == Holds:
+		case !c.options.Explain || result.Verdict != Fails:
+			result.Culprits, result.Witness = nil, 0
 		case level == Eventual:
 			result.Culprits = ascendingSet(result.Culprits)
 		default:

@@ -85,7 +85,7 @@ func TestLitmusHistoriesGetTheirVerdictsAndPatterns(t *testing.T) {
 		{"compare-and-set", "cx1 rx0", "nn???????", ReadYourWrites, NotReadWrite},
 	} {
 		h := litmus(c.history)
-		results := allLevels(t, h, Options{Explain: true})
+		results := allLevels(t, h, Options{Explain: true, Order: true})
 		if got := verdictLetters(results[:Eventual]); got != c.want || results[c.level].Reason != c.reason {
 			t.Errorf("%s: got %s and %+v, want %s and reason %d", c.name, got, results[c.level], c.want, c.reason)
 		}
@@ -196,7 +196,7 @@ func TestEveryLevelAgreesWithItsDefinition(t *testing.T) {
 		default:
 			h = withMishaps(rng, gossipHistory(rng, 13, 2+rng.IntN(2), 1+rng.IntN(2), 0.3*rng.Float64()))
 		}
-		for _, r := range allLevels(t, h, Options{Explain: true})[Sequential:] {
+		for _, r := range allLevels(t, h, Options{Explain: true, Order: true})[Sequential:] {
 			// A checker of its own, so that no stronger level answers for this one.
 			alone, _ := Check(t.Context(), h, r.Level, Options{})
 			want := alone.Verdict
@@ -229,7 +229,7 @@ func TestSequentialAgreesWithItsDefinitionOnEveryKindOfOperation(t *testing.T) {
 	for trial := range trials {
 		rng := random.New(2, uint64(trial))
 		h := withMishaps(rng, mixedHistory(rng, 2+rng.IntN(7)))
-		r := allLevels(t, h, Options{Explain: true})[Sequential]
+		r := allLevels(t, h, Options{Explain: true, Order: true})[Sequential]
 		if want := (&byDefinition{h: h}).sequential(); r.Verdict == Unknown || want != (r.Verdict == Holds) {
 			t.Fatalf("trial %d, %+v: got %+v, want %v", trial, h, r, want)
 		} else if want {
@@ -277,7 +277,7 @@ func TestSharedClocksAgreeWithATableOfAllPairs(t *testing.T) {
 		rng := random.New(3, uint64(trial))
 		h := gossipHistory(rng, 260, 3+rng.IntN(25), 1+rng.IntN(2), 0.01*float64(trial%2))
 		weak, convergent := pairwiseCausal(h)
-		results := allLevels(t, h, Options{Explain: true})
+		results := allLevels(t, h, Options{Explain: true, Order: true})
 		got := verdictLetters(results[CausalConvergence : WeakCausal+1])
 		if weak != (got[1] == 'y') || convergent != (got[0] == 'y') || strings.Contains(verdictLetters(results[:Eventual]), "?") {
 			t.Fatalf("trial %d: got %s, want weak %v and convergent %v", trial, verdictLetters(results), weak, convergent)
@@ -297,7 +297,7 @@ func TestLongHistoriesGetVerdictsAndShortExplanations(t *testing.T) {
 	}
 	store.sticky = false
 	h = store.history(random.New(4))
-	for _, r := range allLevels(t, h, Options{Explain: true})[Sequential:WritesFollowReads] {
+	for _, r := range allLevels(t, h, Options{Explain: true, Order: true})[Sequential:WritesFollowReads] {
 		if r.Verdict != Fails || len(r.Culprits) > 10 {
 			t.Fatalf("clients that go back got %+v", r)
 		}
@@ -310,7 +310,7 @@ func TestASmallBudgetGivesUnknownAndNeverAWrongVerdict(t *testing.T) {
 	for trial := range 600 {
 		rng := random.New(5, uint64(trial))
 		h := withMishaps(rng, gossipHistory(rng, 30, 3, 2, 0.05))
-		options := Options{Budget: Budget(1 + rng.IntN(200)), Explain: true}
+		options := Options{Budget: Budget(1 + rng.IntN(200)), Explain: true, Order: true}
 		full := allLevels(t, h, Options{})
 		for level, r := range allLevels(t, h, options)[:Eventual] {
 			alone, _ := Check(t.Context(), h, r.Level, options)
@@ -339,7 +339,7 @@ func TestAResultNamesTheLevelThatSettledIt(t *testing.T) {
 func TestCheckAllStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := CheckAll(ctx, litmus("wx1 rx1"), Options{Explain: true}); !errors.Is(err, context.Canceled) {
+	if _, err := CheckAll(ctx, litmus("wx1 rx1"), Options{Explain: true, Order: true}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -373,7 +373,7 @@ func BenchmarkCheckAll(b *testing.B) {
 		b.Run(fmt.Sprint(store), func(b *testing.B) {
 			h := store.history(random.New(6))
 			for b.Loop() {
-				allLevels(b, h, Options{Explain: true})
+				allLevels(b, h, Options{Explain: true, Order: true})
 			}
 		})
 	}

@@ -43,15 +43,15 @@ func newKeyStates(h *History) *keyStates {
 	}
 	s.findAppendedKeys()
 	const held = Value(math.MaxInt32)
-	numbers := make(map[keyedValue]int32, len(h.Ops)/2)
+	numbers := newValueTable(h)
 	state := func(key int32, value Value) int32 {
 		if a := s.appended[key]; a != nil {
 			return s.ofText(a, h.Text[value])
 		}
-		number, known := numbers[keyedValue{key, value}]
+		number, known := numbers.get(key, value)
 		if !known {
 			number = s.add()
-			numbers[keyedValue{key, value}] = number
+			numbers.set(key, value, number)
 		}
 		return number
 	}
@@ -80,6 +80,9 @@ func newKeyStates(h *History) *keyStates {
 }
 
 func (s *keyStates) add() int32 {
+	if len(s.states) == cap(s.states) {
+		s.states = append(make([]keyState, 0, 2*len(s.states)+len(s.current)+len(s.need)/2+1), s.states...)
+	}
 	s.states = append(s.states, keyState{waiting: noNode})
 	return int32(len(s.states) - 1)
 }

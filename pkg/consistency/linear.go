@@ -10,14 +10,16 @@ import (
 // each key alone (Herlihy and Wing). Its buffers outlive a call, so that
 // checking many small histories allocates next to nothing.
 type linearChecker struct {
-	h      *History
-	byKey  []int32 // the operations that may have taken effect, by key and then by call
-	starts []int32 // where each key begins in byKey
-	open   []int32 // the keys that are still undecided
-	points []linearPoint
-	reg    register
-	zones  zoneChecker
-	search registerSearch
+	h       *History
+	byKey   []int32 // the operations that may have taken effect, by key and then by call
+	starts  []int32 // where each key begins in byKey
+	open    []int32 // the keys that are still undecided
+	points  []linearPoint
+	reg     register
+	zones   zoneChecker
+	search  registerSearch
+	refuter keyRefuter
+	part    meter // of the key in hand
 }
 
 // linearPoint is the moment at which an operation takes effect.
@@ -36,12 +38,12 @@ type keyVerdict struct {
 
 var linearCheckers = sync.Pool{New: func() any { return new(linearChecker) }}
 
-func checkLinearizable(h *History, m *meter, explain bool) Result {
+func checkLinearizable(h *History, m *meter, options Options) Result {
 	c := linearCheckers.Get().(*linearChecker)
 	c.h, c.points = h, c.points[:0]
 	c.groupByKey()
-	result := c.checkKeys(m, explain)
-	c.h = nil
+	result := c.checkKeys(m, options)
+	c.h, c.refuter, c.part = nil, keyRefuter{}, meter{}
 	linearCheckers.Put(c)
 	return result
 }
@@ -89,7 +91,7 @@ func (c *linearChecker) opsOf(key int32) []int32 { return c.byKey[c.starts[key]:
 
 // checkKeys goes round the keys, shortest first, with a growing allowance. None takes
 // more than its share of what is left, so that a hard key cannot hide an easy failure.
-func (c *linearChecker) checkKeys(m *meter, explain bool) Result {
+func (c *linearChecker) checkKeys(m *meter, options Options) Result {
 	reason := OutOfBudget
 	slices.SortFunc(c.open, func(a, b int32) int { return cmp.Or(len(c.opsOf(a))-len(c.opsOf(b)), int(a-b)) })
 	for stepsPerOp := 1024.0; len(c.open) > 0; stepsPerOp *= 8 {
@@ -97,7 +99,7 @@ func (c *linearChecker) checkKeys(m *meter, explain bool) Result {
 		c.open = c.open[:0]
 		for n, key := range round {
 			ids := c.opsOf(key)
-			if !explain && c.zones.passesPlainly(c.h, ids) {
+			if !options.Order && c.zones.passesPlainly(c.h, ids) {
 				m.spend(len(ids))
 				continue
 			}
@@ -105,13 +107,14 @@ func (c *linearChecker) checkKeys(m *meter, explain bool) Result {
 			if modest := stepsPerOp * float64(len(ids)); len(round) > 1 && modest < float64(allowance) {
 				allowance, canGrow = int64(modest), true
 			}
-			v, steps := c.decideWithin(m, allowance, c.h.Ops, ids)
+			c.refuter = keyRefuter{h: c.h, ids: ids}
+			v, steps := c.decideWithin(m, allowance, c.h.Ops, ids, &c.refuter)
 			switch {
-			case v.verdict == Fails && explain:
+			case v.verdict == Fails && options.Explain:
 				return explainKey(c, ids, v.near, m.fresh(), steps)
 			case v.verdict == Fails:
 				return Result{Verdict: Fails, Reason: NoLegalOrder}
-			case v.verdict == Holds && explain:
+			case v.verdict == Holds && options.Order:
 				c.place(ids, v.order)
 			case v.reason == OutOfMemory:
 				reason = OutOfMemory
@@ -130,17 +133,17 @@ func (c *linearChecker) checkKeys(m *meter, explain bool) Result {
 }
 
 // decideWithin decides one key in at most allowance of m's steps, and says how many it took.
-func (c *linearChecker) decideWithin(m *meter, allowance int64, ops []Op, ids []int32) (keyVerdict, int64) {
-	part := meter{ctx: m.ctx, limit: max(0, min(allowance, m.limit-m.used))}
-	v := c.decide(ops, ids, &part)
-	steps := min(part.used, part.limit)
+func (c *linearChecker) decideWithin(m *meter, allowance int64, ops []Op, ids []int32, refuter *keyRefuter) (keyVerdict, int64) {
+	c.part = meter{ctx: m.ctx, limit: max(0, min(allowance, m.limit-m.used))}
+	v := c.decide(ops, ids, &c.part, refuter)
+	steps := min(c.part.used, c.part.limit)
 	m.used += steps
 	return v, steps
 }
 
 // decide checks the operations of one key, which ids lists in order of call.
 // Only a search can run out of budget; the zones always give their answer.
-func (c *linearChecker) decide(ops []Op, ids []int32, m *meter) keyVerdict {
+func (c *linearChecker) decide(ops []Op, ids []int32, m *meter, refuter *keyRefuter) keyVerdict {
 	r := &c.reg
 	if reason := r.load(c.h, ops, ids, m); reason != NoReason {
 		return keyVerdict{reason: reason}
@@ -152,7 +155,7 @@ func (c *linearChecker) decide(ops []Op, ids []int32, m *meter) keyVerdict {
 		m.spend(len(ids))
 		return c.zones.check(r)
 	}
-	return c.search.check(r, m)
+	return c.search.check(r, m, refuter)
 }
 
 // place gives each operation of a legal order the earliest moment at which it can take effect.

@@ -1,9 +1,12 @@
 package consistency
 
-import "slices"
+import (
+	"slices"
 
-// nextChoice tries completed operations before crashed ones, and each kind in
-// two passes: first compare-and-sets, and those that serve the operation that must return soonest.
+	"example.com/dsx/pkg/random"
+)
+
+// nextChoice tries completed operations before crashed ones, and each kind in two passes, the likelier first.
 func (s *registerSearch) nextChoice(f *searchFrame) int32 {
 	urgent := &s.ops[s.window[0]]
 	width, kinds := int32(len(s.window)), int32(len(s.crashes.kinds))
@@ -13,8 +16,7 @@ func (s *registerSearch) nextChoice(f *searchFrame) int32 {
 			n -= width
 		}
 		op := &s.ops[s.window[n]]
-		serves := n == 0 || op.set == urgent.need || op.need != anyState
-		if serves == firstPass && s.allows(op, f) && !s.hasEarlierTwin(n) {
+		if s.allows(op, f) && s.isLikely(s.window[n], f.whim) == firstPass && !s.hasEarlierTwin(n) {
 			return s.window[n]
 		}
 	}
@@ -32,6 +34,23 @@ func (s *registerSearch) nextChoice(f *searchFrame) int32 {
 		}
 	}
 	return noOp
+}
+
+// isLikely favours a compare-and-set, since the state that it needs may not come back,
+// an append that leads towards a text that was found, and otherwise a write that serves the operation that must return soonest.
+func (s *registerSearch) isLikely(i int32, w whim) bool {
+	op, wanted := &s.ops[i], s.ops[s.window[0]].need
+	likely := op.need != anyState || op.set == wanted && s.left[s.state].waiting == 0
+	if op.piece != 0 {
+		likely = s.after(op) != unseenState
+	}
+	switch {
+	case w == whim{}:
+		return likely
+	case op.set == w.spare && op.set != wanted:
+		return false
+	}
+	return likely != (random.Derive(uint64(w.seed), uint64(i))%8 == 0)
 }
 
 func (s *registerSearch) allows(op *regOp, f *searchFrame) bool {
@@ -73,7 +92,11 @@ func (s *registerSearch) isWanted(state regState) bool {
 	return s.left[state].needs > 0 || s.left[state].feeds
 }
 
-func (s *registerSearch) isHidden(op *regOp) bool { return op.isBlind() && !s.isWanted(op.set) }
+// isHidden reports whether nothing still to be ordered can see what an enabled operation writes.
+func (s *registerSearch) isHidden(op *regOp) bool {
+	left := &s.left[op.set]
+	return op.isBlind() && left.waiting == 0 && !left.feeds && (left.next == noOp || op.ret < s.ahead[left.next].since)
+}
 
 func (s *registerSearch) hasEarlierTwin(n int32) bool {
 	op := &s.ops[s.window[n]]

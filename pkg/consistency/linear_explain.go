@@ -1,6 +1,7 @@
 package consistency
 
 import (
+	"context"
 	"slices"
 	"sort"
 )
@@ -43,22 +44,51 @@ type overwrite struct {
 	op int32
 }
 
-func explainKey(c *linearChecker, ids, near []int32, m *meter, verdictSteps int64) Result {
-	const leastPerTry = 1 << 18
-	e := &keyExplainer{checker: c, h: c.h, ids: ids, meter: m, perTry: 2*min(verdictSteps, m.limit/8) + leastPerTry}
+func newKeyExplainer(c *linearChecker, ids []int32, m *meter) *keyExplainer {
+	e := &keyExplainer{checker: c, h: c.h, ids: ids, meter: m}
 	if slices.ContainsFunc(ids, func(id int32) bool { return c.h.Ops[id].Kind == Append }) {
-		e.trie, _ = newAppendTrie(c.h, c.h.Ops, ids, m.fresh()) // the verdict built it within this budget
+		// The search has built it before, so it is known to fit.
+		e.trie, _ = newAppendTrie(c.h, c.h.Ops, ids, &meter{ctx: context.WithoutCancel(m.ctx), limit: afterAll})
 	}
 	e.index()
-	for radius := 0; ; radius = 4*radius + 1 {
-		claims := e.claimsAround(near, radius)
-		if e.fails(claims) {
-			return e.byCounting(e.describe(e.shrink(claims)))
+	return e
+}
+
+func explainKey(c *linearChecker, ids, near []int32, m *meter, verdictSteps int64) Result {
+	const leastPerTry = 1 << 18
+	e := newKeyExplainer(c, ids, m)
+	e.perTry = 2*min(verdictSteps, m.limit/8) + leastPerTry
+	if claims, fails := e.failureAround(near); fails {
+		return e.byCounting(e.describe(e.shrink(claims)))
+	}
+	return e.byCounting(e.result(NoLegalOrder, near[0], positionsOf(e.claimsAround(near, len(ids)))))
+}
+
+// failureAround widens the claims around some operations until they are shown to contradict each other.
+func (e *keyExplainer) failureAround(near []int32) (claims []keyClaim, fails bool) {
+	for radius := 0; e.meter.spend(1); radius = 4*radius + 1 {
+		claims = e.claimsAround(near, radius)
+		if rivals := e.onSameValue(claims, near[0]); len(rivals) > 1 && e.fails(rivals) {
+			return rivals, true
 		}
-		if radius >= len(ids) {
-			return e.byCounting(e.result(NoLegalOrder, near[0], positionsOf(claims)))
+		if e.fails(claims) {
+			return claims, true
+		}
+		if radius >= len(e.ids) {
+			break
 		}
 	}
+	return nil, false
+}
+
+// onSameValue keeps the claims to have found what one operation found. If
+// they compete for too few writes, that is far easier to show without the rest.
+func (e *keyExplainer) onSameValue(claims []keyClaim, position int32) []keyClaim {
+	value, _ := sought(e.op(position))
+	return slices.DeleteFunc(slices.Clone(claims), func(claim keyClaim) bool {
+		other, finds := sought(e.op(claim.op))
+		return !claim.finds || !finds || other != value
+	})
 }
 
 func (e *keyExplainer) op(position int32) *Op { return &e.h.Ops[e.ids[position]] }
@@ -141,15 +171,20 @@ func (e *keyExplainer) supply(list int32, moment int64) (inTime, late []supplier
 	return all[:n], all[n:]
 }
 
+// lastOverwrite gives the latest write to be called among those that returned before a moment, and its call.
+func (e *keyExplainer) lastOverwrite(moment int64) (position int32, call int64) {
+	n := sort.Search(len(e.overwrites), func(n int) bool { return e.overwrites[n].by >= moment })
+	if n == 0 {
+		return noOp, beforeAll
+	}
+	return e.overwrites[n-1].op, e.op(e.overwrites[n-1].op).Call
+}
+
 // sources lists the operations called by horizon that could have supplied what
 // an operation found. If it passes over some as overwritten, it names the operation that did it.
 func (e *keyExplainer) sources(position int32, horizon int64) (sources []int32, overwriter int32) {
-	call := e.op(position).Call
-	since, last, overwriter := beforeAll, noOp, noOp
-	if n := sort.Search(len(e.overwrites), func(n int) bool { return e.overwrites[n].by >= call }); n > 0 {
-		last = e.overwrites[n-1].op
-		since = e.op(last).Call
-	}
+	last, since := e.lastOverwrite(e.op(position).Call)
+	overwriter = noOp
 	ingredients, _ := e.ingredients(position)
 	for _, ingredient := range ingredients {
 		for _, crashed := range []bool{false, true} {
@@ -225,7 +260,7 @@ func (e *keyExplainer) fails(claims []keyClaim) bool {
 		}
 		ops[n], ids[n] = op, int32(n)
 	}
-	v, _ := e.checker.decideWithin(e.meter, e.perTry, ops, ids)
+	v, _ := e.checker.decideWithin(e.meter, e.perTry, ops, ids, nil)
 	return v.verdict == Fails
 }
 

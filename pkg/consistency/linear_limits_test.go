@@ -20,7 +20,7 @@ func TestASearchOutOfMemoryIsUnknownAndHidesNoOtherKeysFailure(t *testing.T) {
 		checker := &linearChecker{h: litmus(c.history)}
 		checker.search.memo.maxBytes = c.maxBytes
 		checker.groupByKey()
-		if got := checker.checkKeys(newMeter(t.Context(), 0), false); got.Verdict != c.verdict || got.Reason != c.reason {
+		if got := checker.checkKeys(newMeter(t.Context(), 0), Options{}); got.Verdict != c.verdict || got.Reason != c.reason {
 			t.Errorf("%s in %d bytes: got %+v", c.history, c.maxBytes, got)
 		}
 	}
@@ -43,7 +43,7 @@ func TestAMutexFailureLongAfterACrashHasFewCulprits(t *testing.T) {
 		}
 		add(3, Acquire, OK)
 		add(4, Acquire, OK)
-		r, err := Check(t.Context(), h, Linearizable, Options{Explain: true})
+		r, err := Check(t.Context(), h, Linearizable, Options{Explain: true, Order: true})
 		if err != nil || len(r.Culprits) > 6 || !slices.Contains(r.Culprits, 1) || r.Witness != len(h.Ops)-1 {
 			t.Fatalf("trial %d: got %+v and %v", trial, r, err)
 		}
@@ -59,7 +59,7 @@ func TestOneVeryOldReadHasFewCulprits(t *testing.T) {
 	last := h.Ops[len(h.Ops)-1]
 	h.Ops = append(h.Ops, Op{Call: last.Return + 1000, Return: last.Return + 1001, Process: last.Process, Value: h.Ops[first].Value})
 	for _, level := range Levels()[:Eventual] {
-		if r, err := Check(t.Context(), h, level, Options{Explain: true}); err != nil || r.Verdict != Fails || len(r.Culprits) > 8 {
+		if r, err := Check(t.Context(), h, level, Options{Explain: true, Order: true}); err != nil || r.Verdict != Fails || len(r.Culprits) > 8 {
 			t.Errorf("%v: %v with %d culprits, error %v", level, r.Verdict, len(r.Culprits), err)
 		}
 	}

@@ -1,7 +1,6 @@
 package consistency
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -16,73 +15,116 @@ import (
 //     or a blind write on the way, to a completed operation that needs them.
 //   - A crashed write is not spent where a crashed compare-and-set would do.
 type registerSearch struct {
-	reg   *register
-	ops   []regOp
-	meter *meter
+	reg     *register
+	ops     []regOp
+	meter   *meter
+	refuter *keyRefuter // nil in a refuter's own searches
 
-	state regState
+	hasIdle bool // some operation appends nothing, and so is legal anywhere
+	state   regState
 	// window holds the enabled completed operations in order of return. The
 	// completed ones still to be ordered are these, and all from frontier on.
 	window   []int32
 	frontier int32
 	left     []stateDemand // by state
-	trail    []searchStep
+	ahead    []outlook     // by operation
+	trail    []int32       // the operations taken, in order
 	frames   []searchFrame
 	crashes  crashPool
 	memo     deadEnds
 
 	deepest, stuck int32 // the furthest frontier, and the operation that was most urgent there
-	order          []int32
+	stall          stall
+	scratch        []int32
 }
 
 // stateDemand counts what is still to be ordered.
 type stateDemand struct {
 	needs, sets int32
-	feeds       bool // a crashed operation or an append can start from this state
-	renewable   bool // one can lead to it
+	waiting     int32 // how many of the needs are in the window
+	next        int32 // the first of the others, or noOp
+	feeds       bool  // a crashed operation or an append can start from this state
+	renewable   bool  // one can lead to it
 }
 
-// searchStep is an operation taken, with what it takes to undo that.
-type searchStep struct{ op, frontier int32 }
+// outlook is what the search knows of a completed operation before it is enabled.
+type outlook struct {
+	// since is the latest call of an operation that returned before this one was called. That operation
+	// replaces, or is the first to see, whatever a write had left that returned before then.
+	since int64
+	next  int32 // the next completed operation that needs the same state, or noOp
+}
 
 // searchFrame is a point of choice.
 type searchFrame struct {
-	trail, cursor int32
-	state         regState
-	inRun         bool // the last operation crashed, and nothing has used its effect yet
-	lastChance    bool // the state must not be overwritten yet
+	trail, frontier, cursor int32
+	state                   regState
+	whim                    whim
+	inRun                   bool // the last operation crashed, and nothing has used its effect yet
+	lastChance              bool // the state must not be overwritten yet
 }
 
 // check first lets each crashed operation take effect any number of times. That
 // search is far smaller, and its verdict stands unless its order does repeat one.
-func (s *registerSearch) check(r *register, m *meter) keyVerdict {
-	s.reg, s.ops, s.meter = r, r.ops, m
+func (s *registerSearch) check(r *register, m *meter, refuter *keyRefuter) keyVerdict {
+	s.reg, s.ops, s.meter, s.refuter = r, r.ops, m, refuter
+	s.lookAhead()
 	v := s.run(true)
 	if v.verdict == Holds && s.repeatsACrash() {
 		v = s.run(false)
 	}
-	s.meter = nil
+	s.meter, s.refuter = nil, nil
 	return v
 }
 
+// lookAhead sets each operation's since.
+func (s *registerSearch) lookAhead() {
+	s.ahead = zeroed(s.ahead, len(s.ops))
+	// From first on, returns lists the open operations that none called later outlives.
+	returns, first, since := s.scratch[:0], 0, beforeAll
+	for i := range s.ops {
+		op := &s.ops[i]
+		for ; first < len(returns) && s.ops[returns[first]].ret < op.call; first++ {
+			since = s.ops[returns[first]].call
+		}
+		if s.ahead[i].since = since; op.crashed || op.need == op.set {
+			continue
+		}
+		for len(returns) > first && s.ops[returns[len(returns)-1]].ret >= op.ret {
+			returns = returns[:len(returns)-1]
+		}
+		returns = append(returns, int32(i))
+	}
+	s.scratch = returns
+}
+
+// repeatsACrash reports whether the order has a crashed operation twice.
 func (s *registerSearch) repeatsACrash() bool {
-	var used []int32
-	for _, i := range s.order {
-		if s.ops[i].crashed {
-			used = append(used, i)
+	if len(s.crashes.members) == 0 {
+		return false
+	}
+	taken := zeroed(s.scratch, len(s.ops))
+	s.scratch = taken
+	for _, i := range s.trail {
+		if taken[i]++; taken[i] > 1 {
+			return true
 		}
 	}
-	slices.Sort(used)
-	return len(slices.Compact(used)) < len(used)
+	return false
 }
 
 func (s *registerSearch) reset(reuseCrashes bool) {
-	s.state, s.frontier, s.deepest = s.reg.initial, 0, -1
+	s.state, s.frontier, s.deepest, s.hasIdle = s.reg.initial, 0, -1, false
 	s.window, s.trail, s.frames = s.window[:0], s.trail[:0], s.frames[:0]
 	s.left = zeroed(s.left, len(s.reg.states))
-	for i := range s.ops {
+	for state := range s.left {
+		s.left[state].next = noOp
+	}
+	for i := int32(len(s.ops) - 1); i >= 0; i-- {
 		switch op := &s.ops[i]; {
 		case !op.crashed:
+			s.ahead[i].next, s.left[op.need].next = s.left[op.need].next, i
+			s.hasIdle = s.hasIdle || op.isRead() && op.need == anyState
 			s.left[op.need].needs++
 			s.left[op.set].sets++
 		case !op.dropped:
@@ -108,30 +150,34 @@ func (s *registerSearch) run(reuseCrashes bool) keyVerdict {
 			return keyVerdict{reason: OutOfBudget}
 		}
 		frame := &s.frames[len(s.frames)-1]
-		if i := s.nextChoice(frame); i != noOp {
+		switch i := s.nextChoice(frame); {
+		case i != noOp:
 			if inRun := s.choose(i); inRun || !s.isDeadEnd() {
 				s.pushFrame(inRun)
 				continue
 			}
-		} else {
-			if !frame.inRun && !s.rememberDeadEnd() {
-				return keyVerdict{reason: OutOfMemory}
-			}
-			if s.frames = s.frames[:len(s.frames)-1]; len(s.frames) == 0 {
-				return keyVerdict{verdict: Fails, near: []int32{s.stuck}}
-			}
+		case frame.inRun:
+			s.frames = s.frames[:len(s.frames)-1]
+		case len(s.frames) == 1 || s.isRefuted():
+			return keyVerdict{verdict: Fails, near: []int32{s.stuck}}
+		case !s.rememberDeadEnd():
+			return keyVerdict{reason: OutOfMemory}
+		default:
+			s.frames = s.frames[:len(s.frames)-1]
+			s.mayStartOver()
 		}
 		s.backTo(&s.frames[len(s.frames)-1])
 	}
-	s.order = s.order[:0]
-	for _, step := range s.trail {
-		s.order = append(s.order, step.op)
-	}
-	return keyVerdict{verdict: Holds, order: s.order}
+	return keyVerdict{verdict: Holds, order: s.trail}
 }
 
 func (s *registerSearch) pushFrame(inRun bool) {
-	s.frames = append(s.frames, searchFrame{trail: int32(len(s.trail)), state: s.state, inRun: inRun, lastChance: s.isLastChance()})
+	if s.frontier > s.deepest {
+		s.stall = stall{since: s.meter.used}
+	}
+	s.frames = append(s.frames, searchFrame{
+		trail: int32(len(s.trail)), frontier: s.frontier, state: s.state, whim: s.stall.whim, inRun: inRun, lastChance: s.isLastChance(),
+	})
 	if s.frontier >= s.deepest && len(s.window) > 0 {
 		s.deepest, s.stuck = s.frontier, s.window[0]
 	}
@@ -155,8 +201,10 @@ func (s *registerSearch) choose(i int32) bool {
 	switch {
 	case op.crashed:
 		s.crashes.take(i)
-		s.trail = append(s.trail, searchStep{i, s.frontier})
-	case !hidden:
+		s.trail = append(s.trail, i)
+	case hidden: // it need not be the last of those that were just taken
+		s.state = unseenState
+	default:
 		s.take(slices.Index(s.window, i))
 	}
 	taken := len(s.trail)
@@ -175,7 +223,7 @@ func (s *registerSearch) takeHiddenWrites() {
 }
 
 func (s *registerSearch) takeReads() {
-	for n := 0; n < len(s.window); {
+	for n := 0; n < len(s.window) && (s.left[s.state].waiting > 0 || s.hasIdle); {
 		if op := &s.ops[s.window[n]]; op.isRead() && (op.need == s.state || op.need == anyState) {
 			s.take(n)
 		} else {
@@ -188,11 +236,16 @@ func (s *registerSearch) takeReads() {
 func (s *registerSearch) take(n int) {
 	i := s.window[n]
 	s.meter.used += int64(1 + len(s.window)/16)
-	s.trail = append(s.trail, searchStep{i, s.frontier})
+	s.trail = append(s.trail, i)
 	s.left[s.ops[i].need].needs--
 	s.left[s.ops[i].set].sets--
-	s.window = append(s.window[:n], s.window[n+1:]...)
-	s.admit()
+	s.left[s.ops[i].need].waiting--
+	for at := n + 1; at < len(s.window); at++ { // usually too few to repay a call of copy
+		s.window[at-1] = s.window[at]
+	}
+	if s.window = s.window[:len(s.window)-1]; n == 0 {
+		s.admit()
+	}
 }
 
 func (s *registerSearch) admit() {
@@ -205,35 +258,59 @@ func (s *registerSearch) admit() {
 			return
 		}
 		s.enable(s.frontier)
+		s.left[op.need].next = s.ahead[s.frontier].next
 	}
 }
 
+// enable inserts an operation into the window. It looks from the end, where a new one usually belongs.
 func (s *registerSearch) enable(i int32) {
-	n, _ := slices.BinarySearchFunc(s.window, i, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(s.ops[a].ret, s.ops[b].ret), int(a-b))
-	})
-	s.window = append(s.window, 0)
-	copy(s.window[n+1:], s.window[n:])
-	s.window[n] = i
+	window, ret := append(s.window, i), s.ops[i].ret
+	n := len(window) - 1
+	for ; n > 0; n-- {
+		other := window[n-1]
+		if otherRet := s.ops[other].ret; otherRet < ret || otherRet == ret && other < i {
+			break
+		}
+		window[n] = other
+	}
+	window[n], s.window = i, window
+	s.left[s.ops[i].need].waiting++
+	s.meter.used += int64(len(window)-n) / 16
 }
 
 func (s *registerSearch) backTo(f *searchFrame) {
-	undone := s.trail[f.trail:]
-	if frontier := undone[0].frontier; frontier != s.frontier {
-		s.frontier = frontier
-		s.window = slices.DeleteFunc(s.window, func(i int32) bool { return i >= frontier })
+	if f.frontier != s.frontier {
+		s.retreat(f.frontier)
 	}
-	for _, step := range slices.Backward(undone) {
-		op := &s.ops[step.op]
+	for _, i := range slices.Backward(s.trail[f.trail:]) {
+		op := &s.ops[i]
 		if op.crashed {
-			s.crashes.giveBack(step.op)
+			s.crashes.giveBack(i)
 			continue
 		}
 		s.left[op.need].needs++
 		s.left[op.set].sets++
-		if step.op < s.frontier {
-			s.enable(step.op)
+		if i < s.frontier {
+			s.enable(i)
 		}
 	}
 	s.trail, s.state = s.trail[:f.trail], f.state
+}
+
+// retreat takes back the admission of the operations from frontier on.
+func (s *registerSearch) retreat(frontier int32) {
+	for ; s.frontier > frontier; s.frontier-- {
+		if op := &s.ops[s.frontier-1]; !op.crashed {
+			s.left[op.need].next = s.frontier - 1
+		}
+	}
+	kept := s.window[:0]
+	for _, i := range s.window {
+		if i < frontier {
+			kept = append(kept, i)
+		} else {
+			s.left[s.ops[i].need].waiting--
+		}
+	}
+	s.window = kept
 }

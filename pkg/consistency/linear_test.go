@@ -67,7 +67,7 @@ func TestLinearizabilityAndItsEvidenceAgreeWithBruteForce(t *testing.T) {
 	for name, kinds := range linearModels {
 		for seed := range 1000 * *linearRounds {
 			h := damagedHistory(rand.New(rand.NewPCG(1, uint64(seed))), kinds, 12)
-			r := checkLinear(t, h, c.Options{Explain: true})
+			r := checkLinear(t, h, c.Options{Explain: true, Order: true})
 			reasons[r.Reason]++
 			if err := auditLinear(h, r); err != nil {
 				t.Fatalf("%s, seed %d: %v\n%+v\n%+v", name, seed, err, r, h)
@@ -107,7 +107,7 @@ func TestLinearizabilityAgreesWithPorcupine(t *testing.T) {
 		}
 		for seed := range 150 * *linearRounds {
 			h := damagedHistory(rand.New(rand.NewPCG(2, uint64(seed))), kinds, ops)
-			r := checkLinear(t, h, c.Options{Explain: true})
+			r := checkLinear(t, h, c.Options{Explain: true, Order: true})
 			verdicts[r.Verdict]++
 			if holds := porcupine.CheckOperations(histories.ForPorcupine(h)); holds != (r.Verdict == c.Holds) {
 				t.Fatalf("%s, seed %d: %v, unlike Porcupine", name, seed, r.Verdict)
@@ -132,7 +132,7 @@ func TestLinearizabilityAgreesWithPorcupine(t *testing.T) {
 func TestTheVerdictIsTheSameWithoutAnExplanation(t *testing.T) {
 	for seed := range 1500 * *linearRounds {
 		h := damagedHistory(rand.New(rand.NewPCG(8, uint64(seed))), readWrite, 140)
-		if bare, full := checkLinear(t, h, c.Options{}), checkLinear(t, h, c.Options{Explain: true}); bare.Verdict != full.Verdict {
+		if bare, full := checkLinear(t, h, c.Options{}), checkLinear(t, h, c.Options{Order: true}); bare.Verdict != full.Verdict {
 			t.Fatalf("seed %d: %v, but %v when explained", seed, bare.Verdict, full.Verdict)
 		}
 	}
@@ -151,11 +151,11 @@ func makeStale(h *c.History) int {
 func TestAStaleReadInALongHistoryIsExplainedByAFewOperations(t *testing.T) {
 	for _, kinds := range [][]c.Kind{readWrite, readWriteCAS} {
 		h := histories.Workload{Ops: 20_000, Clients: 50, Keys: 1, Kinds: kinds, Span: 100}.Generate(rand.New(rand.NewPCG(3, 0)))
-		if err := replayLinearOrder(h, checkLinear(t, h, c.Options{Explain: true}).Order); err != nil {
+		if err := replayLinearOrder(h, checkLinear(t, h, c.Options{Explain: true, Order: true}).Order); err != nil {
 			t.Fatal(err)
 		}
 		read := makeStale(h)
-		if r := checkLinear(t, h, c.Options{Explain: true}); r.Reason != c.StaleRead || r.Witness != read || len(r.Culprits) != 3 {
+		if r := checkLinear(t, h, c.Options{Explain: true, Order: true}); r.Reason != c.StaleRead || r.Witness != read || len(r.Culprits) != 3 {
 			t.Errorf("got %+v, want the stale read %d, its write and the one that replaced it", r, read)
 		}
 	}
@@ -171,15 +171,38 @@ func TestManyClientsGetALegalOrderHoweverTheirOperationsAreListed(t *testing.T) 
 		w.Ops, w.Span = 4000, 1000
 		h := w.Generate(rand.New(rand.NewPCG(7, 0)))
 		slices.SortStableFunc(h.Ops, func(a, b c.Op) int { return int(a.Process - b.Process) })
-		if err := replayLinearOrder(h, checkLinear(t, h, c.Options{Explain: true}).Order); err != nil {
+		if err := replayLinearOrder(h, checkLinear(t, h, c.Options{Explain: true, Order: true}).Order); err != nil {
 			t.Errorf("%+v: %v", w, err)
+		}
+	}
+}
+
+func TestACrowdOnOneRegisterOfFewValuesIsDecidedInAFewStepsPerOperation(t *testing.T) {
+	for _, w := range []histories.Workload{{Clients: 50, Values: 5}, {Clients: 30, Values: 10}, {Clients: 50, Values: 5, Crashes: 0.02}} {
+		w.Ops, w.Keys, w.Kinds, w.Span = 5000, 1, readWriteCAS, 100
+		h := w.Generate(rand.New(rand.NewPCG(9, 0)))
+		options := c.Options{Budget: c.Budget(200 * w.Ops), Explain: true, Order: true}
+		if err := replayLinearOrder(h, checkLinear(t, h, options).Order); err != nil {
+			t.Errorf("%+v: %v", w, err)
+		}
+		// Two writes of a new value and three compare-and-sets that each use one up.
+		rare, now := c.Value(len(h.Text)), h.Ops[w.Ops/2].Call
+		for n, kind := range []c.Kind{c.Write, c.Write, c.CAS, c.CAS, c.CAS} {
+			op := c.Op{Kind: kind, Value: rare, Call: now, Return: now + 100, Process: int32(w.Clients + n)}
+			if kind == c.CAS {
+				op.Old, op.Value = rare, 1
+			}
+			h.Ops = append(h.Ops, op)
+		}
+		if r := checkLinear(t, h, options); r.Verdict != c.Fails || len(r.Culprits) != 5 {
+			t.Errorf("%+v: got %+v, want the five operations that were added", w, r)
 		}
 	}
 }
 
 func TestAHardKeyRunsOutOfBudgetButHidesNoFailure(t *testing.T) {
 	h := histories.Workload{Ops: 2000, Clients: 40, Keys: 1, Kinds: readWriteCAS, Values: 9, Span: 100}.Generate(rand.New(rand.NewPCG(4, 0)))
-	options := c.Options{Budget: 5000, Explain: true}
+	options := c.Options{Budget: 5000, Explain: true, Order: true}
 	if r := checkLinear(t, h, options); r.Verdict != c.Unknown || r.Reason != c.OutOfBudget || r.Steps > 5000 {
 		t.Fatalf("got %+v, want to run out of budget", r)
 	}

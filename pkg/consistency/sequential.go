@@ -112,12 +112,9 @@ func (f *forcedOrder) stuckAt(op int, m *meter) (learnt []forcedPair, impossible
 		return nil, noNode
 	}
 	if f.node == nil {
-		f.node, f.earlier = make([]int32, len(f.g.h.Ops)), make([][]int32, len(f.g.h.Ops))
-		for v, i := range f.g.op {
-			f.node[i] = int32(v)
-		}
+		f.node, f.earlier = f.g.nodeOfOp(), make([][]int32, len(f.g.h.Ops))
 	}
-	v, n := f.node[op], int32(len(f.g.op))
+	v, n := max(0, f.node[op]), int32(len(f.g.op))
 	switch f.patience--; {
 	case f.radius > 0 && f.centre-f.radius <= 0 && f.centre+f.radius >= n:
 		return nil, noNode
@@ -137,7 +134,7 @@ func (f *forcedOrder) stuckAt(op int, m *meter) (learnt []forcedPair, impossible
 
 // dooms reports whether the rules, applied around op, show that no order begins with the operations taken.
 func (f *forcedOrder) dooms(op int, taken func(op int32) bool, m *meter) bool {
-	v := f.node[op]
+	v := max(0, f.node[op])
 	f.taken = taken
 	read := f.saturate(max(0, v-minForcedRadius/2), min(int32(len(f.g.op)), v+minForcedRadius), m)
 	f.taken = nil

@@ -12,7 +12,7 @@ func TestBackjumpingLosesNoSequentialOrder(t *testing.T) {
 		rng := random.New(7, uint64(trial))
 		h := laggingStore{ops: 400, clients: 20, keys: 2 + rng.IntN(6), lag: 40, sticky: true, crashes: 0.05}.history(rng)
 		h.Timed = trial%2 == 0
-		r := allLevels(t, h, Options{Explain: true})[Sequential]
+		r := allLevels(t, h, Options{Explain: true, Order: true})[Sequential]
 		if r.Verdict != Holds {
 			t.Fatalf("trial %d is sequential by construction, but got %+v", trial, r)
 		}
@@ -42,7 +42,7 @@ func TestForcedPairsChangeNoSequentialVerdict(t *testing.T) {
 func TestOneKeyRefutesAHistoryTooLargeToSearch(t *testing.T) {
 	// Many processes write the same values to y and z, in too many orders to try. On x, two swap their writes.
 	h := litmus(strings.Repeat("wy1 wz1 wy2 wz2 ry1 rz1 | ", 12) + "wy1 wz1 | wx1 rx2 | wx2 rx1")
-	r := allLevels(t, h, Options{Budget: 1_000_000, Explain: true})[Sequential]
+	r := allLevels(t, h, Options{Budget: 1_000_000, Explain: true, Order: true})[Sequential]
 	if r.Verdict != Fails || len(r.Culprits) != 4 {
 		t.Errorf("got %+v", r)
 	}

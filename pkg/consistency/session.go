@@ -1,6 +1,9 @@
 package consistency
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // sessions checks one session guarantee. The guarantee names the writes that a
 // process is obliged to know at each read. It holds if each process can order the
@@ -17,6 +20,7 @@ type sessions struct {
 	level     Level
 	m         *meter
 	column    []int32
+	doubtful  []doubtfulSession
 	prevOnKey []int32 // by node: the process's previous successful operation on its key
 
 	// The marks hold the number of the session that set them.
@@ -30,61 +34,74 @@ type sessions struct {
 	best   []int32    // by column: scratch for lastOfColumns
 }
 
-func (g *causalOrder) sessionGuarantee(level Level, m *meter) Result {
+// newSessions makes the tables that the four guarantees share.
+func newSessions(g *causalOrder) *sessions {
 	n := len(g.op)
-	s := &sessions{
-		g: g, level: level, m: m, known: make([][]demand, len(g.writes)),
+	column, width := g.columns()
+	return &sessions{
+		g: g, column: column, best: make([]int32, width), doubtful: g.doubtfulSessions(), known: make([][]demand, g.writes.count()),
 		walked: make([]int32, n), keyWalk: make([]int32, n), obliged: make([]int32, n),
 		outdone: make([]int32, n), outdoneSince: make([]int32, n), prevOnKey: g.programOrderByKey(),
 	}
-	column, width := g.columns()
-	s.column, s.best = column, make([]int32, width)
-	for _, nodes := range g.oldestReadersFirst() {
-		if floor := g.firstDoubt(nodes); floor != noNode {
-			s.session++
-			if result := s.check(nodes, floor); result.Verdict != Holds {
-				return result
-			}
+}
+
+func (g *causalOrder) sessionGuarantee(level Level, m *meter) Result {
+	if g.sessions == nil {
+		g.sessions = newSessions(g)
+	}
+	s := g.sessions
+	s.level, s.m = level, m
+	for _, session := range s.doubtful {
+		s.session++
+		if result := s.check(g.nodes.of(session.process), session.floor); result.Verdict != Holds {
+			return result
 		}
 	}
 	return holdsUnless(NoReason, m)
 }
 
-// oldestReadersFirst lists the sessions by how far back their reads reach. Checking
-// one can take a pass over the history, so the likeliest to fail should come first.
-func (g *causalOrder) oldestReadersFirst() [][]int32 {
-	order, reach := make([]int32, len(g.nodes)), make([]int64, len(g.nodes))
-	for p, nodes := range g.nodes {
-		order[p] = int32(p)
-		for _, v := range nodes {
+// doubtfulSession is a process for whose reads the numbering is not itself a legal order.
+type doubtfulSession struct {
+	process, floor int32
+	reach          int32 // how far back its reads go
+}
+
+// doubtfulSessions lists those with the oldest reads first. Checking one can take a
+// pass over the history, so the likeliest to fail should come first.
+func (g *causalOrder) doubtfulSessions() (doubtful []doubtfulSession) {
+	for p := range g.nodes.count() {
+		session := doubtfulSession{process: p, floor: g.firstDoubt(g.nodes.of(p))}
+		if session.floor == noNode {
+			continue
+		}
+		for _, v := range g.nodes.of(p) {
 			if g.isRead(v) {
-				reach[p] = min(reach[p], int64(g.source[v]-v))
+				session.reach = max(session.reach, v-g.source[v])
 			}
 		}
+		doubtful = append(doubtful, session)
 	}
-	sortByMoment(order, reach)
-	sessions := make([][]int32, len(order))
-	for at, p := range order {
-		sessions[at] = g.nodes[p]
-	}
-	return sessions
+	slices.SortFunc(doubtful, func(a, b doubtfulSession) int { return cmp.Or(int(b.reach-a.reach), int(a.process-b.process)) })
+	return doubtful
 }
 
 func (g *causalOrder) programOrderByKey() []int32 {
-	prev := make([]int32, len(g.op))
-	latest := map[[2]int32]int32{}
 	// In the history's order, since a crashed write may be numbered after later operations of its process.
-	node := slices.Repeat([]int32{noNode}, len(g.h.Ops))
-	for v, i := range g.op {
-		node[i] = int32(v)
-	}
-	for i, v := range node {
-		if op := &g.h.Ops[i]; v != noNode {
-			at := [2]int32{op.Process, op.Key}
-			prev[v] = latest[at] - 1
-			if op.Outcome == OK {
-				latest[at] = v + 1
-			}
+	node := g.nodeOfOp()
+	byKey := groupBy(len(node), g.writes.count(), func(i int32) int32 {
+		if node[i] == noNode {
+			return noNode
+		}
+		return g.h.Ops[i].Key
+	})
+	prev, latest := slices.Repeat([]int32{noNode}, len(g.op)), slices.Repeat([]int32{noNode}, int(g.nodes.count()))
+	for _, i := range byKey.members {
+		op := &g.h.Ops[i]
+		if u := latest[op.Process]; u != noNode && g.key[u] == op.Key {
+			prev[node[i]] = u
+		}
+		if op.Outcome == OK {
+			latest[op.Process] = node[i]
 		}
 	}
 	return prev

@@ -1,0 +1,68 @@
+package consistency
+
+// This file holds the tables that stand in for maps and slices of slices, which on
+// millions of operations would take most of the time and the memory.
+
+// groups sorts the numbers from 0 into numbered groups, each ascending.
+type groups struct{ starts, members []int32 }
+
+// groupBy puts each of n numbers into one of count groups, or into none if groupOf gives noNode.
+func groupBy(n int, count int32, groupOf func(int32) int32) groups {
+	starts := make([]int32, count+2)
+	for i := range int32(n) {
+		if group := groupOf(i); group != noNode {
+			starts[group+2]++
+		}
+	}
+	for group := range count {
+		starts[group+2] += starts[group+1]
+	}
+	members := make([]int32, starts[count+1])
+	for i := range int32(n) {
+		if group := groupOf(i); group != noNode {
+			members[starts[group+1]] = i
+			starts[group+1]++
+		}
+	}
+	return groups{starts[:count+1], members}
+}
+
+func (g groups) count() int32 { return int32(len(g.starts) - 1) }
+
+func (g groups) of(group int32) []int32 { return g.members[g.starts[group]:g.starts[group+1]] }
+
+type keyedValue struct {
+	key   int32
+	value Value
+}
+
+// valueTable gives a number to some values of some keys. A value seldom belongs to
+// two keys in a history that has many values, so its first key needs no hashing.
+type valueTable struct {
+	size  int // of first, once it is needed
+	first []keyedNumber
+	rest  map[keyedValue]int32
+}
+
+type keyedNumber struct{ keyPlusOne, number int32 }
+
+func newValueTable(h *History) valueTable { return valueTable{size: len(h.Ops) + 1} }
+
+func (t *valueTable) get(key int32, value Value) (number int32, found bool) {
+	if int(value) < len(t.first) && t.first[value].keyPlusOne == key+1 {
+		return t.first[value].number, true
+	}
+	number, found = t.rest[keyedValue{key, value}]
+	return number, found
+}
+
+func (t *valueTable) set(key int32, value Value, number int32) {
+	if t.first == nil {
+		t.first, t.rest = make([]keyedNumber, t.size), map[keyedValue]int32{}
+	}
+	if int(value) < len(t.first) && (t.first[value].keyPlusOne == 0 || t.first[value].keyPlusOne == key+1) {
+		t.first[value] = keyedNumber{key + 1, number}
+	} else {
+		t.rest[keyedValue{key, value}] = number
+	}
+}
