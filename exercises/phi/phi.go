@@ -87,8 +87,8 @@ func (c Config) validate() error {
 
 func (c Config) detectorConfig() phi.Config {
 	config := phi.Config{Model: c.Model, Window: c.Window, Threshold: c.Threshold, MinStdDev: c.MinStdDev, FirstInterval: c.Interval, Pause: c.Pause}
-	if c.Model == phi.Cassandra { // it derives both from its gossip interval
-		config.FirstInterval, config.MaxInterval = 2*c.Interval, 2*c.Interval
+	if c.Model == phi.Cassandra { // its first guess is two rounds of gossip
+		config.FirstInterval = 2 * c.Interval
 	}
 	return config
 }

@@ -120,6 +120,8 @@ func (s system) stage(scheme ring.Scheme, list []servers.Server, poolTag string)
 	if scheme.Virtual() {
 		cluster.VirtualNodes = s.VirtualNodes
 	}
+	// Only twemproxy's configuration suggests ketama.
+	cluster.Twemproxy = scheme == ring.SchemeKetama && cmp.Or(s.from.Scheme, s.to.Scheme) == string(scheme)
 	for i, server := range list {
 		switch scheme {
 		case ring.SchemeKetama, ring.SchemeTwemproxy:

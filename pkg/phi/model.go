@@ -25,19 +25,10 @@ const (
 	Cassandra
 )
 
-// AkkaConfig returns the defaults of akka.cluster.failure-detector.
-func AkkaConfig() Config {
-	return Config{Model: Akka, Window: 1000, Threshold: 8, MinStdDev: 100 * time.Millisecond, FirstInterval: time.Second, Pause: 3 * time.Second}
-}
-
-// CassandraConfig returns Cassandra's defaults, which go with gossip once a second.
-func CassandraConfig() Config {
-	return Config{Model: Cassandra, Window: 1000, Threshold: 8, FirstInterval: 2 * time.Second, MaxInterval: 2 * time.Second}
-}
-
 // Timeout returns the silence at which phi crosses the threshold, for intervals
 // with that mean and standard deviation.
 func (c Config) Timeout(mean, stddev time.Duration) time.Duration {
+	c = c.withDefaults()
 	centre, scale := c.fit(float64(mean), float64(stddev))
 	return duration(centre + float64(c.crossing()*scale))
 }

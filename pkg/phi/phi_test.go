@@ -153,16 +153,35 @@ func TestAHeartbeatFromThePastIsIgnored(t *testing.T) {
 
 func TestNewRefusesImpossibleSettings(t *testing.T) {
 	for _, config := range []phi.Config{
-		{Window: 0, Threshold: 8, MinStdDev: 1, FirstInterval: 1},
+		{Window: -1, Threshold: 8, MinStdDev: 1, FirstInterval: 1},
 		{Window: phi.MaxWindow + 1, Threshold: 8, MinStdDev: 1, FirstInterval: 1},
-		{Window: 1, Threshold: 0, MinStdDev: 1, FirstInterval: 1},
+		{Window: 1, Threshold: -1, MinStdDev: 1, FirstInterval: 1},
 		{Window: 1, Threshold: math.NaN(), MinStdDev: 1, FirstInterval: 1},
 		{Window: 1, Threshold: math.Inf(1), MinStdDev: 1, FirstInterval: 1},
-		{Window: 1, Threshold: 8, MinStdDev: 0, FirstInterval: 1},
-		{Window: 1, Threshold: 8, MinStdDev: 1, FirstInterval: 0},
+		{Window: 1, Threshold: 8, MinStdDev: -1, FirstInterval: 1},
+		{Window: 1, Threshold: 8, MinStdDev: 1, FirstInterval: -1},
 	} {
 		if _, err := phi.New(config); err == nil {
 			t.Errorf("New(%+v) succeeded", config)
+		}
+	}
+}
+
+func TestZeroSettingsAreTheModelsDefaults(t *testing.T) {
+	for _, full := range []phi.Config{phi.DefaultConfig(), phi.AkkaConfig(), phi.CassandraConfig()} {
+		var timeouts []time.Duration
+		for _, config := range []phi.Config{full, {Model: full.Model, Pause: full.Pause}} {
+			detector, err := phi.New(config)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i := range time.Duration(1500) {
+				detector.Heartbeat(i * i * ms)
+			}
+			timeouts = append(timeouts, detector.Timeout()+config.Timeout(time.Second, 0))
+		}
+		if timeouts[0] != timeouts[1] {
+			t.Errorf("%+v: got %v", full, timeouts)
 		}
 	}
 }
@@ -186,20 +205,5 @@ func TestUpdatesDoNotAllocate(t *testing.T) {
 		detector.Phi(now + time.Second)
 	}); allocations != 0 {
 		t.Errorf("%v allocations per update", allocations)
-	}
-}
-
-func BenchmarkHeartbeatAndPhi(b *testing.B) {
-	for _, window := range []int{100, 10_000} {
-		b.Run(fmt.Sprintf("window=%d", window), func(b *testing.B) {
-			detector, rng := newDetector(b, window), random.New(1)
-			var now time.Duration
-			b.ReportAllocs()
-			for b.Loop() {
-				now += 900*ms + time.Duration(rng.Int64N(int64(200*ms)))
-				detector.Heartbeat(now)
-				detector.Phi(now + 1100*ms)
-			}
-		})
 	}
 }

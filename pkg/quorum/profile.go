@@ -13,7 +13,7 @@ type Distribution func(u float64) time.Duration
 
 // Profile says how each of the four [Delays] is distributed.
 type Profile struct {
-	// Without Ack or Response, an answer takes as long as its request did.
+	// Without Write or Read, a request takes no time. Without Ack or Response, an answer takes as long as its request did.
 	Write, Ack, Read, Response Distribution
 	// Remote, if above 0, puts each replica in a data centre of its own, and is added to each message between two
 	// of them. The writer's and the reader's data centres are drawn independently.
@@ -46,9 +46,13 @@ func WAN() Profile {
 	return profile
 }
 
-// Measured draws each request and its answer as the two halves of one of the round trips, of which there must
-// be at least one. Halves of two different trips would average away the slow ones.
+// Measured draws each request and its answer as the two halves of one of the round trips, since halves of
+// two different trips would average away the slow ones. In order of length they suit [Profile.Network] best.
+// With none, it returns the zero Profile.
 func Measured(roundTrips []time.Duration) Profile {
+	if len(roundTrips) == 0 {
+		return Profile{}
+	}
 	half := func(u float64) time.Duration { return roundTrips[int(u*float64(len(roundTrips)))] / 2 }
 	return Profile{Write: half, Read: half}
 }
@@ -69,14 +73,16 @@ func mixture(pareto, scale, shape, rate float64) Distribution {
 
 // Network returns a network that spreads each block of so many trials evenly over every delay's distribution
 // (Latin hypercube sampling). But for the order of its replicas, each trial is distributed as if drawn alone; yet a
-// heavy tail gets its due share of the block, which steadies high percentiles. A block of 1 is plain sampling.
+// heavy tail gets its due share of the block, which steadies high percentiles. A block of 1 or less is plain sampling.
 // The network is for one [Trial].
 func (p Profile) Network(block int) Network {
-	cube := hypercube{block: block}
+	cube := hypercube{block: max(block, 1)}
 	return func(rng *rand.Rand, replicas []Delays) {
 		cube.nextTrial()
 		exchange := func(request, answer Distribution, hop int) (out, back time.Duration) {
-			out = request(cube.draw(rng))
+			if request != nil {
+				out = request(cube.draw(rng))
+			}
 			if back = out; answer != nil {
 				back = answer(cube.draw(rng))
 			}

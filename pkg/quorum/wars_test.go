@@ -2,7 +2,6 @@ package quorum_test
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -96,17 +95,5 @@ func TestTrialRunsWithoutAllocating(t *testing.T) {
 	trial, rng := quorum.NewTrial(7, slowWrites), random.New(1)
 	if allocations := testing.AllocsPerRun(10, func() { trial.Run(rng) }); allocations != 0 {
 		t.Fatalf("Run allocates %v times", allocations)
-	}
-}
-
-func BenchmarkTrial(b *testing.B) {
-	for _, n := range []int{7, 1000} {
-		b.Run(fmt.Sprint("n=", n), func(b *testing.B) {
-			trial, rng := quorum.NewTrial(n, slowWrites), random.New(1)
-			b.ReportAllocs()
-			for b.Loop() {
-				trial.Run(rng)
-			}
-		})
 	}
 }

@@ -2,6 +2,7 @@ package quorum
 
 import (
 	"cmp"
+	"fmt"
 	"math/big"
 	"slices"
 )
@@ -71,6 +72,9 @@ func (z Zones) Overlap(a, b Need) bool {
 func (z Zones) Availability(need Need, nodeDown, zoneDown float64) (Availability, error) {
 	if err := cmp.Or(checkChance(nodeDown), checkChance(zoneDown)); err != nil {
 		return Availability{}, err
+	}
+	if len(z) == 0 || slices.Min(z) < 1 {
+		return Availability{}, fmt.Errorf("the zones are %v; there must be at least one, and a replica in each", []int(z))
 	}
 	// enough[k] is the chance that the zones so far meet their own needs with k replicas up.
 	// Only positive terms are added, so nothing cancels.

@@ -56,7 +56,7 @@ func Named(names ...string) []Node {
 
 // Numbered returns nodes of weight 1 named 0 to n-1, as partitions are.
 func Numbered(n int) []Node {
-	nodes := make([]Node, n)
+	nodes := make([]Node, max(n, 0))
 	for i := range nodes {
 		nodes[i] = Node{Name: strconv.Itoa(i), Weight: 1}
 	}

@@ -1,9 +1,10 @@
 package ring
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -25,9 +26,9 @@ type Ring struct {
 	circle       circle
 }
 
-// New builds a ring with virtualNodes points per unit of weight.
+// New builds a ring with virtualNodes points per unit of weight; 0 means [DefaultVirtualNodes].
 func New(hash Hash, virtualNodes int, nodes []Node) (*Ring, error) {
-	r, err := withoutPoints(hash, virtualNodes, nodes)
+	r, err := withoutPoints(hash, cmp.Or(virtualNodes, DefaultVirtualNodes), nodes)
 	if err != nil {
 		return nil, err
 	}
@@ -72,13 +73,25 @@ func (r *Ring) sortedPoints() []point {
 
 func (r *Ring) appendPoints(points []point, index int) []point {
 	node := r.nodes[index]
-	label := append(append(make([]byte, 0, 64), node.Name...), ":vnode"...)
-	prefix := len(label)
-	for i := range node.Weight * r.virtualNodes {
-		label = strconv.AppendInt(label[:prefix], int64(i), 10)
+	label := append(append(make([]byte, 0, 64), node.Name...), ":vnode0"...)
+	prefix := len(label) - 1
+	for range node.Weight * r.virtualNodes {
 		points = append(points, newPoint(r.hash.Position(label), index))
+		label = countUp(label, prefix)
 	}
 	return points
+}
+
+// countUp adds 1 to the decimal number that follows a prefix, which is quicker than spelling it anew.
+func countUp(label []byte, prefix int) []byte {
+	for at := len(label) - 1; at >= prefix; at-- {
+		if label[at]++; label[at] <= '9' {
+			return label
+		}
+		label[at] = '0'
+	}
+	label[prefix] = '1'
+	return append(label, '0')
 }
 
 // With returns a ring that also has node, last in its list. It hashes only the new points.
@@ -172,3 +185,15 @@ func (r *Ring) AppendReplicas(names []string, key string, n int) []string {
 // Shares returns the exact fraction of the ring that each node holds, in the
 // order of Nodes. Loads tend to these shares as keys are added.
 func (r *Ring) Shares() []float64 { return r.circle.shares(len(r.nodes)) }
+
+// Points yields the position of each virtual node and its node's index in
+// Nodes, in order of position. Of several at one position, the first holds it.
+func (r *Ring) Points() iter.Seq2[uint32, int] {
+	return func(yield func(uint32, int) bool) {
+		for p := range r.circle.points {
+			if !yield(p.position(), p.node()) {
+				return
+			}
+		}
+	}
+}

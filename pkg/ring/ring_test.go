@@ -190,49 +190,12 @@ func TestImpossiblePlacementsAreRefused(t *testing.T) {
 		"no name":             refusal(NewModulo(MD5, Named(""))),
 		"has weight 0":        refusal(NewModulo(MD5, []Node{{Name: "a"}})),
 		"add up to more":      refusal(NewModulo(MD5, []Node{{"a", 1}, {"b", math.MaxInt}})),
-		"at least 1, not 0":   refusal(New(MD5, 0, Named("a"))),
+		"at least 1, not -1":  refusal(New(MD5, -1, Named("a"))),
 		"that a ring holds":   refusal(New(MD5, math.MaxInt, Named("a", "b"))),
 		"neither MD5 nor XXH": refusal(New(7, 1, Named("a"))),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want %q", err, want)
-		}
-	}
-}
-
-func BenchmarkOwner(b *testing.B) {
-	keys := numbered("user:", 1<<16)
-	for hash, name := range []string{MD5: "md5", XXHash: "xxhash"} {
-		for _, n := range []int{5, 100, 1000} {
-			b.Run(fmt.Sprintf("%s/nodes=%d", name, n), func(b *testing.B) {
-				r := must(New(Hash(hash), 150, numbered("db-node-", n)))
-				b.ReportAllocs()
-				for i := 0; b.Loop(); i++ {
-					r.Owner(keys[i&(1<<16-1)].Name)
-				}
-			})
-		}
-	}
-}
-
-func BenchmarkNew(b *testing.B) {
-	nodes := numbered("db-node-", 100)
-	for b.Loop() {
-		must(New(XXHash, 150, nodes))
-	}
-}
-
-func BenchmarkLocateAll(b *testing.B) {
-	keys, owners := userKeys(1<<17), make([]int, 1<<17)
-	for _, s := range Schemes() {
-		for _, n := range []int{5, 1000} {
-			b.Run(fmt.Sprintf("%s/nodes=%d", s, n), func(b *testing.B) {
-				p := must(s.Build(clusterFor(s, n)))
-				for b.Loop() {
-					p.LocateAll(keys, owners)
-				}
-				b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(keys)), "ns/key")
-			})
 		}
 	}
 }

@@ -2,7 +2,6 @@ package ring
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ const (
 	SchemeJump Scheme = "jump"
 	// SchemeRendezvous is highest random weight, as dgryski/go-rendezvous with XXH64.
 	SchemeRendezvous Scheme = "rendezvous"
-	// SchemeKetama is libmemcached's weighted ketama, and twemproxy's with hash: md5.
+	// SchemeKetama is libmemcached's weighted ketama, and with [Cluster.Twemproxy] twemproxy's with hash: md5.
 	// A node's name is host:port, or the name that twemproxy's server line gives it.
 	SchemeKetama Scheme = "ketama"
 	// SchemeTwemproxy is twemproxy's ketama with its default hash, fnv1a_64, on x86.
@@ -58,6 +57,9 @@ type Cluster struct {
 	Slots []SlotRange
 	// Tokens gives each Cassandra node at least one token.
 	Tokens []Token
+	// Twemproxy makes [SchemeKetama] follow twemproxy with hash: md5 where that differs from libmemcached:
+	// a position that two servers share goes to the shorter name, not to the one listed first.
+	Twemproxy bool
 }
 
 type features uint8
@@ -70,6 +72,7 @@ const (
 	hasNumbers
 	hasSlots
 	hasTokens
+	hasTwemproxy
 )
 
 type definition struct {
@@ -84,8 +87,8 @@ var definitions = []definition{
 	{SchemeModulo, hasWeights, func(m members, _ Cluster) (Placement, error) { return NewModulo(MD5, m.nodes) }},
 	{SchemeJump, hasNumbers, partitioned(jumpPartition)},
 	{SchemeRendezvous, 0, newRendezvous},
-	{SchemeKetama, hasWeights | hasHashTag, newLibmemcached},
-	{SchemeTwemproxy, hasWeights | hasHashTag, newTwemproxy},
+	{SchemeKetama, hasWeights | hasHashTag | hasTwemproxy, newMD5Ketama},
+	{SchemeTwemproxy, hasWeights | hasHashTag, func(m members, c Cluster) (Placement, error) { return newTwemproxy(m, c.HashTag, twemproxyFNV) }},
 	{SchemeNginx, hasWeights, newNginx},
 	{SchemeRedis, hasSlots | hasHashTag, newRedis},
 	{SchemeCassandra, hasTokens | hasReplicas, newCassandra},
@@ -96,7 +99,7 @@ var definitions = []definition{
 
 func ringOn(hash Hash) func(members, Cluster) (Placement, error) {
 	return func(m members, c Cluster) (Placement, error) {
-		return New(hash, cmp.Or(c.VirtualNodes, DefaultVirtualNodes), m.nodes)
+		return New(hash, c.VirtualNodes, m.nodes)
 	}
 }
 
@@ -188,6 +191,7 @@ func (s Scheme) check(c Cluster) error {
 		{c.HashTag != "", hasHashTag, "hash tag"},
 		{c.Slots != nil, hasSlots, "slots"},
 		{c.Tokens != nil, hasTokens, "tokens"},
+		{c.Twemproxy, hasTwemproxy, "choice of twemproxy's rules"},
 	} {
 		if use.given && !s.has(use.feature) {
 			return fmt.Errorf("%s takes no %s (only %s)", s, use.name, schemesWith(use.feature))

@@ -86,8 +86,14 @@ func vectors() map[string]answer {
 		"md5-5-remove":    owner(SchemeMD5, named("db-node-1", "db-node-2", "db-node-4", "db-node-5")),
 		"md5-5-replicas3": replicas(SchemeMD5, db(5), 3),
 
-		"libmemcached-collide-ab": owner(SchemeKetama, named("cache25:11211", "cache501:11211")),
-		"libmemcached-collide-ba": owner(SchemeKetama, named("cache501:11211", "cache25:11211")),
+		"libmemcached-collide-ab":      owner(SchemeKetama, named("cache25:11211", "cache501:11211")),
+		"libmemcached-collide-ba":      owner(SchemeKetama, named("cache501:11211", "cache25:11211")),
+		"nginx-collide-ab":             owner(SchemeNginx, named("127.77.0.45:21811", "127.77.3.242:21811")),
+		"nginx-collide-ba":             owner(SchemeNginx, named("127.77.3.242:21811", "127.77.0.45:21811")),
+		"twemproxy-fnv-collide-bytes":  owner(SchemeTwemproxy, named("cache558", "cache296")),
+		"twemproxy-fnv-collide-length": owner(SchemeTwemproxy, named("cache1221", "cache371")),
+		"twemproxy-md5-collide-length": owner(SchemeKetama, Cluster{Nodes: Named("cache1221", "cache371"), Twemproxy: true}),
+
 		"libmemcached-float32":    owner(SchemeKetama, loopback(25, 11212)),
 		"twemproxy-md5-float32":   owner(SchemeKetama, loopback(25, 11212)),
 		"twemproxy-fnv-equal":     owner(SchemeTwemproxy, loopback(5, 11211)),

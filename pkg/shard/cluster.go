@@ -74,7 +74,7 @@ type Second struct {
 // NewCluster returns healthy nodes whose requests take the fraction utilization of their capacity.
 func NewCluster(nodes int, utilization float64, policy Policy) (*Cluster, error) {
 	if nodes < 1 || !(utilization > 0 && utilization <= 1) {
-		return nil, fmt.Errorf("shard: a cluster needs nodes and a utilization above 0, up to 1; got %d and %v", nodes, utilization)
+		return nil, fmt.Errorf("a cluster needs nodes and a utilization above 0, up to 1; got %d and %v", nodes, utilization)
 	}
 	return &Cluster{
 		policy: policy, partitionRate: utilization * Capacity / PartitionsPerNode,

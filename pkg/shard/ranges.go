@@ -1,6 +1,8 @@
 package shard
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -23,8 +25,11 @@ type Ranges struct {
 // NewRanges cuts the stored keys, which are distinct and in order, into one
 // range per node, of equal size. With fewer keys than nodes, some nodes get none.
 func NewRanges(nodes int, stored []string) (*Ranges, error) {
-	if nodes < 1 || !slices.IsSorted(stored) {
-		return nil, fmt.Errorf("shard: ranges need keys in order and at least 1 node, and have %d", nodes)
+	if nodes < 1 {
+		return nil, fmt.Errorf("ranges need at least 1 node, not %d", nodes)
+	}
+	if !slices.IsSorted(stored) {
+		return nil, errors.New("ranges need the stored keys in byte order")
 	}
 	r := &Ranges{nodes: nodes}
 	r.add("", 0)
@@ -131,24 +136,22 @@ func sum(counts []int) (total int) {
 
 // spread ends because every move lowers the sum of the squares of the nodes' loads.
 func (r *Ranges) spread(loads []int, allowed float64) {
-	nodeLoads := make([]int, r.nodes)
-	for i, load := range loads {
-		nodeLoads[r.owners[i]] += load
+	nodeLoads, held := make([]int, r.nodes), make([][]int, r.nodes)
+	for i, node := range r.owners {
+		nodeLoads[node], held[node] = nodeLoads[node]+loads[i], append(held[node], i)
 	}
-	for float64(slices.Max(nodeLoads)) > allowed {
-		busiest := slices.Index(nodeLoads, slices.Max(nodeLoads))
-		idlest := slices.Index(nodeLoads, slices.Min(nodeLoads))
-		gap := nodeLoads[busiest] - nodeLoads[idlest]
-		best, bestGain := 0, 0
-		for i, load := range loads {
-			if gain := min(load, gap-load); r.owners[i] == busiest && gain > bestGain {
-				best, bestGain = i, gain
-			}
+	for {
+		busiest, idlest := slices.Index(nodeLoads, slices.Max(nodeLoads)), slices.Index(nodeLoads, slices.Min(nodeLoads))
+		if float64(nodeLoads[busiest]) <= allowed {
+			return
 		}
-		if bestGain == 0 {
+		gain := func(i int) int { return min(loads[i], nodeLoads[busiest]-nodeLoads[idlest]-loads[i]) }
+		best := slices.MaxFunc(held[busiest], func(a, b int) int { return cmp.Or(gain(a)-gain(b), b-a) })
+		if gain(best) <= 0 {
 			return
 		}
 		r.owners[best] = idlest
+		held[busiest], held[idlest] = slices.DeleteFunc(held[busiest], func(i int) bool { return i == best }), append(held[idlest], best)
 		nodeLoads[busiest] -= loads[best]
 		nodeLoads[idlest] += loads[best]
 	}

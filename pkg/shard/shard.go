@@ -48,7 +48,7 @@ func NewModulo(nodes int) (Hashed, error) {
 	return newHashed(nodes, func(members []ring.Node) (placement, error) { return ring.NewModulo(hash, members) })
 }
 
-// NewRing places keys on a consistent-hashing ring.
+// NewRing places keys on a consistent-hashing ring; 0 virtual nodes means [ring.DefaultVirtualNodes].
 func NewRing(nodes, virtualNodes int) (Hashed, error) {
 	return newHashed(nodes, func(members []ring.Node) (placement, error) { return ring.New(hash, virtualNodes, members) })
 }
@@ -89,7 +89,7 @@ type fixed struct {
 // joins takes whole partitions from those that have most.
 func NewFixed(nodes, partitions int) (Hashed, error) {
 	if nodes < 1 || partitions < nodes {
-		return nil, fmt.Errorf("shard: cannot deal %d partitions to %d nodes", partitions, nodes)
+		return nil, fmt.Errorf("cannot deal %d partitions to %d nodes", partitions, nodes)
 	}
 	owners := make([]int, partitions)
 	for partition := range owners {
@@ -116,7 +116,7 @@ func (f fixed) Shares() []float64 {
 
 func (f fixed) Grow([]string) (Layout, error) {
 	if len(f.owners) == f.nodes {
-		return nil, fmt.Errorf("shard: %d partitions leave none for another node", len(f.owners))
+		return nil, fmt.Errorf("%d partitions leave none for another node", len(f.owners))
 	}
 	held := make([][]int, f.nodes)
 	for partition, node := range f.owners {

@@ -90,6 +90,22 @@ func TestSplittingNearsTheBestBalanceAndGrowthTakesAnExactShare(t *testing.T) {
 	})
 }
 
+func TestLocatingKeysInOrderAgreesWithLocatingEach(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		requests := rapid.SliceOfN(rapid.IntRange(0, 1000), 1, 100).Draw(t, "requests")
+		keys := numbered(len(requests))
+		split := must(shard.NewRanges(3, keys)).SplitHot(keys, requests)
+		some := keys[rapid.IntRange(0, len(keys)).Draw(t, "from"):]
+		for _, layout := range []shard.Layout{split, must(split.Grow(keys)), must(shard.NewFixed(3, 7)), must(shard.NewRing(3, 2))} {
+			nodes := make([]int, len(some))
+			layout.LocateSorted(some, nodes)
+			if !slices.EqualFunc(some, nodes, func(key string, node int) bool { return layout.Locate(key) == node }) {
+				t.Fatalf("%T gave %v", layout, nodes)
+			}
+		}
+	})
+}
+
 func TestHashedKeysFollowTheShares(t *testing.T) {
 	keys := numbered(20_000)
 	for i, layout := range []shard.Hashed{must(shard.NewModulo(5)), must(shard.NewFixed(5, 7)), must(shard.NewRing(5, 3))} {
