@@ -62,26 +62,29 @@ func (c cluster[S]) value(replica int) (Value, error) {
 	return value, nil
 }
 
-// touches reports whether step may change replica.
-func touches(step script.Step, replica int) bool {
-	return replica == step.Replica || replica == step.Peer && step.Kind == script.Exchange
-}
-
-func traced(s script.Script, step script.Step, replica int) bool {
-	return len(s.Replicas) <= maxReplicasTraced || touches(step, replica)
+// traced appends the replicas that the trace lists after a step, in order.
+func traced(replicas []int, s script.Script, step script.Step) []int {
+	switch {
+	case len(s.Replicas) <= maxReplicasTraced:
+		for replica := range s.Replicas {
+			replicas = append(replicas, replica)
+		}
+		return replicas
+	case step.Kind == script.Exchange && step.Peer != step.Replica:
+		return append(replicas, min(step.Replica, step.Peer), max(step.Replica, step.Peer))
+	}
+	return append(replicas, step.Replica)
 }
 
 func trace[S crdt.State[S]](ctx context.Context, s script.Script, kind implementation[S]) iter.Seq2[Snapshot, error] {
 	return func(yield func(Snapshot, error) bool) {
 		c := newCluster(s.Replicas, kind)
 		var state State
+		var room [maxReplicasTraced]int
 		for i, step := range s.Steps {
 			err := cmp.Or(ctx.Err(), c.apply(step))
-			for replica, held := range c.states {
-				if !traced(s, step, replica) {
-					continue
-				}
-				err = cmp.Or(err, c.read(&state, held))
+			for _, replica := range traced(room[:0], s, step) {
+				err = cmp.Or(err, c.read(&state, c.states[replica]))
 				if !yield(Snapshot{Step: i, Replica: replica, State: state}, err) || err != nil {
 					return
 				}

@@ -103,12 +103,9 @@ func (r Result) stepsTable() *report.Table {
 	if len(r.Replicas) > maxReplicasTraced {
 		table.Title = "The replicas that each step updates or merges into"
 	}
+	var room [maxReplicasTraced]int
 	for _, step := range r.Script.Steps {
-		for replica := range r.Replicas {
-			if traced(r.Script, step, replica) {
-				table.Total++
-			}
-		}
+		table.Total += int64(len(traced(room[:0], r.Script, step)))
 	}
 	return table
 }

@@ -72,32 +72,35 @@ func (s *ORSet) Contains(element string) bool {
 
 // Elements returns the members in increasing order.
 func (s *ORSet) Elements() []string {
-	tagged := s.tagged.whole()
-	elements := make([]string, len(tagged))
-	for i, t := range tagged {
-		elements[i] = t.Element
+	elements := make([]string, 0, s.tagged.len())
+	for t := range s.tagged.all {
+		elements = append(elements, t.Element)
 	}
 	return slices.Compact(elements)
 }
 
-// Dots yields each member with each of its dots, in increasing order.
-func (s *ORSet) Dots() iter.Seq[Tagged] { return slices.Values(s.tagged.whole()) }
+// Dots yields each member with each of its dots, in increasing order. The set must not change meanwhile.
+func (s *ORSet) Dots() iter.Seq[Tagged] { return s.tagged.all }
 
 // Seen returns how many adds of replica have arrived, removed since or not.
 func (s *ORSet) Seen(replica string) uint64 { return s.seen.Count(replica) }
 
 // Merge keeps a dot that both sets hold, or that one holds and the other has not seen.
 func (s *ORSet) Merge(other *ORSet) {
-	ours, theirs := s.tagged.whole(), other.tagged.whole()
-	kept := make([]Tagged, 0, max(len(ours), len(theirs)))
-	for len(ours) > 0 || len(theirs) > 0 {
+	ours, theirs := s.tagged.start(), other.tagged.start()
+	kept := make([]Tagged, 0, max(s.tagged.len(), other.tagged.len()))
+	for a, b := ours.dot(), theirs.dot(); a != nil || b != nil; a, b = ours.dot(), theirs.dot() {
 		switch {
-		case len(ours) > 0 && len(theirs) > 0 && ours[0] == theirs[0]:
-			kept, ours, theirs = append(kept, ours[0]), ours[1:], theirs[1:]
-		case len(theirs) == 0 || len(ours) > 0 && ours[0].Compare(theirs[0]) < 0:
-			kept, ours = other.appendUnseen(kept, ours[0]), ours[1:]
+		case a != nil && b != nil && *a == *b:
+			kept = append(kept, *a)
+			ours.advance()
+			theirs.advance()
+		case b == nil || a != nil && a.Compare(*b) < 0:
+			kept = other.appendUnseen(kept, *a)
+			ours.advance()
 		default:
-			kept, theirs = s.appendUnseen(kept, theirs[0]), theirs[1:]
+			kept = s.appendUnseen(kept, *b)
+			theirs.advance()
 		}
 	}
 	s.tagged = listOf(kept)
@@ -109,7 +112,7 @@ func (s *ORSet) Clone() *ORSet { return &ORSet{listOf(slices.Concat(s.tagged...)
 
 // Equal reports whether both hold the same dots and have seen the same adds.
 func (s *ORSet) Equal(other *ORSet) bool {
-	return s.seen.Equal(&other.seen) && slices.Equal(s.tagged.whole(), other.tagged.whole())
+	return s.seen.Equal(&other.seen) && s.tagged.equal(other.tagged)
 }
 
 type encodedSet struct {

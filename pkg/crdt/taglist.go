@@ -21,12 +21,47 @@ func listOf(sorted []Tagged) tagList {
 	return list
 }
 
-// whole returns all the dots, in a slice that must not be changed.
-func (l tagList) whole() []Tagged {
-	if len(l) == 1 {
-		return l[0]
+func (l tagList) len() (dots int) {
+	for _, block := range l {
+		dots += len(block)
 	}
-	return slices.Concat(l...)
+	return dots
+}
+
+func (l tagList) all(yield func(Tagged) bool) {
+	for c := l.start(); c.dot() != nil && yield(*c.dot()); {
+		c.advance()
+	}
+}
+
+// cursor is a place in a tagList.
+type cursor struct {
+	blocks tagList // from the present one on
+	index  int
+}
+
+func (l tagList) start() cursor { return cursor{blocks: l} }
+
+// dot is nil at the end.
+func (c *cursor) dot() *Tagged {
+	if len(c.blocks) == 0 {
+		return nil
+	}
+	return &c.blocks[0][c.index]
+}
+
+func (c *cursor) advance() {
+	if c.index++; c.index == len(c.blocks[0]) {
+		c.blocks, c.index = c.blocks[1:], 0
+	}
+}
+
+func (l tagList) equal(other tagList) bool {
+	ours, theirs := l.start(), other.start()
+	for ; ours.dot() != nil && theirs.dot() != nil && *ours.dot() == *theirs.dot(); theirs.advance() {
+		ours.advance()
+	}
+	return ours.dot() == nil && theirs.dot() == nil
 }
 
 // find returns the place of the first dot that is not before t: past the last dot if all are.

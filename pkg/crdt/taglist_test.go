@@ -30,9 +30,12 @@ func TestBlocksAgreeWithOneSortedList(t *testing.T) {
 		if got, found := list.first(tagged.Element); found != (at < len(plain) && plain[at].Element == tagged.Element) || found && got != plain[at] {
 			t.Fatalf("step %d: the first dot of %s is %v, %v", step, tagged.Element, got, found)
 		}
-		if most = max(most, len(list)); step%50 == 0 && !slices.Equal(list.whole(), plain) {
+		if most = max(most, len(list)); step%50 == 0 && !(slices.Equal(slices.Collect(list.all), plain) && list.equal(listOf(plain))) {
 			t.Fatalf("step %d: %v, want %v", step, list, plain)
 		}
+	}
+	if longer := listOf(append(plain, Tagged{Element: "z"})); list.equal(longer) || longer.equal(list) {
+		t.Error("a list equals a longer one")
 	}
 	if most < 4 || len(list) > 2 {
 		t.Errorf("there were at most %d blocks, and %d in the end", most, len(list))

@@ -5,6 +5,7 @@ package script
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -104,6 +105,9 @@ func (r *reader) add(text string, line int) error {
 		return err
 	}
 	step.Line = line
+	if len(r.Steps) == cap(r.Steps) { // append grows a long list by a quarter, and so copies it five times over
+		r.Steps = slices.Grow(r.Steps, min(len(r.Steps), MaxSteps-len(r.Steps)))
+	}
 	r.Steps = append(r.Steps, step)
 	switch {
 	case len(r.Steps) > MaxSteps:

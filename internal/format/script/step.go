@@ -96,6 +96,6 @@ func isWord(text string) bool { return text != "" && !strings.ContainsFunc(text,
 func isName(name string) bool {
 	const inner = "-_.:"
 	return strings.Trim(name, inner) == name && !strings.ContainsFunc(name, func(c rune) bool {
-		return !unicode.In(c, unicode.Letter, unicode.Mark, unicode.Digit) && !strings.ContainsRune(inner, c)
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune(inner, c) && !unicode.IsMark(c)
 	})
 }
