@@ -36,6 +36,7 @@ func TestAScriptAsPeopleTypeItReadsAsTheCleanOne(t *testing.T) {
 		"more spaces":    "A + 10\nB\t-\t4\nA  <->  B\nA\u00a0<- B\n",
 		"letter case":    "A +10\nB -4\na <-> b\na <- B\n",
 		"word processor": "A +10\nB –4\nA ↔ B\nA ← B\n",
+		"plus dropped":   "A;10;\nB;-4;\nA;<->;B\nA;<-;B\n",
 		"spreadsheet":    "A,+10,\nB;-4;\n,,\n\"A\",\"<->\",\"B\"\nA\t<-\tB\n",
 	} {
 		got, err := script.Read(t.Context(), input.String(name, text))
@@ -52,10 +53,21 @@ func TestStepsOfRegistersAndSetsKeepTheCaseOfTheirValues(t *testing.T) {
 	}
 }
 
+func TestAccentsQuotesAndCellsLeaveNamesAlone(t *testing.T) {
+	got, err := script.Read(t.Context(), input.String("s", "São add café\nSa\u0303o remove “cafe\u0301”\nnode-1,500\neu-west\t2"))
+	if want := "São add café\nSão remove café\nnode-1 +500\neu-west +2\n"; err != nil || spell(got) != want {
+		t.Errorf("got %q, %v", spell(got), err)
+	}
+}
+
 func TestABadScriptIsRefusedWithItsLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing\n":                       "s: the script has no steps",
 		"Exercise 4\nA +1":                  `s:1: "Exercise 4" is not a step`,
+		"A 10":                              `an amount needs its sign, as in "A +10"`,
+		"B-1,500":                           `"-1,500" is not an amount`,
+		"A,1,500":                           "is not a step",
+		"12,5":                              "is not a step",
 		"A +1\nA +":                         `s:2: "A +" is not a step`,
 		"+5":                                `"+5" is not a step`,
 		"A +1 B +2":                         "is not a step",

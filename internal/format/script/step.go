@@ -8,21 +8,25 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"example.com/dsx/internal/input"
 )
 
 const stepForms = "one a line: A +10, A -4, A set red, A add milk, A remove milk, A <-> B or A <- B"
 
-// typographic undoes what word processors and slides make of arrows and minus signs.
-var typographic = strings.NewReplacer("↔", "<->", "⟷", "<->", "←", "<-", "→", "->", "−", "-", "–", "-", "—", "-", "\ufe0f", "")
+// typographic undoes what word processors and slides make of arrows, minus signs and quotes.
+var typographic = strings.NewReplacer("↔", "<->", "⟷", "<->", "←", "<-", "→", "->", "−", "-", "–", "-", "—", "-", "\ufe0f", "",
+	"“", `"`, "”", `"`)
 
 func (r *reader) parse(text string) (Step, error) {
-	if kind, found := verbOf(text); found {
-		return r.worded(text, kind)
-	}
 	plain := text
 	if strings.ContainsFunc(text, func(c rune) bool { return c >= utf8.RuneSelf }) {
-		plain = typographic.Replace(text)
+		// An accent is one character on some systems and two on others, which must not make two names of one.
+		plain = trimSeparators(norm.NFC.String(typographic.Replace(text)))
+	}
+	if kind, found := verbOf(plain); found {
+		return r.worded(plain, kind)
 	}
 	if left, right, found := strings.Cut(plain, "<->"); found {
 		return r.sync(text, Exchange, left, right)
@@ -53,7 +57,15 @@ func (r *reader) sync(text string, kind Kind, left, right string) (Step, error) 
 }
 
 // update needs the sign, or a title such as "Exercise 4" would be a step.
+// Only between the cells of a spreadsheet, which drops a plus, may it be missing.
 func (r *reader) update(text, plain string) (Step, error) {
+	if name, digits, found := r.unsigned(plain); found {
+		if !strings.ContainsAny(plain, ",;\t") {
+			return Step{}, fmt.Errorf("%s is not a step: an amount needs its sign, as in %s, and a comment starts with #",
+				input.Quote(text), input.Quote(name+" +"+digits))
+		}
+		plain = name + " +" + digits
+	}
 	sign := strings.LastIndexAny(plain, "+-")
 	if sign < 0 {
 		return Step{}, notAStep(text)
@@ -74,6 +86,17 @@ func (r *reader) update(text, plain string) (Step, error) {
 	}
 	replica, err := r.replica(name)
 	return Step{Kind: Count, Replica: replica, Amount: amount}, err
+}
+
+// unsigned splits a name from an amount with no sign. "12,5" is neither, and "B-1,500" has a sign.
+func (r *reader) unsigned(plain string) (name, digits string, found bool) {
+	name, digits = cutWord(plain)
+	if digits == "" || input.LeadingDigits(digits) < len(digits) || !isName(name) || input.LeadingDigits(name) == len(name) {
+		return "", "", false
+	}
+	dash := strings.LastIndexByte(name, '-')
+	subtracts := dash >= 0 && input.LeadingDigits(name[dash+1:]) == len(name)-dash-1 && !r.mayBeAName(name, name[:dash])
+	return name, digits, !subtracts
 }
 
 // mayBeAName tells "node-1", a line that lacks its amount, from "B-4", a
