@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"example.com/dsx/internal/explain"
 	"example.com/dsx/internal/format/history"
@@ -110,13 +109,15 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	}
 	result := Result{Config: cfg}
 	if len(cfg.Files) == 1 {
-		file, err := cfg.checkFile(ctx, cfg.Files[0])
+		file, err := cfg.checkFile(ctx, cfg.Files[0], nil)
 		result.Files = []File{file}
 		return result, err
 	}
-	var large sync.Mutex
-	err := trials.Run(ctx, len(cfg.Files), 1, func(batch trials.Batch) (File, error) {
-		file, err := cfg.checkInTurn(ctx, cfg.Files[batch.From], &large)
+	room := newWorkroom()
+	err := trials.RunLarge(ctx, len(cfg.Files), 1, ordinaryFileBytes, func(batch trials.Batch) (File, error) {
+		turn := &turn{room: room}
+		defer turn.end()
+		file, err := cfg.checkFile(ctx, cfg.Files[batch.From], turn)
 		if err != nil {
 			file = File{Name: cfg.Files[batch.From].Name, Err: err}
 		}
@@ -128,28 +129,20 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	return result, err
 }
 
-// checkInTurn holds large while it checks a large history, so that several need no more memory than one.
-func (c Config) checkInTurn(ctx context.Context, source input.Source, large *sync.Mutex) (File, error) {
-	locked := false
-	c.Reading.OnLarge = func() {
-		large.Lock()
-		locked = true
+// checkFile takes a turn, unless it checks the only file.
+func (c Config) checkFile(ctx context.Context, source input.Source, turn *turn) (File, error) {
+	if turn != nil {
+		c.Reading.OnLarge = turn.takeAll
 	}
-	file, err := c.checkFile(ctx, source)
-	if locked {
-		runtime.GC() // or the next would be read on top of this one's garbage
-		large.Unlock()
-	}
-	return file, err
-}
-
-func (c Config) checkFile(ctx context.Context, source input.Source) (File, error) {
 	recorded, err := history.Read(ctx, source, c.Reading)
 	if err != nil {
 		return File{}, err
 	}
+	if len(recorded.History.Ops) > history.LargeOps {
+		runtime.GC() // so that the search's tables take the place of the reader's
+	}
 	h := explain.Of(recorded)
-	results, err := c.decide(ctx, h.History)
+	results, err := c.decide(ctx, h.History, turn)
 	if invalid, ok := errors.AsType[*consistency.InvalidError](err); ok {
 		return File{}, source.Errorf(h.Line(invalid.Op), "%s %s", recorded.Op(invalid.Op), invalid.Problem)
 	} else if err != nil {
@@ -163,16 +156,23 @@ func (c Config) checkFile(ctx context.Context, source input.Source) (File, error
 		}
 		file.Levels = append(file.Levels, finding)
 	}
-	if len(c.Files) == 1 {
+	if turn == nil {
 		file.Explanation = c.explain(ctx, h, results)
 	}
 	return file, ctx.Err()
 }
 
-func (c Config) decide(ctx context.Context, h *consistency.History) ([]consistency.Result, error) {
-	options := consistency.Options{Budget: consistency.Budget(c.Budget), Explain: true, Order: len(h.Ops) <= smallHistory}
-	if c.Level == nil && len(c.Files) == 1 {
+func (c Config) decide(ctx context.Context, h *consistency.History, turn *turn) ([]consistency.Result, error) {
+	options := consistency.Options{Budget: consistency.Budget(c.Budget), Explain: true, Order: turn == nil && len(h.Ops) <= smallHistory}
+	if turn == nil && c.Level == nil {
 		return consistency.CheckAll(ctx, h, options)
+	}
+	if turn != nil && turn.places == 0 && options.Budget > ordinarySteps {
+		brief, err := consistency.Check(ctx, h, c.deciding(), consistency.Options{Budget: ordinarySteps})
+		if err != nil || brief.Verdict == consistency.Holds {
+			return []consistency.Result{brief}, err
+		}
+		turn.takeOne()
 	}
 	result, err := consistency.Check(ctx, h, c.deciding(), options)
 	return []consistency.Result{result}, err

@@ -61,20 +61,25 @@ func (c *checker) settle(level Level) Result {
 }
 
 // settler gives the level whose own verdict is also level's, or level itself if none has one.
+// A causal level that fails has a plainer reason to show than the search for a sequential order.
 func (c *checker) settler(level Level) Level {
 	for stronger := range level {
 		if c.holds(stronger) && stronger.Implies(level) {
 			return stronger
 		}
 	}
-	if level == Sequential {
-		for _, cheaper := range [...]Level{Linearizable, CausalConvergence, Causal} {
-			if c.settles(cheaper, level) {
-				return cheaper
+	if level == Sequential && c.settles(Linearizable, level) {
+		return Linearizable
+	}
+	verdict := c.decide(level)
+	if level == Sequential && verdict != Holds {
+		for _, plainer := range [...]Level{CausalConvergence, Causal} {
+			if c.settles(plainer, level) {
+				return plainer
 			}
 		}
 	}
-	if c.decide(level) != Unknown {
+	if verdict != Unknown {
 		return level
 	}
 	for other := range Eventual {
@@ -114,18 +119,24 @@ func (c *checker) decide(level Level) Verdict {
 			result = checkLinearizable(c.h, m, c.options)
 		case level == Eventual:
 			result = c.eventual()
-		default:
-			if c.order == nil {
-				c.order = newCausalOrder(c.h)
-			}
-			if result = c.order.decide(level, m); !c.options.Order {
+		case level == Sequential:
+			if result = checkSequential(c.h, m); !c.options.Order {
 				result.Order = nil
 			}
+		default:
+			result = c.causalOrder().decide(level, m)
 		}
 		result.Steps = min(m.used, m.limit)
 		c.decided[level], c.isDecided[level] = result, true
 	}
 	return c.decided[level].Verdict
+}
+
+func (c *checker) causalOrder() *causalOrder {
+	if c.order == nil {
+		c.order = newCausalOrder(c.h)
+	}
+	return c.order
 }
 
 // eventual trusts the final reads of a history without times to fail only if it
@@ -154,7 +165,7 @@ func (c *checker) explain(level Level) Result {
 		case level == Eventual:
 			result.Culprits = ascendingSet(result.Culprits)
 		default:
-			*result = c.order.narrow(level, *result, newMeter(c.ctx, c.options.Budget))
+			*result = c.causalOrder().narrow(level, *result, newMeter(c.ctx, c.options.Budget))
 			result.Steps = steps
 		}
 	}

@@ -11,8 +11,8 @@ import (
 // checking many small histories allocates next to nothing.
 type linearChecker struct {
 	h       *History
-	byKey   []int32 // the operations that may have taken effect, by key and then by call
-	starts  []int32 // where each key begins in byKey
+	byKey   groups  // the operations that may have taken effect, each key's in order of call
+	keyOf   []int32 // scratch for groupByKey
 	open    []int32 // the keys that are still undecided
 	points  []linearPoint
 	reg     register
@@ -52,33 +52,27 @@ func mayTakeEffect(op *Op) bool {
 	return op.Outcome == OK || op.Outcome == Crashed && op.Kind != Read
 }
 
+// effectiveKey is the key of an operation that may have taken effect, or else noNode.
+func effectiveKey(op *Op) int32 {
+	if mayTakeEffect(op) {
+		return op.Key
+	}
+	return noNode
+}
+
 func (c *linearChecker) groupByKey() {
 	ops := c.h.Ops
-	keys, inCallOrder := int32(0), true
+	keyOf, keys, inCallOrder, lastCall := zeroed(c.keyOf, len(ops)), int32(0), true, beforeAll
 	for i := range ops {
-		keys = max(keys, ops[i].Key+1)
-		inCallOrder = inCallOrder && (i == 0 || ops[i-1].Call <= ops[i].Call)
+		op := &ops[i]
+		keyOf[i], keys = effectiveKey(op), max(keys, op.Key+1)
+		inCallOrder, lastCall = inCallOrder && lastCall <= op.Call, op.Call
 	}
-	c.starts = zeroed(c.starts, int(keys)+2)
-	for i := range ops {
-		if mayTakeEffect(&ops[i]) {
-			c.starts[ops[i].Key+2]++
-		}
-	}
-	for k := range keys {
-		c.starts[k+2] += c.starts[k+1]
-	}
-	c.byKey = zeroed(c.byKey, int(c.starts[keys+1]))
-	for i := range ops {
-		if op := &ops[i]; mayTakeEffect(op) {
-			c.byKey[c.starts[op.Key+1]] = int32(i)
-			c.starts[op.Key+1]++
-		}
-	}
+	c.byKey.fill(keyOf, keys)
 	byCall := func(a, b int32) int { return cmp.Or(cmp.Compare(ops[a].Call, ops[b].Call), int(a-b)) }
-	c.open = c.open[:0]
+	c.keyOf, c.open = keyOf, c.open[:0]
 	for k := range keys {
-		if ids := c.opsOf(k); len(ids) > 0 {
+		if ids := c.byKey.of(k); len(ids) > 0 {
 			if !inCallOrder {
 				slices.SortFunc(ids, byCall)
 			}
@@ -87,18 +81,16 @@ func (c *linearChecker) groupByKey() {
 	}
 }
 
-func (c *linearChecker) opsOf(key int32) []int32 { return c.byKey[c.starts[key]:c.starts[key+1]] }
-
 // checkKeys goes round the keys, shortest first, with a growing allowance. None takes
 // more than its share of what is left, so that a hard key cannot hide an easy failure.
 func (c *linearChecker) checkKeys(m *meter, options Options) Result {
 	reason := OutOfBudget
-	slices.SortFunc(c.open, func(a, b int32) int { return cmp.Or(len(c.opsOf(a))-len(c.opsOf(b)), int(a-b)) })
+	slices.SortFunc(c.open, func(a, b int32) int { return cmp.Or(len(c.byKey.of(a))-len(c.byKey.of(b)), int(a-b)) })
 	for stepsPerOp := 1024.0; len(c.open) > 0; stepsPerOp *= 8 {
 		round, canGrow := c.open, false
 		c.open = c.open[:0]
 		for n, key := range round {
-			ids := c.opsOf(key)
+			ids := c.byKey.of(key)
 			if !options.Order && c.zones.passesPlainly(c.h, ids) {
 				m.spend(len(ids))
 				continue
@@ -178,13 +170,4 @@ func (c *linearChecker) mergedOrder() []int {
 		order[i] = int(p.op)
 	}
 	return order
-}
-
-// zeroed returns n zero elements, in buffer if they fit.
-func zeroed[T any](buffer []T, n int) []T {
-	if cap(buffer) < n {
-		return make([]T, n)
-	}
-	clear(buffer[:n])
-	return buffer[:n]
 }

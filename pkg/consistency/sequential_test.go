@@ -7,7 +7,7 @@ import (
 	"example.com/dsx/pkg/random"
 )
 
-func TestBackjumpingLosesNoSequentialOrder(t *testing.T) {
+func TestBackingUpLosesNoSequentialOrder(t *testing.T) {
 	for trial := range 60 {
 		rng := random.New(7, uint64(trial))
 		h := laggingStore{ops: 400, clients: 20, keys: 2 + rng.IntN(6), lag: 40, sticky: true, crashes: 0.05}.history(rng)
@@ -20,15 +20,31 @@ func TestBackjumpingLosesNoSequentialOrder(t *testing.T) {
 	}
 }
 
-func TestForcedPairsChangeNoSequentialVerdict(t *testing.T) {
+func TestLearningFromCirclesGivesTheVerdictOfTryingEveryOrder(t *testing.T) {
 	const trials = 1000
 	held := 0
 	for trial := range trials {
 		rng := random.New(8, uint64(trial))
 		h := withMishaps(rng, gossipHistory(rng, 40, 4, 3, 0))
-		plain := newInterleaving(h).search(&forcedOrder{}, newMeter(t.Context(), 0))
-		if got := checkSequential(newCausalOrder(h), newMeter(t.Context(), 0)); got.Verdict != plain.Verdict {
+		if trial%2 == 0 { // some writes become compare-and-sets of the value that their process last met
+			met := map[[2]int32]Value{}
+			for i := range h.Ops {
+				op := &h.Ops[i]
+				if op.Kind == Write && rng.IntN(8) == 0 {
+					op.Kind, op.Old = CAS, met[[2]int32{op.Process, op.Key}]
+				}
+				met[[2]int32{op.Process, op.Key}] = op.Value
+			}
+		}
+		mv, _ := newMoves(h, newMeter(t.Context(), 0))
+		if mv.unwritten != noNode {
+			continue
+		}
+		plain := newInterleaving(mv).run(newMeter(t.Context(), 0))
+		if got := newWaitSearch(mv, newMeter(t.Context(), 0)).search(); got.Verdict != plain.Verdict {
 			t.Fatalf("trial %d: got %+v, but a plain search gives %v", trial, got, plain.Verdict)
+		} else if got.Verdict == Fails && checkSequential(onlyOps(h, ascendingSet(got.Culprits)), newMeter(t.Context(), 0)).Verdict != Fails {
+			t.Fatalf("trial %d: the culprits %v pass by themselves", trial, got.Culprits)
 		}
 		if plain.Verdict == Holds {
 			held++
@@ -36,6 +52,15 @@ func TestForcedPairsChangeNoSequentialVerdict(t *testing.T) {
 	}
 	if held < trials/10 || held > trials*9/10 {
 		t.Errorf("%d of %d held", held, trials)
+	}
+}
+
+func TestALongHistoryFromLaggingReplicasIsOrderedInAFewStepsPerOperation(t *testing.T) {
+	for _, keys := range []int{1, 10, 100} {
+		h := laggingStore{ops: 10_000, clients: 50, keys: keys, lag: 100, sticky: true, crashes: 0.02}.history(random.New(9))
+		if r := checkSequential(h, newMeter(t.Context(), Budget(100*len(h.Ops)))); r.Verdict != Holds {
+			t.Errorf("%d keys: got %+v", keys, r)
+		}
 	}
 }
 

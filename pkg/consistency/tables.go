@@ -6,25 +6,35 @@ package consistency
 // groups sorts the numbers from 0 into numbered groups, each ascending.
 type groups struct{ starts, members []int32 }
 
-// groupBy puts each of n numbers into one of count groups, or into none if groupOf gives noNode.
-func groupBy(n int, count int32, groupOf func(int32) int32) groups {
-	starts := make([]int32, count+2)
-	for i := range int32(n) {
-		if group := groupOf(i); group != noNode {
-			starts[group+2]++
-		}
+// fill puts each number into the one of count groups that groupOf gives, or into none for noNode. It reuses g's memory.
+func (g *groups) fill(groupOf []int32, count int32) {
+	// A group is counted two places on, and filled from one place on, which leaves its start in its own place.
+	starts := zeroed(g.starts, int(count)+2)
+	for _, group := range groupOf {
+		starts[group+2]++
 	}
+	starts[1] = 0
 	for group := range count {
 		starts[group+2] += starts[group+1]
 	}
-	members := make([]int32, starts[count+1])
-	for i := range int32(n) {
-		if group := groupOf(i); group != noNode {
-			members[starts[group+1]] = i
+	members := zeroed(g.members, int(starts[count+1]))
+	for i, group := range groupOf {
+		if group != noNode {
+			members[starts[group+1]] = int32(i)
 			starts[group+1]++
 		}
 	}
-	return groups{starts[:count+1], members}
+	g.starts, g.members = starts[:count+1], members
+}
+
+// groupBy is fill for the first n numbers.
+func groupBy(n int, count int32, groupOf func(int32) int32) (g groups) {
+	each := make([]int32, n)
+	for i := range each {
+		each[i] = groupOf(int32(i))
+	}
+	g.fill(each, count)
+	return g
 }
 
 func (g groups) count() int32 { return int32(len(g.starts) - 1) }
@@ -65,4 +75,13 @@ func (t *valueTable) set(key int32, value Value, number int32) {
 	} else {
 		t.rest[keyedValue{key, value}] = number
 	}
+}
+
+// zeroed returns n zero elements, in buffer if they fit.
+func zeroed[T any](buffer []T, n int) []T {
+	if cap(buffer) < n {
+		return make([]T, n)
+	}
+	clear(buffer[:n])
+	return buffer[:n]
 }

@@ -11,8 +11,8 @@ const stepsPerProbedOp = 32
 // decide checks a level from Sequential to WritesFollowReads. A failure has a witness, and may have culprits.
 func (g *causalOrder) decide(level Level, m *meter) Result {
 	switch {
-	case level == Sequential:
-		return checkSequential(g, m)
+	case level == Sequential && g.unusable.Verdict != Fails:
+		return checkSequential(g.h, m)
 	case g.unusable.Reason != NoReason:
 		return g.unusable
 	case level == Causal:
@@ -82,25 +82,11 @@ func ascendingSet(ops []int) []int { return slices.Compact(slices.Sorted(slices.
 // narrow cuts a failure down until no operation can go, or m runs out.
 func (g *causalOrder) narrow(level Level, failure Result, m *meter) Result {
 	h := g.h
-	if failure.Culprits == nil && g.unusable.Reason == NoReason {
-		if near := g.failureNear(failure.Witness, level, m); near.Verdict == Fails {
-			failure = near
-		}
-	}
-	if failure.Culprits == nil {
-		for i := range h.Ops {
-			if mayTakeEffect(&h.Ops[i]) {
-				failure.Culprits = append(failure.Culprits, i)
-			}
-		}
-	}
 	failure.Culprits = ascendingSet(failure.Culprits)
 	if failure.Reason == UnwrittenValue || failure.Reason == FailedWriteRead {
 		return failure
 	}
-	if same := probe(h, failure.Culprits, level, m); same.Verdict == Fails {
-		failure = same
-	}
+	failure = g.failingPart(level, failure, m)
 	for chunk := (len(failure.Culprits) + 1) / 2; chunk > 0; {
 		before := len(failure.Culprits)
 		for end := before; end > 0 && m.spend(len(failure.Culprits)); end -= chunk {
@@ -114,6 +100,31 @@ func (g *causalOrder) narrow(level Level, failure Result, m *meter) Result {
 		}
 	}
 	failure.Witness = finderAmong(h, failure)
+	return failure
+}
+
+// failingPart gives a failure with culprits: its own, or those near its witness, or at worst every operation.
+func (g *causalOrder) failingPart(level Level, failure Result, m *meter) Result {
+	if len(failure.Culprits) > 0 {
+		switch same := probe(g.h, failure.Culprits, level, m); same.Verdict {
+		case Fails:
+			return same
+		case Unknown:
+			return failure
+		case Holds: // the search's culprits lack an operation that made a crashed one count
+		}
+	}
+	if g.unusable.Reason == NoReason {
+		if near := g.failureNear(failure.Witness, level, m); near.Verdict == Fails {
+			return near
+		}
+	}
+	failure.Culprits = nil
+	for i := range g.h.Ops {
+		if mayTakeEffect(&g.h.Ops[i]) {
+			failure.Culprits = append(failure.Culprits, i)
+		}
+	}
 	return failure
 }
 

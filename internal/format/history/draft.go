@@ -86,8 +86,8 @@ func (d *draft) add(op consistency.Op, v verb, line int) error {
 // room is how long to make a list that is full with count operations. Only a history
 // that has been announced as large gets much.
 func (d *draft) room(count int) int {
-	if count <= largeOps {
-		return min(d.window.Room(count), largeOps+2)
+	if count <= LargeOps {
+		return min(d.window.Room(count), LargeOps+2)
 	}
 	return min(d.window.Room(count), maxOps+1)
 }
@@ -95,7 +95,7 @@ func (d *draft) room(count int) int {
 // checkSize holds the history to its limits, and announces a large one.
 func (d *draft) checkSize(ops, line int) error {
 	count, text := max(ops, d.processes.Len()), d.values.Bytes()+d.processes.Bytes()+d.keys.Bytes()
-	if count > largeOps || text > largeValues {
+	if count > LargeOps || text > largeValues {
 		d.growLarge()
 	}
 	switch {

@@ -24,7 +24,10 @@ const (
 )
 
 // A history is large past either of these.
-const largeOps, largeValues = 100_000, 16 << 20
+const (
+	LargeOps    = 100_000
+	largeValues = 16 << 20
+)
 
 // Format is a way of writing a history down.
 type Format string

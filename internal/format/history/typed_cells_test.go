@@ -31,7 +31,7 @@ func TestRowsOfASpreadsheetGiveTheSameHistory(t *testing.T) {
 }
 
 func TestOnlyALargeHistoryIsAnnounced(t *testing.T) {
-	for ops, want := range map[int]int{10: 0, largeOps + 2: 1} {
+	for ops, want := range map[int]int{10: 0, LargeOps + 2: 1} {
 		calls := 0
 		_, err := Read(t.Context(), input.String("t", "P1:"+strings.Repeat(" r(x,0)", ops)), Options{OnLarge: func() { calls++ }})
 		if err != nil || calls != want {
