@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -24,27 +23,66 @@ func (s *Sim[M]) Submit(at time.Duration, to NodeID, request M) error {
 }
 
 func (s *Sim[M]) apply(step *Step, request *M) error {
-	target, reason := s.locate(step, request != nil)
+	message, reason := s.locate(step, request != nil)
 	if reason != "" {
-		return impossible(*step, reason)
+		return &ImpossibleError{Step: *step, Reason: reason}
 	}
 	if step.ID == 0 {
 		step.ID = s.lastStep + 1
 	}
-	s.lastStep = max(s.lastStep, step.ID)
-	s.now = max(s.now, step.At)
-	step.At = s.now
+	step.At = max(s.now, step.At)
+	return s.take(step, message, request)
+}
+
+// take takes a step that is possible, and has its ID and its time.
+func (s *Sim[M]) take(step *Step, message slot, request *M) error {
+	s.lastStep, s.now = max(s.lastStep, step.ID), step.At
 	if s.trace != nil {
-		s.record(step, target, request)
+		s.record(step, message, request)
 	}
-	err := s.handle(step, target, request)
-	if err == nil {
-		err = s.flush(step)
+	s.replies = s.replies[:0]
+	if !step.Kind.RunsNode() {
+		s.disturb(step, message)
+		return nil
+	}
+	h, env := &s.hosts[step.Node], &s.env
+	env.Clear()
+	env.Self, env.Now, s.lent = step.Node, step.At, h.source
+	if drift := s.drift(step.Node); drift != 0 {
+		env.Now = scale(s.now, 1+drift)
+	}
+	var err error
+	switch step.Kind {
+	case Deliver:
+		f := &s.messages.items[message]
+		s.messages.remove(message)
+		err = h.node.Receive(env, f.From, f.Body)
+	case Timeout:
+		s.stopTimer(h, step.Timer)
+		err = h.node.Timeout(env, step.Timer)
+	case Submit:
+		err = h.node.Receive(env, Outside, *request)
+	default:
+		if step.Kind == Restart {
+			s.halt(step.Node)
+		}
+		h.status = up
+		err = h.node.Start(env)
+	}
+	if h.source = s.lent; err == nil {
+		err = s.flush(step, h)
 	}
 	if err != nil {
 		return fmt.Errorf("node %d at %v: %w", step.Node, s.now, err)
 	}
 	return nil
+}
+
+func (s *Sim[M]) drift(id NodeID) float64 {
+	if int(id) < len(s.drifts) {
+		return s.drifts[id]
+	}
+	return 0
 }
 
 // locate says why a step is impossible, or finds its message if it has one.
@@ -96,61 +134,27 @@ func (st status) forbids(kind Kind) (reason string) {
 }
 
 func (s *Sim[M]) locateMessage(step *Step) (message slot, reason string) {
-	// The message that is due first is at the front.
-	for _, d := range s.messages.heap {
-		if f := &s.messages.items[d.slot]; f.ID == step.Message && f.To == step.Node {
-			if s.links.broken && step.Kind == Deliver && s.links.blocks(f.From, f.To) {
-				return noSlot, "the link is broken"
-			}
-			return d.slot, ""
+	if message = s.find(step.Node, step.Message); message == noSlot {
+		return noSlot, "the message is not in flight"
+	}
+	if step.Kind == Deliver && s.blocks(s.messages.items[message].From, step.Node) {
+		return noSlot, "the link is broken"
+	}
+	return message, ""
+}
+
+// find returns the slot of a message in flight, or noSlot.
+func (s *Sim[M]) find(to NodeID, id MessageID) slot {
+	q := &s.messages
+	if first, d := q.first(); d.inFlight() && q.items[first].To == to && q.items[first].ID == id {
+		return first
+	}
+	for i, d := range q.dues {
+		if f := &q.items[i]; f.ID == id && f.To == to && d.inFlight() {
+			return slot(i)
 		}
 	}
-	return noSlot, "the message is not in flight"
-}
-
-func (s *Sim[M]) record(step *Step, message slot, request *M) {
-	event := Event[M]{Step: *step}
-	switch {
-	case message != noSlot:
-		event.Packet = s.messages.items[message].Packet
-	case step.Kind == Submit:
-		event.Packet = Packet[M]{From: Outside, To: step.Node, SentAt: s.now, Body: *request}
-	case step.Kind == Partition:
-		event.Groups = step.Groups.clone()
-	}
-	*s.trace = append(*s.trace, event)
-}
-
-// handle does what a possible step says, leaving the node's requests in the outbox.
-func (s *Sim[M]) handle(step *Step, message slot, request *M) error {
-	env := &s.env
-	env.Clear()
-	s.replies = s.replies[:0]
-	if !step.Kind.RunsNode() {
-		s.disturb(step, message)
-		return nil
-	}
-	h := &s.hosts[step.Node]
-	env.Self, env.Now, env.Rand = step.Node, s.now, &h.random.Rand
-	if h.drift != 0 {
-		env.Now = scale(s.now, 1+h.drift)
-	}
-	switch step.Kind {
-	case Deliver:
-		s.messages.remove(message)
-		f := &s.messages.items[message] // intact until the flush reuses its slot
-		return h.node.Receive(env, f.From, f.Body)
-	case Timeout:
-		s.stopTimer(h, step.Timer)
-		return h.node.Timeout(env, step.Timer)
-	case Submit:
-		return h.node.Receive(env, Outside, *request)
-	case Restart:
-		s.halt(step.Node)
-	default:
-	}
-	h.status = up
-	return h.node.Start(env)
+	return noSlot
 }
 
 // disturb takes a step in which no node runs.
@@ -169,7 +173,7 @@ func (s *Sim[M]) disturb(step *Step, message slot) {
 		s.hosts[step.Node].status = up
 		s.hold(step.Node, false)
 	default:
-		s.links.change(step, len(s.hosts))
+		s.changeLinks(step)
 	}
 }
 
@@ -179,98 +183,78 @@ func (s *Sim[M]) halt(id NodeID) {
 		s.hold(id, false)
 	}
 	h.status = down
-	for timer := range h.timers {
+	for timer := range h.timers.len() {
 		s.stopTimer(h, Timer(timer))
 	}
 }
 
 func (s *Sim[M]) duplicate(message slot) {
-	original := s.messages.items[message].Packet
-	twin := s.send(&Step{}, &Outgoing[M]{To: original.To})
-	twin.Packet = original
-	for _, f := range [...]*flight[M]{&s.messages.items[message], twin} {
-		if f.fate == Duplicate {
-			f.fate = Deliver
+	q := &s.messages
+	original := q.items[message]
+	twin, p := q.add(s.route(original.To))
+	*p = original
+	for _, each := range [...]slot{message, twin} {
+		if d := &q.dues[each]; d.fate() == Duplicate {
+			d.order ^= uint64(Duplicate ^ Deliver)
 		}
 	}
 }
 
 // flush carries out the outbox: all of it or, with an error, none.
-func (s *Sim[M]) flush(step *Step) error {
-	out := &s.env.Outbox
-	for i := range out.Messages {
-		to := out.Messages[i].To
-		if to == Outside {
+func (s *Sim[M]) flush(step *Step, h *host[M]) error {
+	messages, hosts := s.env.Messages, s.hosts
+	for i := range messages {
+		if to := messages[i].To; uint(to) < uint(len(hosts)) {
+			hosts[to].sentNow = 0
+		} else if to != Outside {
+			return fmt.Errorf("sent to node %d, but there are %d nodes, numbered from 0", to, len(hosts))
+		}
+	}
+	for _, change := range s.env.Timers {
+		if change.Stop {
+			s.stopTimer(h, change.Timer)
+		} else {
+			s.setTimer(h, step.Node, change.Timer, change.After)
+		}
+	}
+	for i := range messages {
+		out := &messages[i]
+		if out.To == Outside {
+			s.replies = append(s.replies, out.Body)
 			continue
 		}
-		if !s.exists(to) {
-			return fmt.Errorf("sent to node %d, but there are %d nodes, numbered from 0", to, len(s.hosts))
-		}
-		s.hosts[to].sentNow = 0
-	}
-	for _, change := range out.Timers {
-		if change.Stop {
-			s.stopTimer(&s.hosts[step.Node], change.Timer)
-		} else {
-			s.setTimer(step.Node, change.Timer, change.After)
+		_, p := s.messages.add(s.route(out.To))
+		to := &hosts[out.To]
+		p.ID, p.From, p.To, p.SentAt = MessageID{Cause: step.ID, Nth: to.sentNow}, step.Node, out.To, step.At
+		p.Body = out.Body
+		if to.sentNow++; s.trace != nil {
+			s.recordSent(p)
 		}
 	}
-	var event *Event[M]
 	if s.trace != nil {
-		event = &(*s.trace)[len(*s.trace)-1]
-		event.Timers = slices.Concat(out.Timers)
-	}
-	for i := range out.Messages {
-		message := &out.Messages[i]
-		if message.To == Outside {
-			s.replies = append(s.replies, message.Body)
-		} else if f := s.send(step, message); event != nil {
-			event.Sent = append(event.Sent, f.Packet)
-		}
-	}
-	if event != nil {
-		event.Replies = slices.Concat(s.replies)
+		s.recordOutcome()
 	}
 	return nil
 }
 
-func (s *Sim[M]) send(step *Step, message *Outgoing[M]) *flight[M] {
-	at, fate := s.config.Network.fate(&s.network.Rand, s.now)
-	s.scheduled++
-	added := s.messages.add(at, s.scheduled)
-	f, to := &s.messages.items[added], &s.hosts[message.To]
-	f.ID = MessageID{Cause: step.ID, Nth: to.sentNow}
-	f.From, f.To, f.SentAt, f.due, f.fate = step.Node, message.To, s.now, at, fate
-	f.Body = message.Body
-	to.sentNow++
-	if to.status == paused {
-		s.messages.hold(added, at, true)
+func (s *Sim[M]) setTimer(h *host[M], id NodeID, timer Timer, wait time.Duration) {
+	if drift := s.drift(id); drift != 0 {
+		wait = scale(max(wait, 0), 1/(1+drift))
 	}
-	return f
-}
-
-func (s *Sim[M]) setTimer(id NodeID, timer Timer, wait time.Duration) {
-	h := &s.hosts[id]
-	for len(h.timers) <= int(timer) {
-		h.timers = append(h.timers, noSlot)
+	s.scheduled += orderStep
+	d := due{at: uint64(after(s.now, wait)), order: s.scheduled}
+	if running := h.timers.get(timer); running != noSlot {
+		s.timers.move(running, d)
+		return
 	}
-	if h.drift != 0 {
-		wait = scale(max(wait, 0), 1/(1+h.drift))
-	}
-	at := after(s.now, wait)
-	s.scheduled++
-	if running := h.timers[timer]; running != noSlot {
-		s.timers.move(running, at, s.scheduled)
-	} else {
-		h.timers[timer] = s.timers.add(at, s.scheduled)
-	}
-	a := &s.timers.items[h.timers[timer]]
-	a.due, a.node, a.timer = at, id, timer
+	added, a := s.timers.add(d)
+	a.node, a.timer = id, timer
+	h.timers.set(timer, added)
 }
 
 func (s *Sim[M]) stopTimer(h *host[M], timer Timer) {
-	if int(timer) < len(h.timers) && h.timers[timer] != noSlot {
-		s.timers.remove(h.timers[timer])
-		h.timers[timer] = noSlot
+	if running := h.timers.get(timer); running != noSlot {
+		h.timers.set(timer, noSlot)
+		s.timers.remove(running)
 	}
 }

@@ -308,3 +308,15 @@ func TestAPostponedMessageArrivesLateAndOnlyOnce(t *testing.T) {
 		t.Errorf("it arrived at %v", arrivals)
 	}
 }
+
+func TestAMessageThatIsNeverDueOutlastsAPause(t *testing.T) {
+	s := chat(t, sim.Config{Network: sim.Network{Delay: sim.Fixed(sim.Forever)}}, 1, chatter{})
+	must(t, s.Run(t.Context(), 9*ms, nil))
+	want := s.InFlight()
+	for _, kind := range []sim.Kind{sim.Pause, sim.Resume} {
+		must(t, s.Apply(sim.Step{Kind: kind}))
+		if got := s.InFlight(); len(got) == 0 || !slices.Equal(got, want) {
+			t.Errorf("after a %v, in flight are %v; want %v", kind, got, want)
+		}
+	}
+}

@@ -20,17 +20,13 @@ func (g Groups) clone() *Groups {
 
 // links is who can reach whom. It grows with the nodes and the cuts, not with the pairs.
 type links struct {
-	broken bool  // false only if every link works
-	sides  []int // by node; empty without a partition
-	cuts   map[link]struct{}
+	sides []int // by node; empty without a partition
+	cuts  map[link]struct{}
 }
 
 type link struct{ from, to NodeID }
 
-func (l *links) heal() {
-	l.broken, l.sides = false, l.sides[:0]
-	clear(l.cuts)
-}
+func (s *Sim[M]) blocks(from, to NodeID) bool { return s.broken && s.links.blocks(from, to) }
 
 func (l *links) blocks(from, to NodeID) bool {
 	if len(l.sides) > 0 && l.sides[from] != l.sides[to] {
@@ -40,7 +36,11 @@ func (l *links) blocks(from, to NodeID) bool {
 	return cut
 }
 
-func (l *links) change(step *Step, nodes int) {
+func (s *Sim[M]) changeLinks(step *Step) {
+	if s.links == nil {
+		s.links = new(links)
+	}
+	l, nodes := s.links, len(s.hosts)
 	there, back := link{step.Node, step.Peer}, link{step.Peer, step.Node}
 	if step.OneWay {
 		back = there
@@ -63,15 +63,16 @@ func (l *links) change(step *Step, nodes int) {
 			}
 		}
 	default:
-		l.heal()
+		l.sides = l.sides[:0]
+		clear(l.cuts)
 	}
-	l.broken = len(l.sides) > 0 || len(l.cuts) > 0
+	s.broken = len(l.sides) > 0 || len(l.cuts) > 0
 }
 
 // Reaches reports whether the link from one node to another works. A message is
 // lost if its link is broken when it falls due, whenever it was sent.
 func (s *Sim[M]) Reaches(from, to NodeID) bool {
-	return s.exists(from) && s.exists(to) && !s.links.blocks(from, to)
+	return s.exists(from) && s.exists(to) && !s.blocks(from, to)
 }
 
 // checkLinks says why a change to the links is impossible, or "".
@@ -100,4 +101,4 @@ func (s *Sim[M]) checkLinks(step *Step) (reason string) {
 }
 
 // Connected reports whether no Cut or Partition is in force.
-func (s *Sim[M]) Connected() bool { return !s.links.broken }
+func (s *Sim[M]) Connected() bool { return !s.broken }

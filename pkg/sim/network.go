@@ -1,9 +1,9 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 )
 
@@ -29,7 +29,7 @@ func (n *Network) validate() error {
 	if n.Reordering > 0 && n.Holdup == nil {
 		return errors.New("reordering needs a Holdup")
 	}
-	return errors.Join(probability("loss", n.Loss), probability("duplication", n.Duplication), probability("reordering", n.Reordering))
+	return cmp.Or(probability("loss", n.Loss), probability("duplication", n.Duplication), probability("reordering", n.Reordering))
 }
 
 func probability(name string, p float64) error {
@@ -41,13 +41,12 @@ func probability(name string, p float64) error {
 
 func (n *Network) calm(at time.Duration) bool { return n.CalmAt > 0 && at >= n.CalmAt }
 
-// fate draws when a message that is sent now falls due, and what befalls it then.
-func (n *Network) fate(r *rand.Rand, now time.Duration) (at time.Duration, fate Kind) {
-	at = now
+// route draws when a message that is sent now falls due, and what befalls it then.
+func (s *Sim[M]) route(to NodeID) due {
+	n, r, at, fate := &s.network, &s.chance.Rand, s.now, Deliver
 	if n.Reordering > 0 && r.Float64() < n.Reordering {
-		at = after(now, n.Holdup.Draw(r))
-		if n.calm(at) {
-			at = max(now, n.CalmAt)
+		if at = after(at, n.Holdup.Draw(r)); n.calm(at) {
+			at = max(s.now, n.CalmAt)
 		}
 	}
 	if n.Delay != nil {
@@ -56,9 +55,14 @@ func (n *Network) fate(r *rand.Rand, now time.Duration) (at time.Duration, fate 
 	switch {
 	case n.calm(at):
 	case n.Loss > 0 && r.Float64() < n.Loss:
-		return at, Drop
+		fate = Drop
 	case n.Duplication > 0 && r.Float64() < n.Duplication:
-		return at, Duplicate
+		fate = Duplicate
 	}
-	return at, Deliver
+	s.scheduled += orderStep
+	d := due{at: uint64(at), order: s.scheduled | uint64(fate)}
+	if s.hosts[to].status == paused {
+		d.at |= parked
+	}
+	return d
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -23,6 +24,7 @@ const (
 
 // Config is the world that the nodes run in.
 type Config struct {
+	Seed    uint64 // of the first run; [Sim.Reset] begins others
 	Network Network
 	Down    []NodeID // nodes that do not start with the others
 	// Drift is how fast each node's clock gains, by NodeID: at 0.01 it shows 101 s
@@ -49,84 +51,77 @@ func (c *Config) validate(nodes int) error {
 
 // Sim is a cluster of nodes with messages of type M, and its virtual time.
 type Sim[M any] struct {
-	config   Config
 	hosts    []host[M]
-	messages queue[flight[M]]
+	drifts   []float64
+	network  Network
+	links    *links // nil until a link first breaks
+	messages queue[Packet[M]]
 	timers   queue[alarm]
-	network  random.Stream
-	links    links
 	env      Env[M]
 	replies  []M
 	trace    *Trace[M]
 
+	chance random.Stream // the network's
+	// dice is env.Rand. A node lends it its own source for the length of a step.
+	dice rand.Rand
+	lent rand.PCG
+
 	now       time.Duration
 	lastStep  StepID
-	scheduled uint64 // how many messages and timers so far, which breaks ties in time
-	booted    int    // the nodes before this one are not waiting to start
+	scheduled uint64 // the order of the latest message or timer, which breaks ties in time
+	booted    NodeID // the nodes before this one are not waiting to start
+	broken    bool   // some link does not work
 
-	// room is where the queues and the outbox begin, which spares New a dozen allocations.
-	room struct {
-		messages queueRoom[flight[M]]
-		timers   queueRoom[alarm]
-		outgoing [4]Outgoing[M]
-		changes  [4]TimerChange
-	}
+	room room[M]
 }
 
-// host is what the simulator keeps for one node.
-type host[M any] struct {
-	node   Node[M]
-	status status
-	timers []slot // by Timer
-	drift  float64
-	random random.Stream
-	// sentNow counts the messages to this node from the step in progress.
-	sentNow   uint32
-	timerRoom [3]slot // where timers begins
-}
-
-type status uint8
-
+// What a Sim has room for from the start: a round of messages from each of two nodes among five.
 const (
-	waiting status = iota // for its first start
-	up
-	down
-	paused
+	roomNodes    = 5
+	roomMessages = 2 * roomNodes
+	roomTimers   = roomNodes + 1
 )
 
-// flight is a message on its way. One that the network has doomed stays in
-// flight until its Drop step, so that another chooser may still deliver it.
-type flight[M any] struct {
-	Packet[M]
-	due  time.Duration
-	fate Kind // of the step that the network proposes for it
+// room is where a Sim's slices begin. Allocating them one by one would cost as much as a short run.
+type room[M any] struct {
+	hosts    [roomNodes]host[M]
+	outgoing [roomNodes - 1]Outgoing[M]
+	changes  [2]TimerChange
+
+	packets       [roomMessages]Packet[M]
+	packetDues    [roomMessages]due
+	packetWinners [roomMessages]slot
+	alarms        [roomTimers]alarm
+	alarmDues     [roomTimers]due
+	alarmWinners  [roomTimers]slot
 }
 
 type alarm struct {
-	due   time.Duration
 	node  NodeID
 	timer Timer
 }
 
-// New returns a simulator of the given nodes, reset with seed 0. A node's
-// index is its NodeID.
+// New returns a simulator of the given nodes, reset with the config's seed. A
+// node's index is its NodeID.
 func New[M any, N Node[M]](config Config, nodes []N) (*Sim[M], error) {
 	if err := config.validate(len(nodes)); err != nil {
 		return nil, err
 	}
-	config.Down = slices.Clone(config.Down)
-	s := &Sim[M]{config: config, hosts: make([]host[M], len(nodes))}
-	for i, drift := range config.Drift {
-		s.hosts[i].drift = drift
-	}
+	s := new(Sim[M])
+	r := &s.room
+	s.hosts = resized(r.hosts[:0], len(nodes))
 	for i, node := range nodes {
-		h := &s.hosts[i]
-		h.node, h.timers = node, h.timerRoom[:0]
+		s.hosts[i].node = node
 	}
-	s.messages, s.timers = s.room.messages.queue(), s.room.timers.queue()
-	s.env.Outbox = Outbox[M]{Messages: s.room.outgoing[:0], Timers: s.room.changes[:0]}
-	s.env.Nodes = len(nodes)
-	s.Reset(0)
+	for _, id := range config.Down {
+		s.hosts[id].initially = down
+	}
+	s.network, s.drifts = config.Network, slices.Clone(config.Drift)
+	s.messages.items, s.messages.dues, s.messages.winners = r.packets[:], r.packetDues[:], r.packetWinners[:]
+	s.timers.items, s.timers.dues, s.timers.winners = r.alarms[:], r.alarmDues[:], r.alarmWinners[:]
+	s.dice = *rand.New(&s.lent)
+	s.env.Nodes, s.env.Rand, s.env.Messages, s.env.Timers = len(nodes), &s.dice, r.outgoing[:0], r.changes[:0]
+	s.Reset(config.Seed)
 	return s, nil
 }
 
@@ -134,20 +129,16 @@ func New[M any, N Node[M]](config Config, nodes []N) (*Sim[M], error) {
 // Its first steps start the nodes.
 func (s *Sim[M]) Reset(seed uint64) {
 	s.now, s.lastStep, s.scheduled, s.booted, s.trace = 0, 0, 0, 0, nil
-	s.messages.clear()
-	s.timers.clear()
-	s.links.heal()
+	if s.broken {
+		s.changeLinks(&Step{Kind: Heal})
+	}
+	s.messages.clear(roomMessages)
+	s.timers.clear(roomTimers)
 	s.replies = s.replies[:0]
-	s.network.Reset(seed, networkStream)
+	s.chance.Reset(seed, networkStream)
 	nodeSeed := random.Derive(seed, nodeStreams)
 	for i := range s.hosts {
-		h := &s.hosts[i]
-		h.node.Reset()
-		h.status, h.timers = waiting, h.timers[:0]
-		h.random.Reset(nodeSeed + uint64(i))
-	}
-	for _, id := range s.config.Down {
-		s.hosts[id].status = down
+		s.hosts[i].reset(nodeSeed + uint64(i))
 	}
 }
 
@@ -156,7 +147,7 @@ func (s *Sim[M]) SetNetwork(network Network) error {
 	if err := network.validate(); err != nil {
 		return err
 	}
-	s.config.Network = network
+	s.network = network
 	return nil
 }
 
@@ -165,7 +156,7 @@ func (s *Sim[M]) Replies() []M { return s.replies }
 
 // TimerSet reports whether one of a node's timers is running.
 func (s *Sim[M]) TimerSet(id NodeID, timer Timer) bool {
-	return s.exists(id) && int(timer) < len(s.hosts[id].timers) && s.hosts[id].timers[timer] != noSlot
+	return s.exists(id) && s.hosts[id].timers.get(timer) != noSlot
 }
 
 // Now is the time of the latest step.
@@ -177,7 +168,7 @@ func (s *Sim[M]) Up(id NodeID) bool { return s.exists(id) && s.hosts[id].status 
 func (s *Sim[M]) exists(id NodeID) bool { return id >= 0 && int(id) < len(s.hosts) }
 
 // Backlog is how many messages are in flight.
-func (s *Sim[M]) Backlog() int { return len(s.messages.heap) }
+func (s *Sim[M]) Backlog() int { return int(s.messages.count) }
 
 // InFlight lists the messages that can be delivered or dropped, oldest first.
 func (s *Sim[M]) InFlight() []Packet[M] { return s.Matching(func(*Packet[M]) bool { return true }) }
@@ -185,16 +176,17 @@ func (s *Sim[M]) InFlight() []Packet[M] { return s.Matching(func(*Packet[M]) boo
 // Matching is InFlight for the messages that match accepts, and copies no others.
 // It must not change or keep them.
 func (s *Sim[M]) Matching(match func(*Packet[M]) bool) []Packet[M] {
-	var dues []due
-	for _, d := range s.messages.heap {
-		if match(&s.messages.items[d.slot].Packet) {
-			dues = append(dues, d)
+	q := &s.messages
+	var slots []int
+	for i, d := range q.dues {
+		if d.inFlight() && match(&q.items[i]) {
+			slots = append(slots, i)
 		}
 	}
-	slices.SortFunc(dues, func(a, b due) int { return cmp.Compare(a.order&^parked, b.order&^parked) })
-	packets := make([]Packet[M], len(dues))
-	for i, d := range dues {
-		packets[i] = s.messages.items[d.slot].Packet
+	slices.SortFunc(slots, func(a, b int) int { return cmp.Compare(q.dues[a].order, q.dues[b].order) })
+	packets := make([]Packet[M], len(slots))
+	for i, slot := range slots {
+		packets[i] = q.items[slot]
 	}
 	return packets
 }
@@ -203,8 +195,8 @@ func (s *Sim[M]) Matching(match func(*Packet[M]) bool) []Packet[M] {
 // without copying them. They must not be changed, nor kept past the next step.
 func (s *Sim[M]) Inbound(to NodeID) iter.Seq[*Packet[M]] {
 	return func(yield func(*Packet[M]) bool) {
-		for _, d := range s.messages.heap {
-			if f := &s.messages.items[d.slot]; f.To == to && !yield(&f.Packet) {
+		for i, d := range s.messages.dues {
+			if f := &s.messages.items[i]; d.inFlight() && f.To == to && !yield(f) {
 				return
 			}
 		}
@@ -215,37 +207,40 @@ func (s *Sim[M]) Inbound(to NodeID) iter.Seq[*Packet[M]] {
 // nothing more will happen. A message is dropped when it would have arrived, if
 // the network lost it, its link is broken or its node is down.
 func (s *Sim[M]) Next() (step Step, ok bool) {
-	ok = s.choose(&step)
+	_, ok = s.choose(&step)
 	return step, ok
 }
 
-func (s *Sim[M]) choose(step *Step) bool {
-	*step = Step{ID: s.lastStep + 1, At: s.now}
-	for ; s.booted < len(s.hosts); s.booted++ {
+// choose fills in an empty step, and returns the slot of its message if it has one.
+func (s *Sim[M]) choose(step *Step) (message slot, found bool) {
+	step.ID, step.At, message = s.lastStep+1, s.now, noSlot
+	for ; int(s.booted) < len(s.hosts); s.booted++ {
 		if s.hosts[s.booted].status == waiting {
-			step.Kind, step.Node = Start, NodeID(s.booted)
-			return true
+			step.Kind, step.Node = Start, s.booted
+			return noSlot, true
 		}
 	}
-	found := false
-	switch messages, timers := s.messages.heap, s.timers.heap; {
-	case len(messages) > 0 && (len(timers) == 0 || messages[0].before(timers[0])):
-		f := &s.messages.items[messages[0].slot]
-		step.Kind, step.Node, step.Message, step.At = f.fate, f.To, f.ID, max(s.now, messages[0].at)
-		if s.hosts[f.To].status != up || s.links.broken && s.links.blocks(f.From, f.To) {
-			step.Kind = Drop
+	first, arrival := s.messages.first()
+	timer, expiry := s.timers.first()
+	switch {
+	case arrival.at < parked && arrival.precedes(expiry) == 1:
+		f := &s.messages.items[first]
+		kind := arrival.fate()
+		if s.hosts[f.To].status != up || s.blocks(f.From, f.To) {
+			kind = Drop
 		}
-		found = messages[0].order < parked
-	case len(timers) > 0:
-		a := &s.timers.items[timers[0].slot]
-		step.Kind, step.Node, step.Timer, step.At = Timeout, a.node, a.timer, max(s.now, timers[0].at)
-		found = timers[0].order < parked
+		step.Kind, step.Node, step.Message, step.At = kind, f.To, f.ID, max(s.now, arrival.time())
+		message, found = first, true
+	case expiry.at < parked:
+		a := s.timers.items[timer]
+		step.Kind, step.Node, step.Timer, step.At = Timeout, a.node, a.timer, max(s.now, expiry.time())
+		found = true
 	}
-	if calmAt := s.config.Network.CalmAt; s.links.broken && calmAt > 0 && (!found || step.At >= calmAt) {
+	if calmAt := s.network.CalmAt; s.broken && calmAt > 0 && (!found || step.At >= calmAt) {
 		*step = Step{ID: step.ID, At: max(s.now, calmAt), Kind: Heal, Node: Nobody}
-		return true
+		return noSlot, true
 	}
-	return found
+	return message, found
 }
 
 // Run takes steps as they fall due, up to and including the time until. After
@@ -253,17 +248,20 @@ func (s *Sim[M]) choose(step *Step) bool {
 // The clock stays at the last step taken, which may be before until.
 func (s *Sim[M]) Run(ctx context.Context, until time.Duration, proceed func(Step) bool) error {
 	const stepsPerLook = 1024
-	var step Step
-	for taken := 0; s.choose(&step) && step.At <= until; taken++ {
+	for taken := 0; ; taken++ {
+		var step Step
+		message, found := s.choose(&step)
+		if !found || step.At > until {
+			return nil
+		}
 		if taken%stepsPerLook == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err := s.apply(&step, nil); err != nil {
+		if err := s.take(&step, message, nil); err != nil {
 			return err
 		}
 		if proceed != nil && !proceed(step) {
-			break
+			return nil
 		}
 	}
-	return nil
 }

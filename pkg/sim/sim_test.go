@@ -3,7 +3,6 @@ package sim_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -249,21 +248,5 @@ func TestAWarmSimulatorRunsWithoutAllocating(t *testing.T) {
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations per run", allocations)
-	}
-}
-
-func BenchmarkStep(b *testing.B) {
-	for _, nodes := range []int{5, 1000} {
-		b.Run(fmt.Sprintf("nodes=%d", nodes), func(b *testing.B) {
-			s := chat(b, rough, nodes, chatter{})
-			must(b, s.Run(b.Context(), 100*ms, nil))
-			b.ReportAllocs()
-			for b.Loop() {
-				step, _ := s.Next()
-				if err := s.Apply(step); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
 	}
 }

@@ -127,10 +127,6 @@ func (p Packet[M]) Step(kind Kind) Step {
 	return Step{Kind: kind, Node: p.To, Message: p.ID}
 }
 
-func impossible(step Step, reason string) error {
-	return &ImpossibleError{Step: step, Reason: reason}
-}
-
 // ImpossibleError says why a step cannot be taken. It wraps [ErrImpossible].
 type ImpossibleError struct {
 	Step   Step

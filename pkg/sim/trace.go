@@ -1,6 +1,9 @@
 package sim
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Trace is the record of a run. Taking its moves after a Reset with the same
 // seed repeats the run, whatever the network's settings.
@@ -36,4 +39,27 @@ func (e Event[M]) Move() Move[M] {
 // A nil trace stops the recording.
 func (s *Sim[M]) Record(trace *Trace[M]) {
 	s.trace = trace
+}
+
+func (s *Sim[M]) record(step *Step, message slot, request *M) {
+	event := Event[M]{Step: *step}
+	switch {
+	case message != noSlot:
+		event.Packet = s.messages.items[message]
+	case step.Kind == Submit:
+		event.Packet = Packet[M]{From: Outside, To: step.Node, SentAt: s.now, Body: *request}
+	case step.Kind == Partition:
+		event.Groups = step.Groups.clone()
+	}
+	*s.trace = append(*s.trace, event)
+}
+
+func (s *Sim[M]) recordSent(p *Packet[M]) {
+	event := &(*s.trace)[len(*s.trace)-1]
+	event.Sent = append(event.Sent, *p)
+}
+
+func (s *Sim[M]) recordOutcome() {
+	event := &(*s.trace)[len(*s.trace)-1]
+	event.Timers, event.Replies = slices.Concat(s.env.Timers), slices.Concat(s.replies)
 }
