@@ -38,11 +38,9 @@ func (silent) Infof(string, ...any)  {}
 
 var etcdLogger = silent{&etcd.DefaultLogger{Logger: log.New(io.Discard, "", 0)}}
 
-func newEtcdCluster() (raftCluster, error) { return &etcdCluster{}, nil }
-
-// elect has no use for a seed: etcd draws its timeouts from crypto/rand.
-func (c *etcdCluster) elect(ctx context.Context, _ uint64) (err error) {
-	*c = etcdCluster{sent: c.sent[:0], arriving: c.arriving}
+// electInEtcd has no use for a seed: etcd draws its timeouts from crypto/rand.
+func electInEtcd(ctx context.Context, _ uint64) (_ *etcdCluster, err error) {
+	c := &etcdCluster{}
 	// Members given in a snapshot spare each node five entries of configuration changes.
 	members := &raftpb.Snapshot{Metadata: &raftpb.SnapshotMetadata{
 		Index: new(uint64(1)), Term: new(uint64(1)), ConfState: &raftpb.ConfState{Voters: []uint64{1, 2, 3, 4, 5}},
@@ -51,17 +49,17 @@ func (c *etcdCluster) elect(ctx context.Context, _ uint64) (err error) {
 		n := &c.nodes[i]
 		n.storage = etcd.NewMemoryStorage()
 		if err := n.storage.ApplySnapshot(members); err != nil {
-			return err
+			return nil, err
 		}
 		n.RawNode, err = etcd.NewRawNode(&etcd.Config{
 			ID: uint64(i + 1), ElectionTick: int(electionTimeout / etcdTick), HeartbeatTick: int(raftHeartbeat / etcdTick),
 			Storage: n.storage, MaxSizePerMsg: math.MaxUint64, MaxInflightMsgs: 256, Logger: etcdLogger,
 		})
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return c.run(ctx, func() bool { return c.leader != nil })
+	return c, c.run(ctx, func() bool { return c.leader != nil })
 }
 
 func (c *etcdCluster) write(ctx context.Context, value int32) error {

@@ -3,19 +3,23 @@ package main
 import "testing"
 
 func TestBothRaftsElectALeaderThatAppliesEachWrite(t *testing.T) {
-	for name, build := range map[string]func() (raftCluster, error){"dsx": newDsxCluster, "etcd": newEtcdCluster} {
-		c, err := build()
+	t.Run("dsx", func(t *testing.T) { electAndWrite(t, electInDsx) })
+	t.Run("etcd", func(t *testing.T) { electAndWrite(t, electInEtcd) })
+}
+
+func electAndWrite[C raftCluster](t *testing.T, elect election[C]) {
+	t.Helper()
+	for seed := range uint64(3) {
+		c, err := elect(t.Context(), seed)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for seed := range uint64(3) {
-			if err := c.elect(t.Context(), seed); err != nil || c.value() != 0 {
-				t.Fatalf("%s: after a cold election the value is %d, with error %v", name, c.value(), err)
-			}
-			for _, value := range []int32{7, 3} {
-				if err := c.write(t.Context(), value); err != nil || c.value() != value {
-					t.Fatalf("%s: wrote %d and holds %d, with error %v", name, value, c.value(), err)
-				}
+		if c.value() != 0 {
+			t.Fatalf("after a cold election the value is %d", c.value())
+		}
+		for _, value := range []int32{7, 3} {
+			if err := c.write(t.Context(), value); err != nil || c.value() != value {
+				t.Fatalf("wrote %d and holds %d, with error %v", value, c.value(), err)
 			}
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // scenario need not name its client. Each command goes to a client that has no
 // other under way, and a client whose command is never answered waits for ever.
 type clients struct {
-	journal  raft.Journal
+	journal  journal
 	commands []raft.Command // by operation of the journal
 	current  []int          // by client: its latest operation
 	idle     []uint16
@@ -127,19 +127,5 @@ func (s *server) Receive(env *raft.Env, from sim.NodeID, m raft.Message) error {
 	if from == sim.Outside {
 		m.Command = s.clients.admit(m.Command, env.Now)
 	}
-	defer redirect(env)
 	return s.Node.Receive(env, from, m)
-}
-
-func (s *server) Timeout(env *raft.Env, timer sim.Timer) error {
-	defer redirect(env)
-	return s.Node.Timeout(env, timer)
-}
-
-func redirect(env *raft.Env) {
-	for i := range env.Messages {
-		if out := &env.Messages[i]; out.Body.Kind == raft.ClientReply {
-			out.To = sim.Outside
-		}
-	}
 }

@@ -15,12 +15,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It counts the distinct nodes that granted one.",
 			Why:   "The network can deliver a message twice, and one voter then stands in for two.",
 		},
-		Patch: raft.Rules{Tally: func(grants []int) (replies int) {
-			for _, count := range grants {
-				replies += count
-			}
-			return replies
-		}},
+		Patch: raft.Rules{Tally: func(_, grants int) int { return grants }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -78,7 +73,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It commits only as far as the message vouches for.",
 			Why:   "Past that point its log may hold an earlier leader's entries, which it then applies.",
 		},
-		Patch: raft.Rules{FollowerCommit: func(leaderCommit, _, logEnd int) int { return min(leaderCommit, logEnd) }},
+		Patch: raft.Rules{FollowerCommit: func(leaderCommit, _, logEnd raft.Index) raft.Index { return min(leaderCommit, logEnd) }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -96,7 +91,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "A success covers only what the request carried.",
 			Why:   "The log may have grown since the request left, so the leader commits entries that it alone holds.",
 		},
-		Patch: raft.Rules{Matched: func(_, logEnd int) int { return logEnd }},
+		Patch: raft.Rules{Matched: func(_, logEnd raft.Index) raft.Index { return logEnd }},
 	},
 	{
 		Flaw: flaw.Flaw{

@@ -81,19 +81,19 @@ func (p protocol) Build(setup cluster.Setup) (cluster.System[raft.Message], erro
 
 func (p protocol) build(setup cluster.Setup) (*system, error) {
 	config := raft.Config{
-		ElectionTimeout: sim.Uniform{Min: p.timeout, Max: 2 * p.timeout}, Heartbeat: p.heartbeat, Rules: p.rules,
+		ElectionTimeout: sim.Uniform{Min: p.timeout, Max: 2 * p.timeout}, Heartbeat: p.heartbeat, Rules: &p.rules,
 		Batch: setup.Settings[batch], SkipNoOp: !setup.On(noOp), EmptyHeartbeats: setup.On(emptyHeartbeats), PreVote: setup.On(preVote),
 	}
 	if setup.On(checkQuorum) {
 		config.CheckQuorum = p.timeout
 	}
+	nodes, err := raft.NewCluster(setup.Nodes, config)
+	if err != nil {
+		return nil, err
+	}
 	s := &system{timeout: p.timeout, servers: make([]server, setup.Nodes)}
 	s.safety.Name = name
-	for i := range s.servers {
-		node, err := raft.NewNode(config)
-		if err != nil {
-			return nil, err
-		}
+	for i, node := range nodes {
 		s.servers[i] = server{Node: node, clients: &s.clients}
 	}
 	return s, nil
@@ -108,11 +108,11 @@ func labels(m raft.Message) []scenario.Label {
 	switch m.Kind {
 	case raft.AppendRequest:
 		add("entries", len(m.Entries()))
-		add("after", m.Last.Index)
-		add("commit", m.Index)
+		add("after", int(m.Last.Index))
+		add("commit", int(m.Index))
 		add("round", int(m.Round))
 	case raft.AppendReply:
-		add("index", m.Index)
+		add("index", int(m.Index))
 		add("round", int(m.Round))
 	default:
 	}

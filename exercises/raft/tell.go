@@ -202,7 +202,7 @@ func (t *teller) voteReply(m *raft.Message, from string) {
 }
 
 func (t *teller) appendRequest(m *raft.Message, from string) {
-	verified, cut := m.Last.Index+len(m.Entries()), t.after.truncations > t.before.truncations
+	verified, cut := int(m.Last.Index)+len(m.Entries()), t.after.truncations > t.before.truncations
 	switch {
 	case m.Term < t.after.Term:
 		t.say("tells %s that term %d is over", from, m.Term)
@@ -219,7 +219,7 @@ func (t *teller) appendRequest(m *raft.Message, from string) {
 	case cut && len(m.Entries()) == 0:
 		t.say("erases its log from entry %d", verified+1)
 	case cut:
-		t.say("replaces the end of its log with %s", t.entries(m.Last.Index, verified))
+		t.say("replaces the end of its log with %s", t.entries(int(m.Last.Index), verified))
 	case t.after.entries > t.before.entries:
 		t.say("stores %s", t.entries(t.before.entries, t.after.entries))
 	case len(t.clauses) == 0:

@@ -12,10 +12,10 @@ func (n *Node) stand(env *Env) {
 
 func (n *Node) askForVotes(env *Env, role Role, kind Kind, term Term) {
 	n.role, n.leader = role, sim.Nobody
-	clear(n.grants)
+	n.seekOffice(env)
 	n.restartElectionTimer(env)
 	last := n.last()
-	for voter := range sim.NodeID(n.servers) {
+	for voter := range sim.NodeID(env.Nodes) {
 		if voter != env.Self {
 			post(env, voter, kind, term).Last = last
 		}
@@ -25,7 +25,7 @@ func (n *Node) askForVotes(env *Env, role Role, kind Kind, term Term) {
 // onVoteRequest grants at most one vote per term (§5.2), and only to a
 // candidate whose log is as new as ours (§5.4.1).
 func (n *Node) onVoteRequest(env *Env, candidate sim.NodeID, m *Message) {
-	rules := &n.config.Rules
+	rules := n.config.Rules
 	granted := m.Term == n.saved.Term && rules.MayVote(n.saved.VotedFor, candidate) && rules.UpToDate(m.Last, n.last())
 	if granted {
 		n.saved.VotedFor = candidate
@@ -42,10 +42,14 @@ func (n *Node) onVoteReply(env *Env, voter sim.NodeID, m *Message) {
 
 // collectVote counts a vote or a pre-vote, and moves on if it makes a majority.
 func (n *Node) collectVote(env *Env, voter sim.NodeID) {
-	n.grants[voter]++
-	n.votes = n.config.Rules.Tally(n.grants)
+	o := n.office
+	if o.grants++; !o.peers[voter].voted {
+		o.peers[voter].voted = true
+		o.voters++
+	}
+	n.votes = int32(n.config.Rules.Tally(o.voters, o.grants))
 	switch {
-	case n.votes < Majority(n.servers):
+	case int(n.votes) < Majority(env.Nodes):
 	case n.role == PreCandidate:
 		n.stand(env)
 	default:

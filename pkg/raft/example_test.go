@@ -12,68 +12,37 @@ import (
 )
 
 func Example() {
-	nodes := make([]*raft.Node, 3)
-	for i := range nodes {
-		var err error
-		nodes[i], err = raft.NewNode(raft.Config{
-			ElectionTimeout: sim.Uniform{Min: 150 * time.Millisecond, Max: 300 * time.Millisecond},
-			FirstTimeout:    time.Duration(i+1) * 100 * time.Millisecond, // node 0 stands first
-			Heartbeat:       50 * time.Millisecond,
-		})
-		if err != nil {
-			log.Fatal(err)
-		}
-	}
-	s, err := sim.New(sim.Config{Network: sim.Network{Delay: sim.Fixed(5 * time.Millisecond)}}, nodes)
+	nodes, err := raft.NewCluster(3, raft.Config{
+		ElectionTimeout: sim.Uniform{Min: 150 * time.Millisecond, Max: 300 * time.Millisecond},
+		Heartbeat:       50 * time.Millisecond,
+	})
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := s.Run(context.Background(), time.Minute, nil); err != nil {
+	s, err := sim.New(sim.Config{Seed: 1, Network: sim.Network{Delay: sim.Fixed(5 * time.Millisecond)}}, nodes)
+	if err != nil {
 		log.Fatal(err)
 	}
-	for _, node := range nodes {
-		status := node.Status()
-		fmt.Println(status.Role, "in term", status.Term)
+	ctx := context.Background()
+	if err := s.Run(ctx, time.Second, nil); err != nil {
+		log.Fatal(err)
+	}
+	leader, term := nodes[0].Leader()
+	fmt.Println("there is a leader in term", term)
+
+	for _, command := range []raft.Command{{Op: raft.Put, Key: 1, Value: 42, Seq: 1}, {Op: raft.Get, Key: 1, Seq: 2}} {
+		start := s.Now()
+		err := errors.Join(
+			s.Submit(start, leader, raft.Request(command)),
+			s.Run(ctx, sim.Forever, func(sim.Step) bool { return len(s.Replies()) == 0 }),
+		)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(s.Replies()[0].Command.Value, "after", s.Now()-start)
 	}
 	// Output:
-	// leader in term 1
-	// follower in term 1
-	// follower in term 1
-}
-
-func ExampleClient() {
-	const servers, clientID = 3, 3
-	var nodes []sim.Node[raft.Message]
-	for range servers {
-		node, err := raft.NewNode(raft.Config{
-			Servers:         servers,
-			ElectionTimeout: sim.Uniform{Min: 150 * time.Millisecond, Max: 300 * time.Millisecond},
-			Heartbeat:       50 * time.Millisecond,
-		})
-		if err != nil {
-			log.Fatal(err)
-		}
-		nodes = append(nodes, node)
-	}
-	var journal raft.Journal
-	client, err := raft.NewClient(raft.ClientConfig{Servers: servers, Retry: 100 * time.Millisecond, Journal: &journal})
-	if err != nil {
-		log.Fatal(err)
-	}
-	lossy := sim.Network{Delay: sim.Fixed(5 * time.Millisecond), Loss: 0.2}
-	s, err := sim.New(sim.Config{Network: lossy}, append(nodes, client))
-	if err != nil {
-		log.Fatal(err)
-	}
-	err = errors.Join(
-		s.Run(context.Background(), 0, nil), // starts the nodes
-		s.Submit(0, clientID, raft.Request(raft.Command{Op: raft.Put, Key: 1, Value: 42})),
-		s.Submit(0, clientID, raft.Request(raft.Command{Op: raft.Get, Key: 1})),
-		s.Run(context.Background(), time.Minute, func(sim.Step) bool { return client.Pending() > 0 }),
-	)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(journal.Answered, "answers; the read found", journal.History.Ops[1].Value)
-	// Output: 2 answers; the read found 42
+	// there is a leader in term 1
+	// 42 after 10ms
+	// 42 after 10ms
 }

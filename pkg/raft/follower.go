@@ -19,40 +19,39 @@ func (n *Node) onAppendRequest(env *Env, leader sim.NodeID, m *Message) {
 	n.restartElectionTimer(env)
 	n.renewLease(env)
 	reply.Last, reply.Round = m.Last, m.Round
-	if m.Last.Index < 0 || m.Last.Index > len(n.saved.Log) || n.position(m.Last.Index) != m.Last {
+	if m.Last.Index < 0 || m.Last.Index > n.end() || n.position(m.Last.Index) != m.Last {
 		reply.Index = n.backtrack(m.Last.Index)
 		return
 	}
-	verified := m.Last.Index + len(m.Entries())
+	verified := m.Last.Index + Index(len(m.Entries()))
 	reply.Granted, reply.Index = true, verified
 	n.merge(m.Last.Index, m.Entries())
 	if m.Index > n.commit {
-		n.commitTo(env, n.config.Rules.FollowerCommit(m.Index, verified, len(n.saved.Log)))
+		n.commitTo(env, n.config.Rules.FollowerCommit(m.Index, verified, n.end()))
 	}
 }
 
 // backtrack is where the leader should try next, after a mismatch at index. It
 // skips all of the conflicting term, so a repair takes a round trip per term, not per entry.
-func (n *Node) backtrack(index int) int {
+func (n *Node) backtrack(index Index) Index {
 	log := n.saved.Log
-	if index < 1 || index > len(log) {
-		return len(log)
+	if index < 1 || index > n.end() {
+		return n.end()
 	}
-	return sort.Search(index-1, func(i int) bool { return log[i].Term >= log[index-1].Term })
+	return Index(sort.Search(int(index-1), func(i int) bool { return log[i].Term >= log[index-1].Term }))
 }
 
 // merge puts entries into the log after the first agreed ones.
-func (n *Node) merge(agreed int, entries []Entry) {
+func (n *Node) merge(agreed Index, entries []Entry) {
 	log := n.saved.Log
-	for len(entries) > 0 && agreed < len(log) && log[agreed].Term == entries[0].Term {
+	for len(entries) > 0 && agreed < n.end() && log[agreed].Term == entries[0].Term {
 		agreed, entries = agreed+1, entries[1:]
 	}
-	if agreed < len(log) {
+	if agreed < n.end() {
 		if !n.config.Rules.Truncates(len(entries) > 0) {
 			return
 		}
-		n.saved.Log = log[:agreed]
-		n.truncations++
+		n.cut(agreed)
 	}
 	for _, entry := range entries {
 		n.extend(entry)

@@ -1,47 +1,57 @@
 package raft
 
-import (
-	"slices"
+import "example.com/dsx/pkg/sim"
 
-	"example.com/dsx/pkg/sim"
-)
-
-// office is what a node keeps only while it leads.
+// office is what a node keeps only while it stands or leads.
 type office struct {
-	peers      []peer // by server
-	self       int
-	replicated int    // a majority holds the log up to here
-	round      uint32 // how many reads have arrived
-	reads      []read // not yet answered, oldest first
+	peers          []peer // by node
+	reads          []read // not yet answered, oldest first
+	voters, grants int    // how many nodes have granted a vote, and in how many replies
+	replicated     Index  // a majority holds the log up to here
+	round          uint32 // how many reads have arrived
+	self           sim.NodeID
+	room           [usualSize]peer // for peers
 }
 
-// peer is what a leader knows of a follower.
+// peer is what a candidate or a leader knows of another node.
 type peer struct {
-	next  int    // the first entry to send it
-	match int    // it is known to hold the log up to here
-	sent  int    // where the latest request to it ended
+	next  Index  // the first entry to send it
+	match Index  // it is known to hold the log up to here
+	sent  Index  // where the latest request to it ended
 	round uint32 // the latest that it has answered
 	heard bool   // since the last check of the quorum
+	voted bool
 }
 
 // majority reports whether the leader and the followers that agree make a majority.
 func (o *office) majority(agrees func(*peer) bool) bool {
 	count := 1
 	for i := range o.peers {
-		if i != o.self && agrees(&o.peers[i]) {
+		if i != int(o.self) && agrees(&o.peers[i]) {
 			count++
 		}
 	}
 	return count >= Majority(len(o.peers))
 }
 
+// seekOffice begins a candidacy, with nothing left of any earlier one.
+func (n *Node) seekOffice(env *Env) {
+	if n.office == nil {
+		n.office = new(office)
+		n.office.peers = n.office.room[:0]
+	}
+	o := n.office
+	o.peers = resized(o.peers, env.Nodes)
+	clear(o.peers)
+	o.reads, o.voters, o.grants, o.round, o.self = o.reads[:0], 0, 0, 0, env.Self
+}
+
 func (n *Node) takeOffice(env *Env) {
 	n.role, n.leader = Leader, env.Self
-	o := &n.office
-	o.self, o.replicated, o.round, o.reads = int(env.Self), n.commit, 0, o.reads[:0]
-	o.peers = slices.Grow(o.peers[:0], n.servers)[:n.servers]
+	o := n.office
+	o.replicated = n.commit
 	for i := range o.peers {
-		o.peers[i] = peer{next: len(n.saved.Log) + 1}
+		o.peers[i].next = n.end() + 1
 	}
 	env.StopTimer(ElectionTimer)
 	if n.config.SkipNoOp {
@@ -73,7 +83,7 @@ func (n *Node) sendHeartbeat(env *Env) {
 // broadcast puts off the next heartbeat, which only an idle leader needs (Figure 2).
 func (n *Node) broadcast(env *Env, limit int) {
 	env.SetTimer(HeartbeatTimer, n.config.Heartbeat)
-	for follower := range sim.NodeID(n.servers) {
+	for follower := range sim.NodeID(env.Nodes) {
 		if follower != env.Self {
 			n.sendAppend(env, follower, limit)
 		}
@@ -84,7 +94,7 @@ func (n *Node) broadcast(env *Env, limit int) {
 func (n *Node) sendAppend(env *Env, follower sim.NodeID, limit int) {
 	p := &n.office.peers[follower]
 	previous := p.next - 1
-	p.sent = min(previous+limit, len(n.saved.Log))
+	p.sent = min(previous+Index(limit), n.end())
 	m := post(env, follower, AppendRequest, n.saved.Term)
 	m.Last, m.Index, m.Round = n.position(previous), n.commit, n.office.round
 	if p.sent > previous {
@@ -96,7 +106,7 @@ func (n *Node) onAppendReply(env *Env, follower sim.NodeID, m *Message) {
 	if n.role != Leader || m.Term != n.saved.Term {
 		return
 	}
-	p, end := &n.office.peers[follower], len(n.saved.Log)
+	p, end := &n.office.peers[follower], n.end()
 	p.heard, p.round = true, max(p.round, m.Round)
 	switch {
 	case m.Granted:
@@ -120,8 +130,8 @@ func (n *Node) onAppendReply(env *Env, follower sim.NodeID, m *Message) {
 
 // advanceCommit commits up to the last entry that a majority holds, if its term allows (§5.4.2).
 func (n *Node) advanceCommit(env *Env) {
-	o := &n.office
-	for o.replicated < len(n.saved.Log) && o.majority(func(p *peer) bool { return p.match > o.replicated }) {
+	o := n.office
+	for o.replicated < n.end() && o.majority(func(p *peer) bool { return p.match > o.replicated }) {
 		o.replicated++
 	}
 	if o.replicated > n.commit && n.config.Rules.MayCommit(n.position(o.replicated).Term, n.saved.Term) {
@@ -130,10 +140,10 @@ func (n *Node) advanceCommit(env *Env) {
 }
 
 // commitTo applies the log up to index. A leader tells the clients.
-func (n *Node) commitTo(env *Env, index int) {
-	for ; n.commit < min(index, len(n.saved.Log)); n.commit++ {
+func (n *Node) commitTo(env *Env, index Index) {
+	for ; n.commit < min(index, n.end()); n.commit++ {
 		command := n.saved.Log[n.commit].Command
-		n.store.apply(command, &n.config.Rules)
+		n.apply(command)
 		if n.role == Leader {
 			n.answer(env, command, true)
 		}

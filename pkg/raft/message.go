@@ -36,8 +36,7 @@ func (k Kind) String() string {
 	return names[k-VoteRequest]
 }
 
-// Message is any of Raft's messages. It holds its own copy of the entries that
-// it carries, so nothing that befalls a log changes a message in flight.
+// Message is any of Raft's messages.
 type Message struct {
 	Kind Kind
 	// Granted is the answer in a reply: the vote is given, the entries are
@@ -52,34 +51,49 @@ type Message struct {
 	Last Position
 	// Index is the leader's commit index in an AppendRequest. In the reply it is
 	// how far the logs agree or, on a refusal, the furthest that is worth trying.
-	Index int
+	Index Index
 	// Round counts the leader's reads in an AppendRequest. The reply repeats it.
 	Round uint32
-	// Leader is the server that a client should ask, or sim.Nobody.
-	Leader sim.NodeID
 	// Command is that of a ClientRequest. The reply repeats it, with the Value that a Get found.
 	Command Command
-	entries [MaxBatch]Entry
+	entries *[MaxBatch]Entry // in the sender's log, where no entry is ever overwritten
 }
 
-// Entries is what an AppendRequest carries.
-func (m *Message) Entries() []Entry { return m.entries[:m.count] }
-
-// SetEntries copies up to MaxBatch entries into the message.
-func (m *Message) SetEntries(entries []Entry) { m.count = uint8(copy(m.entries[:], entries)) }
-
-// Request is the message that submits a command from outside the cluster. A
-// [Client] carries it out, asking first the server in Leader if that is set. A
-// leader appends a Put and answers nobody; other servers ignore it.
-func Request(command Command) Message {
-	return Message{Kind: ClientRequest, Command: command, Leader: sim.Nobody}
+// Entries is what an AppendRequest carries. They must not be changed.
+func (m *Message) Entries() []Entry {
+	if m.count == 0 {
+		return nil
+	}
+	return m.entries[:m.count]
 }
+
+// SetEntries makes the message carry the first MaxBatch of some entries, which must not change afterwards.
+func (m *Message) SetEntries(entries []Entry) {
+	if cap(entries) < MaxBatch {
+		entries = append(make([]Entry, 0, MaxBatch), entries...)
+	}
+	m.entries, m.count = (*[MaxBatch]Entry)(entries[:MaxBatch]), uint8(min(len(entries), MaxBatch))
+}
+
+// Request is the message that submits a command from outside the cluster. The
+// leader sends a ClientReply to sim.Outside once it is done; any other node refuses at once.
+func Request(command Command) Message { return Message{Kind: ClientRequest, Command: command} }
 
 // post adds a message to the outbox and returns it, to be filled in before the
-// next is posted. Building it in place saves copying the room for its entries.
+// next is posted. It is blanked field by field, because writing a whole value
+// that holds a pointer is slow whenever the garbage collector is at work.
 func post(env *Env, to sim.NodeID, kind Kind, term Term) *Message {
-	env.Messages = append(env.Messages, sim.Outgoing[Message]{})
-	out := &env.Messages[len(env.Messages)-1]
-	out.To, out.Body.Kind, out.Body.Term = to, kind, term
-	return &out.Body
+	last := len(env.Messages)
+	if last == cap(env.Messages) {
+		env.Send(to, Message{})
+	}
+	env.Messages = env.Messages[:last+1]
+	out := &env.Messages[last]
+	m := &out.Body
+	out.To, m.Kind, m.Term = to, kind, term
+	m.Granted, m.count, m.Last, m.Index, m.Round, m.Command = false, 0, Position{}, 0, 0, Command{}
+	if m.entries != nil {
+		m.entries = nil
+	}
+	return m
 }

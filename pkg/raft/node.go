@@ -10,20 +10,16 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// The timers of servers and clients.
+// The timers of a node.
 const (
-	ElectionTimer  sim.Timer = iota // on every server but a leader
+	ElectionTimer  sim.Timer = iota // on every node but a leader
 	HeartbeatTimer                  // on leaders
 	QuorumTimer                     // on leaders, under CheckQuorum
 	LeaseTimer                      // on followers, under CheckQuorum
-	RetryTimer                      // on clients
 )
 
-// Config is the settings of one node.
+// Config is the settings of a node.
 type Config struct {
-	// Servers is how many of the simulator's nodes, the first ones, are Raft
-	// servers. The rest are clients. Zero means all.
-	Servers int
 	// ElectionTimeout is how long a node waits for a leader before it stands.
 	// It is drawn afresh for each wait: a wider spread splits fewer votes, and a
 	// longer wait replaces a dead leader later.
@@ -51,8 +47,9 @@ type Config struct {
 	// holds for votes and pre-votes alike. Use the shortest election timeout.
 	CheckQuorum time.Duration
 	// Log is what the node holds when a run begins, in the term of its last entry.
-	Log   []Entry
-	Rules Rules
+	Log []Entry
+	// Rules, unless nil, replace some of Raft's own.
+	Rules *Rules
 }
 
 func (c *Config) validate() error {
@@ -61,8 +58,6 @@ func (c *Config) validate() error {
 		return errors.New("raft: ElectionTimeout is not set")
 	case c.Heartbeat <= 0:
 		return fmt.Errorf("raft: Heartbeat is %v; it must be positive", c.Heartbeat)
-	case c.Servers < 0:
-		return fmt.Errorf("raft: Servers is %d; it must not be negative", c.Servers)
 	case c.Batch < 0 || c.Batch > MaxBatch:
 		return fmt.Errorf("raft: Batch is %d; it must be from 0 to %d", c.Batch, MaxBatch)
 	case c.CheckQuorum != 0 && c.CheckQuorum <= c.Heartbeat:
@@ -75,7 +70,9 @@ func (c *Config) validate() error {
 type Durable struct {
 	Term     Term
 	VotedFor sim.NodeID // in Term, or sim.Nobody
-	Log      []Entry
+	// Log only ever grows in place: a shorter one takes new memory before it grows
+	// again. So no entry is overwritten, and messages and States can share them.
+	Log []Entry
 }
 
 // Status is a node's view of its term.
@@ -90,7 +87,7 @@ type Status struct {
 // State is a node's status and its log.
 type State struct {
 	Status
-	// Log is the node's own: do not change it, and clone it to keep it past the node's next step.
+	// Log is the node's own: do not change it. Later steps leave it as it is.
 	Log []Entry
 	// Commit is how many entries the node has committed and applied since it started.
 	Commit int
@@ -103,39 +100,67 @@ type Env = sim.Env[Message]
 
 // Node is one Raft server. It implements [sim.Node].
 type Node struct {
-	config      Config
+	config      *Config // shared by a cluster's nodes
 	saved       Durable
 	truncations int
 
-	servers int
-	role    Role
-	leader  sim.NodeID
-	leased  bool  // under CheckQuorum: it has heard from leader lately
-	grants  []int // by voter, in this node's latest candidacy
-	votes   int
-	commit  int
-	store   store
-	office  office
-
-	grantRoom [5]int // where grants begins, which is enough for the usual cluster
+	role   Role
+	leased bool // under CheckQuorum: it has heard from leader lately
+	leader sim.NodeID
+	commit Index
+	votes  int32
+	store  *store  // nil until it applies a write
+	office *office // nil until it first stands
 }
 
-// NewNode returns a node that has not started yet.
-func NewNode(config Config) (*Node, error) {
+// NewCluster returns a number of nodes with the same settings, which have not started yet.
+func NewCluster(size int, config Config) ([]*Node, error) {
+	if size < 1 {
+		return nil, fmt.Errorf("raft: a cluster of %d nodes; it needs at least 1", size)
+	}
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	config.Log, config.Rules = slices.Clone(config.Log), config.Rules.completed()
-	config.Batch = cmp.Or(config.Batch, MaxBatch)
-	n := &Node{config: config}
-	n.grants = n.grantRoom[:0]
-	n.Reset()
-	return n, nil
+	all := new(struct { // one allocation, for a cluster of the usual size
+		config  Config
+		nodes   [usualSize]Node
+		cluster [usualSize]*Node
+	})
+	all.config = config
+	all.config.Log, all.config.Rules = slices.Clip(slices.Clone(config.Log)), config.Rules.completed()
+	all.config.Batch = cmp.Or(config.Batch, MaxBatch)
+	nodes, cluster := resized(all.nodes[:], size), resized(all.cluster[:], size)
+	for i := range nodes {
+		n := &nodes[i]
+		n.config, cluster[i] = &all.config, n
+		n.Reset()
+	}
+	return cluster, nil
+}
+
+// usualSize is the largest cluster that is made room for in advance.
+const usualSize = 5
+
+// resized returns size items, in the memory of room if they fit.
+func resized[T any](room []T, size int) []T {
+	if size <= cap(room) {
+		return room[:size:size]
+	}
+	return make([]T, size)
+}
+
+// NewNode returns a node with settings of its own, which has not started yet.
+func NewNode(config Config) (*Node, error) {
+	nodes, err := NewCluster(1, config)
+	if err != nil {
+		return nil, err
+	}
+	return nodes[0], nil
 }
 
 // Status reports the node's view of its term.
 func (n *Node) Status() Status {
-	return Status{Term: n.saved.Term, VotedFor: n.saved.VotedFor, Leader: n.leader, Votes: n.votes, Role: n.role}
+	return Status{Term: n.saved.Term, VotedFor: n.saved.VotedFor, Leader: n.leader, Votes: int(n.votes), Role: n.role}
 }
 
 // Leader reports whom the node takes to lead its term, or sim.Nobody, and that
@@ -144,15 +169,15 @@ func (n *Node) Leader() (sim.NodeID, Term) { return n.leader, n.saved.Term }
 
 // State reports the node's status and its log.
 func (n *Node) State() State {
-	return State{Status: n.Status(), Log: n.saved.Log, Commit: n.commit, Truncations: n.truncations}
+	return State{Status: n.Status(), Log: n.saved.Log, Commit: int(n.commit), Truncations: n.truncations}
 }
 
 // Value is what this node's store holds under key, which may be out of date.
-func (n *Node) Value(key Key) int32 { return n.store.values.get(int(key)) }
+func (n *Node) Value(key Key) int32 { return n.store.value(key) }
 
-// Reset returns the node to the state in which NewNode made it.
+// Reset returns the node to the state in which it was made.
 func (n *Node) Reset() {
-	n.saved.Log, n.truncations = append(n.saved.Log[:0], n.config.Log...), 0
+	n.saved.Log, n.truncations = n.config.Log, 0
 	n.saved.Term, n.saved.VotedFor = n.last().Term, sim.Nobody
 	n.forget()
 }
@@ -165,16 +190,12 @@ func (n *Node) forget() {
 
 // Start boots the node as a follower that knows only what it saved.
 func (n *Node) Start(env *Env) error {
-	n.servers = cmp.Or(n.config.Servers, env.Nodes)
-	if int(env.Self) >= n.servers || n.servers > env.Nodes {
-		return fmt.Errorf("raft: node %d of %d cannot be one of the first %d, which are the servers", env.Self, env.Nodes, n.servers)
-	}
-	written := len(n.saved.Log)
-	if n.saved = n.config.Rules.Restore(n.saved); len(n.saved.Log) < written {
-		n.truncations++
+	if written := len(n.saved.Log); n.saved.Term > 0 { // in term 0 it has saved nothing
+		if n.saved = n.config.Rules.Restore(n.saved); len(n.saved.Log) < written {
+			n.cut(n.end())
+		}
 	}
 	n.forget()
-	n.grants = slices.Grow(n.grants[:0], n.servers)[:n.servers]
 	if n.config.FirstTimeout > 0 {
 		env.SetTimer(ElectionTimer, n.config.FirstTimeout)
 	} else {
@@ -183,7 +204,7 @@ func (n *Node) Start(env *Env) error {
 	return nil
 }
 
-// Timeout handles one of a server's timers.
+// Timeout handles one of the node's timers.
 func (n *Node) Timeout(env *Env, timer sim.Timer) error {
 	switch timer {
 	case ElectionTimer:
@@ -209,8 +230,8 @@ func (n *Node) Receive(env *Env, from sim.NodeID, m Message) error {
 	if m.Kind == ClientRequest {
 		return n.onClientRequest(env, m.Command)
 	}
-	if from < 0 || int(from) >= n.servers {
-		return fmt.Errorf("raft: %v from node %d, which is not a server", m.Kind, from)
+	if from < 0 || int(from) >= env.Nodes {
+		return fmt.Errorf("raft: %v from node %d, which is not in the cluster", m.Kind, from)
 	}
 	if m.Term > n.saved.Term {
 		switch {
@@ -235,25 +256,34 @@ func (n *Node) Receive(env *Env, from sim.NodeID, m Message) error {
 	case PreVoteReply:
 		n.onPreVoteReply(env, from, &m)
 	default:
-		return fmt.Errorf("raft: a server cannot handle a message of %v", m.Kind)
+		return fmt.Errorf("raft: a node cannot handle a message of %v", m.Kind)
 	}
 	return nil
 }
 
 // extend appends an entry to the log. It doubles a full one, where append would
-// grow it by a quarter and so copy each entry four times.
+// grow it by a quarter and so copy each entry four times. It keeps room for a
+// whole batch from each entry on, so that a message can point at any.
 func (n *Node) extend(entry Entry) {
-	if log := n.saved.Log; len(log) == cap(log) {
-		n.saved.Log = slices.Grow(log, len(log))
+	if log := n.saved.Log; len(log)+MaxBatch > cap(log) {
+		n.saved.Log = append(make([]Entry, 0, 2*len(log)+MaxBatch), log...)
 	}
 	n.saved.Log = append(n.saved.Log, entry)
 }
 
-func (n *Node) last() Position { return n.position(len(n.saved.Log)) }
+// cut shortens the log, and leaves its memory to those who share it.
+func (n *Node) cut(length Index) {
+	n.saved.Log = slices.Clip(n.saved.Log[:length])
+	n.truncations++
+}
+
+func (n *Node) end() Index { return Index(len(n.saved.Log)) }
+
+func (n *Node) last() Position { return n.position(n.end()) }
 
 // position finds an index in the log. Its term is 0 if there is no such entry.
-func (n *Node) position(index int) Position {
-	if index < 1 || index > len(n.saved.Log) {
+func (n *Node) position(index Index) Position {
+	if index < 1 || index > n.end() {
 		return Position{Index: index}
 	}
 	return Position{Index: index, Term: n.saved.Log[index-1].Term}

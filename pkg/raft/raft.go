@@ -3,18 +3,22 @@
 // are that paper's.
 //
 // A [Node] elects leaders, replicates a log and applies it to a key-value store.
-// A [Client] retries its commands, which take effect once, and reads without
-// writing to the log. There are no snapshots and no changes of membership.
+// Commands come from outside the cluster by [Request]. One that is retried takes
+// effect once, and a read does not write to the log. There are no snapshots and
+// no changes of membership.
 //
 // The decisions that implementations tend to get wrong are gathered in [Rules],
 // so that an experiment can replace one and watch [Safety], or a check of the
-// clients' [Journal], catch it.
+// clients' history, catch it.
 package raft
 
 import "fmt"
 
 // Term numbers the elections. Each has at most one winner.
 type Term uint32
+
+// Index counts the entries of a log, from 1.
+type Index int32
 
 // Role is what a node is doing in its term.
 type Role uint8
@@ -48,10 +52,9 @@ type Entry struct {
 	Command Command
 }
 
-// Position identifies a log entry. Indices start at 1, so the zero Position is
-// the end of an empty log.
+// Position identifies a log entry. The zero Position is the end of an empty log.
 type Position struct {
-	Index int
+	Index Index
 	Term  Term
 }
 

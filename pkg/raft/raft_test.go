@@ -2,6 +2,7 @@ package raft_test
 
 import (
 	"errors"
+	"reflect"
 	"testing"
 	"time"
 
@@ -19,23 +20,22 @@ func must(tb testing.TB, err error) {
 	}
 }
 
+func timed(config raft.Config) raft.Config {
+	config.ElectionTimeout, config.Heartbeat = sim.Uniform{Min: 150 * ms, Max: 300 * ms}, 75*ms
+	return config
+}
+
 func newNode(tb testing.TB, config raft.Config) *raft.Node {
 	tb.Helper()
-	config.ElectionTimeout, config.Heartbeat = sim.Uniform{Min: 150 * ms, Max: 300 * ms}, 75*ms
-	node, err := raft.NewNode(config)
+	node, err := raft.NewNode(timed(config))
 	must(tb, err)
 	return node
 }
 
 func newCluster(tb testing.TB, size int, rules raft.Rules) (*sim.Sim[raft.Message], []*raft.Node) {
 	tb.Helper()
-	nodes := make([]*raft.Node, size)
-	for i := range nodes {
-		nodes[i] = newNode(tb, raft.Config{Rules: rules, SkipNoOp: true})
-	}
-	s, err := sim.New(sim.Config{Network: sim.Network{Delay: sim.Fixed(5 * ms)}}, nodes)
-	must(tb, err)
-	return s, nodes
+	w := newWorld(tb, size, raft.Config{Rules: &rules, SkipNoOp: true}, sim.Network{Delay: sim.Fixed(5 * ms)})
+	return w.sim, w.servers
 }
 
 // alone starts node 0 of five without a simulator.
@@ -76,7 +76,7 @@ func TestANodeVotesForOneCandidatePerTerm(t *testing.T) {
 
 func TestARepeatedGrantCountsOnce(t *testing.T) {
 	roleAfterRepeat := func(rules raft.Rules) raft.Role {
-		node, env := alone(t, raft.Config{Rules: rules})
+		node, env := alone(t, raft.Config{Rules: &rules})
 		must(t, node.Timeout(env, raft.ElectionTimer))
 		for range 2 {
 			must(t, node.Receive(env, 1, raft.Message{Kind: raft.VoteReply, Term: 1, Granted: true}))
@@ -86,7 +86,7 @@ func TestARepeatedGrantCountsOnce(t *testing.T) {
 	if role := roleAfterRepeat(raft.Rules{}); role != raft.Candidate {
 		t.Errorf("two votes of five made a %v", role)
 	}
-	if role := roleAfterRepeat(raft.Rules{Tally: func(grants []int) int { return grants[0] + grants[1] }}); role != raft.Leader {
+	if role := roleAfterRepeat(raft.Rules{Tally: func(_, grants int) int { return grants }}); role != raft.Leader {
 		t.Errorf("counting replies made a %v, so the rule is not used", role)
 	}
 }
@@ -173,7 +173,6 @@ func TestAnUnusableConfigIsRefused(t *testing.T) {
 	for _, config := range []raft.Config{
 		{Heartbeat: ms},
 		{ElectionTimeout: sim.Fixed(ms)},
-		{ElectionTimeout: sim.Fixed(ms), Heartbeat: ms, Servers: -1},
 		{ElectionTimeout: sim.Fixed(ms), Heartbeat: ms, Batch: raft.MaxBatch + 1},
 		{ElectionTimeout: sim.Fixed(ms), Heartbeat: ms, CheckQuorum: ms},
 	} {
@@ -181,21 +180,35 @@ func TestAnUnusableConfigIsRefused(t *testing.T) {
 			t.Errorf("accepted %+v", config)
 		}
 	}
-	for _, config := range []raft.ClientConfig{{Servers: 3}, {Retry: ms}} {
-		if _, err := raft.NewClient(config); err == nil {
-			t.Errorf("accepted %+v", config)
-		}
+	if _, err := raft.NewCluster(0, timed(raft.Config{})); err == nil {
+		t.Error("made a cluster of no nodes")
 	}
 }
 
-func BenchmarkColdElection(b *testing.B) {
-	s, nodes := newCluster(b, 5, raft.Rules{})
-	undecided := func(step sim.Step) bool { return nodes[step.Node].Status().Role != raft.Leader }
-	b.ReportAllocs()
-	for seed := uint64(0); b.Loop(); seed++ {
-		s.Reset(seed)
-		if err := s.Run(b.Context(), sim.Forever, undecided); err != nil {
-			b.Fatal(err)
+func TestAMessageKeepsNothingOfWhatTheOutboxHeld(t *testing.T) {
+	dirty := appendRequest(9, raft.Position{Index: 9, Term: 9}, 9, 9)
+	dirty.Granted, dirty.Round, dirty.Command = true, 9, raft.Command{Value: 9}
+	for field, value := range reflect.ValueOf(dirty).Fields() {
+		if value.IsZero() {
+			t.Fatalf("this test leaves %s clean", field.Name)
 		}
+	}
+	node, env := alone(t, raft.Config{})
+	env.Broadcast(dirty)
+	env.Clear()
+	must(t, node.Timeout(env, raft.ElectionTimer))
+	if got, want := env.Messages[0].Body, (raft.Message{Kind: raft.VoteRequest, Term: 1}); got != want {
+		t.Errorf("sent %+v, want %+v", got, want)
+	}
+}
+
+func TestAnElectionInAUsedClusterAllocatesNothing(t *testing.T) {
+	s, _ := newCluster(t, 7, raft.Rules{})
+	allocations := testing.AllocsPerRun(3, func() {
+		s.Reset(1)
+		must(t, s.Run(t.Context(), time.Second, nil))
+	})
+	if allocations != 0 {
+		t.Errorf("%v allocations", allocations)
 	}
 }

@@ -16,13 +16,13 @@ func logOf(terms ...raft.Term) []raft.Entry {
 	return log
 }
 
-func appendRequest(term raft.Term, previous raft.Position, commit int, entries ...raft.Term) raft.Message {
+func appendRequest(term raft.Term, previous raft.Position, commit raft.Index, entries ...raft.Term) raft.Message {
 	m := raft.Message{Kind: raft.AppendRequest, Term: term, Last: previous, Index: commit}
 	m.SetEntries(logOf(entries...))
 	return m
 }
 
-func acknowledge(t *testing.T, leader *raft.Node, env *raft.Env, index int, round uint32, followers ...sim.NodeID) {
+func acknowledge(t *testing.T, leader *raft.Node, env *raft.Env, index raft.Index, round uint32, followers ...sim.NodeID) {
 	t.Helper()
 	for _, from := range followers {
 		must(t, leader.Receive(env, from, raft.Message{Kind: raft.AppendReply, Term: leader.Status().Term, Granted: true, Index: index, Round: round}))
@@ -87,7 +87,7 @@ func TestALeaderRepairsTheLogsOfFigure7InARefusalPerTerm(t *testing.T) {
 func TestAnOldEntryOnAMajorityWaitsForOneOfTheLeadersTerm(t *testing.T) {
 	node, env := elected(t, raft.Config{Log: logOf(1)})
 	for index, want := range []int{0, 0, 2} {
-		if acknowledge(t, node, env, index, 0, 1, 2); node.State().Commit != want {
+		if acknowledge(t, node, env, raft.Index(index), 0, 1, 2); node.State().Commit != want {
 			t.Errorf("with %d entries on a majority, %d are committed", index, node.State().Commit)
 		}
 	}
@@ -111,6 +111,25 @@ func TestCuttingALogLeavesMessagesInFlightAsTheyWere(t *testing.T) {
 	}
 }
 
+func TestNeitherAResetNorALossOnRestartOverwritesWhatWasSent(t *testing.T) {
+	losesLog := &raft.Rules{Restore: func(saved raft.Durable) raft.Durable {
+		saved.Log = saved.Log[:0]
+		return saved
+	}}
+	for _, reset := range []bool{false, true} {
+		node, env := elected(t, raft.Config{Rules: losesLog})
+		sent := env.Messages[0].Body
+		if reset {
+			node.Reset()
+		}
+		must(t, node.Start(env))
+		must(t, node.Receive(env, 1, appendRequest(2, raft.Position{}, 0, 2)))
+		if log := node.State().Log; !slices.Equal(log, logOf(2)) || !slices.Equal(sent.Entries(), logOf(1)) {
+			t.Errorf("reset %v: the log is %v, and the message holds %v", reset, log, sent.Entries())
+		}
+	}
+}
+
 func TestAnEmptyHeartbeatSendsWhatIsMissingOnlyAfterTheReply(t *testing.T) {
 	node, env := elected(t, raft.Config{EmptyHeartbeats: true})
 	env.Clear()
@@ -131,16 +150,16 @@ func TestAReadWaitsForANewRoundAndForTheLeadersFirstCommit(t *testing.T) {
 		node, env := elected(t, raft.Config{Log: written, SkipNoOp: skip})
 		for i, step := range []struct {
 			seq   uint32 // of a new read, or 0
-			index int
+			index raft.Index
 			round uint32
 			want  int // answers
 		}{{1, 1, 1, 0}, {0, 2, 1, 1}, {2, 2, 1, 0}, {0, 2, 2, 1}} {
 			env.Clear()
 			if step.seq != 0 {
-				must(t, node.Receive(env, 5, raft.Request(raft.Command{Op: raft.Get, Key: 3, Client: 5, Seq: step.seq})))
+				must(t, node.Receive(env, sim.Outside, raft.Request(raft.Command{Op: raft.Get, Key: 3, Client: 5, Seq: step.seq})))
 			}
 			acknowledge(t, node, env, step.index, step.round, 1, 2)
-			answers := slices.DeleteFunc(env.Messages, func(m sim.Outgoing[raft.Message]) bool { return m.To != 5 })
+			answers := slices.DeleteFunc(env.Messages, func(m sim.Outgoing[raft.Message]) bool { return m.To != sim.Outside })
 			if len(answers) != step.want || step.want == 1 && answers[0].Body.Command.Value != 42 {
 				t.Errorf("SkipNoOp %v, step %d: answered %+v", skip, i, answers)
 			}

@@ -1,6 +1,10 @@
 package raft
 
-import "example.com/dsx/pkg/sim"
+import (
+	"reflect"
+
+	"example.com/dsx/pkg/sim"
+)
 
 // Rules are the decisions on which Raft's safety rests. A nil rule is the
 // correct one, so the zero Rules is Raft, and a flaw sets one field.
@@ -14,25 +18,26 @@ type Rules struct {
 	// CountsGrant reports whether a vote granted in one term counts for a
 	// candidate that is now in another, or the same.
 	CountsGrant func(granted, current Term) bool
-	// Tally counts a candidate's votes, given how many grants came from each node.
-	Tally func(grants []int) int
+	// Tally counts a candidate's votes, given how many nodes have granted one, and in how many replies.
+	Tally func(voters, grants int) int
 	// KeepsVote reports whether a node remembers its vote when it becomes, or
 	// stays, a follower on hearing from the given term.
 	KeepsVote func(own, heard Term) bool
 	// Restore returns what a starting node recovers of the state that it saved.
+	// It may shorten the log, but not change its entries.
 	Restore func(saved Durable) Durable
 	// MayCommit reports whether a leader in the current term commits an entry,
 	// made in the given term, on finding it on a majority.
 	MayCommit func(entry, current Term) bool
 	// FollowerCommit is how far a follower may commit, given the leader's commit
 	// index, the last index that the message vouches for, and its own last index.
-	FollowerCommit func(leaderCommit, verified, logEnd int) int
+	FollowerCommit func(leaderCommit, verified, logEnd Index) Index
 	// Truncates reports whether a follower drops the rest of its log, past what
 	// agrees with a message, given whether an entry of the message conflicts with it.
 	Truncates func(conflict bool) bool
 	// Matched is how much of its log a leader takes a follower to hold, given
 	// the index that the follower acknowledged and the leader's own last index.
-	Matched func(acknowledged, logEnd int) int
+	Matched func(acknowledged, logEnd Index) Index
 	// MayRead reports whether a leader answers a read, given whether a majority
 	// has confirmed its office since the read arrived, and whether its commit
 	// index is known to have caught up with those of earlier leaders.
@@ -42,45 +47,25 @@ type Rules struct {
 	IsRepeat func(seq, latest uint32) bool
 }
 
-// completed returns r with the correct rule in place of each nil one.
-func (r Rules) completed() Rules {
-	if r.MayVote == nil {
-		r.MayVote = oneVotePerTerm
+var correct = Rules{
+	MayVote: oneVotePerTerm, UpToDate: laterTermThenLongerLog, CountsGrant: sameTerm, Tally: distinctVoters,
+	KeepsVote: sameTerm, Restore: everythingSaved, MayCommit: ownTermOnly, FollowerCommit: verifiedOnly,
+	Truncates: onConflictOnly, Matched: acknowledgedOnly, MayRead: confirmedAndCaughtUp, IsRepeat: notAfterLatest,
+}
+
+// completed returns a copy of r with the correct rule in place of each nil one.
+func (r *Rules) completed() *Rules {
+	if r == nil {
+		return &correct
 	}
-	if r.UpToDate == nil {
-		r.UpToDate = laterTermThenLongerLog
+	all := correct
+	from, to := reflect.ValueOf(r).Elem(), reflect.ValueOf(&all).Elem()
+	for i := range from.NumField() {
+		if rule := from.Field(i); !rule.IsNil() {
+			to.Field(i).Set(rule)
+		}
 	}
-	if r.CountsGrant == nil {
-		r.CountsGrant = sameTerm
-	}
-	if r.Tally == nil {
-		r.Tally = distinctVoters
-	}
-	if r.KeepsVote == nil {
-		r.KeepsVote = sameTerm
-	}
-	if r.Restore == nil {
-		r.Restore = everythingSaved
-	}
-	if r.MayCommit == nil {
-		r.MayCommit = ownTermOnly
-	}
-	if r.FollowerCommit == nil {
-		r.FollowerCommit = verifiedOnly
-	}
-	if r.Truncates == nil {
-		r.Truncates = onConflictOnly
-	}
-	if r.Matched == nil {
-		r.Matched = acknowledgedOnly
-	}
-	if r.MayRead == nil {
-		r.MayRead = confirmedAndCaughtUp
-	}
-	if r.IsRepeat == nil {
-		r.IsRepeat = notAfterLatest
-	}
-	return r
+	return &all
 }
 
 // oneVotePerTerm lets a node repeat its vote, since a reply can be lost (§5.2).
@@ -101,13 +86,7 @@ func laterTermThenLongerLog(candidate, voter Position) bool {
 func sameTerm(a, b Term) bool { return a == b }
 
 // distinctVoters counts each node once, since the network can repeat a reply.
-func distinctVoters(grants []int) int {
-	voters := 0
-	for _, count := range grants {
-		voters += min(count, 1)
-	}
-	return voters
-}
+func distinctVoters(voters, _ int) int { return voters }
 
 // everythingSaved includes the vote, or a node could vote twice in a term by restarting.
 func everythingSaved(saved Durable) Durable { return saved }
@@ -117,13 +96,13 @@ func everythingSaved(saved Durable) Durable { return saved }
 func ownTermOnly(entry, current Term) bool { return entry == current }
 
 // verifiedOnly stops where the message does: past it, the log may hold another leader's entries.
-func verifiedOnly(leaderCommit, verified, _ int) int { return min(leaderCommit, verified) }
+func verifiedOnly(leaderCommit, verified, _ Index) Index { return min(leaderCommit, verified) }
 
 // onConflictOnly keeps what follows a late or repeated message, which may have been acknowledged (§5.3).
 func onConflictOnly(conflict bool) bool { return conflict }
 
 // acknowledgedOnly ignores what the leader has appended since it sent the request.
-func acknowledgedOnly(acknowledged, _ int) int { return acknowledged }
+func acknowledgedOnly(acknowledged, _ Index) Index { return acknowledged }
 
 // confirmedAndCaughtUp is ReadIndex (§8): a leader may have been replaced without
 // knowing it, and a new one does not yet know what is committed.

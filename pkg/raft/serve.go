@@ -21,7 +21,7 @@ func (n *Node) onClientRequest(env *Env, command Command) error {
 		n.answer(env, command, false)
 	case command.Op == Get:
 		n.beginRead(env, command)
-	case n.store.hasApplied(command, &n.config.Rules):
+	case n.hasApplied(command):
 		n.answer(env, command, true)
 	default:
 		n.propose(env, command)
@@ -29,17 +29,17 @@ func (n *Node) onClientRequest(env *Env, command Command) error {
 	return nil
 }
 
-// answer tells a command's client that it is done, or else whom to ask.
+// answer tells a command's client whether it is done.
 func (n *Node) answer(env *Env, command Command, done bool) {
 	if command.Seq != 0 {
-		m := post(env, sim.NodeID(command.Client), ClientReply, n.saved.Term)
-		m.Granted, m.Command, m.Leader = done, command, n.leader
+		m := post(env, sim.Outside, ClientReply, n.saved.Term)
+		m.Granted, m.Command = done, command
 	}
 }
 
 // beginRead starts a round of messages that asks whether the node still leads (§8).
 func (n *Node) beginRead(env *Env, command Command) {
-	o := &n.office
+	o := n.office
 	o.round++
 	o.reads = append(o.reads, read{command: command, round: o.round})
 	if n.caughtUp() || n.last().Term == n.saved.Term {
@@ -53,13 +53,13 @@ func (n *Node) beginRead(env *Env, command Command) {
 // caughtUp reports whether a leader has committed all that any earlier leader
 // did. Those entries are in its log, before the first of its own term.
 func (n *Node) caughtUp() bool {
-	return n.commit == len(n.saved.Log) || n.position(n.commit).Term == n.saved.Term
+	return n.commit == n.end() || n.position(n.commit).Term == n.saved.Term
 }
 
 // serveReads answers the reads that are ready. Entries are applied as they
 // commit, so the store is never behind a read's index.
 func (n *Node) serveReads(env *Env) {
-	o, served := &n.office, 0
+	o, served := n.office, 0
 	for _, r := range o.reads {
 		confirmed := o.majority(func(p *peer) bool { return p.round >= r.round })
 		if !n.config.Rules.MayRead(confirmed, n.caughtUp()) {

@@ -14,7 +14,7 @@ func (n *Node) canvass(env *Env) {
 // onPreVoteRequest answers as a vote would go, and changes nothing. A refusal
 // bears the voter's own term, so that a candidate that is behind catches up.
 func (n *Node) onPreVoteRequest(env *Env, candidate sim.NodeID, m *Message) {
-	rules := &n.config.Rules
+	rules := n.config.Rules
 	free := m.Term > n.saved.Term ||
 		m.Term == n.saved.Term && n.leader == sim.Nobody && rules.MayVote(n.saved.VotedFor, candidate)
 	if free && rules.UpToDate(m.Last, n.last()) {

@@ -1,7 +1,6 @@
 package raft_test
 
 import (
-	"slices"
 	"testing"
 	"time"
 
@@ -9,10 +8,10 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// led returns five servers that follow node 0, and a client.
+// led returns five servers that follow node 0.
 func led(t *testing.T, config raft.Config) *world {
 	t.Helper()
-	w := newWorld(t, 5, 1, config, sim.Network{Delay: sim.Fixed(5 * ms)})
+	w := newWorld(t, 5, config, sim.Network{Delay: sim.Fixed(5 * ms)})
 	must(t, w.sim.Run(t.Context(), 0, nil))
 	must(t, w.sim.Apply(sim.Step{Kind: sim.Timeout, Timer: raft.ElectionTimer}))
 	w.wait(t, time.Second)
@@ -66,27 +65,13 @@ func TestALeaderWithOneFollowerStallsPreVoteUntilCheckQuorumIsOn(t *testing.T) {
 		for _, step := range []sim.Step{{Kind: sim.Crash, Node: 4}, {Kind: sim.Cut, Peer: 2}, {Kind: sim.Cut, Peer: 3}} {
 			must(t, w.sim.Apply(step))
 		}
-		must(t, w.sim.Submit(0, 5, raft.Request(raft.Command{Op: raft.Put, Value: 1})))
-		w.wait(t, 10*time.Second)
-		if w.journal.Answered != want {
-			t.Errorf("CheckQuorum %v: %d answers, want %d", period, w.journal.Answered, want)
+		put := w.call(raft.Put, 1)
+		for range 10 {
+			w.offer(t, put)
+			w.wait(t, time.Second)
 		}
-	}
-}
-
-func TestAClientFollowsAHintToTheLeader(t *testing.T) {
-	w := led(t, raft.Config{})
-	put := raft.Request(raft.Command{Op: raft.Put, Value: 9})
-	put.Leader = 3
-	must(t, w.sim.Submit(0, 5, put))
-	must(t, w.sim.Submit(0, 5, raft.Request(raft.Command{Op: raft.Get})))
-	w.wait(t, time.Second)
-	var took []time.Duration
-	for _, span := range w.journal.Spans {
-		took = append(took, span.Return-span.Call)
-	}
-	// A round trip is 10 ms: one for the hint, then two for each command.
-	if ops := w.journal.History.Ops; !slices.Equal(took, []time.Duration{30 * ms, 20 * ms}) || ops[1].Value != 9 || ops[0].Return >= ops[1].Call {
-		t.Errorf("took %v, and saw %+v", took, ops)
+		if w.answered != want {
+			t.Errorf("CheckQuorum %v: %d answers, want %d", period, w.answered, want)
+		}
 	}
 }

@@ -17,8 +17,9 @@ type Key uint8
 type Command struct {
 	Op  Op
 	Key Key
-	// Client is the node that waits for the answer, and Seq numbers its commands
-	// from 1. A [Client] sets both. With Seq 0 there is no such node.
+	// Client is who waits for the answer, and Seq numbers its commands from 1. A
+	// client has one under way at a time, and may send it again to any node: it
+	// takes effect once. With Seq 0 there is no client, and no answer.
 	Client uint16
 	Seq    uint32
 	Value  int32
@@ -30,20 +31,34 @@ type store struct {
 	latest table[uint32] // by client: the Seq of its last applied command
 }
 
-func (s *store) reset() { s.values, s.latest = s.values[:0], s.latest[:0] }
-
-// hasApplied reports whether c is a retry of a command that has taken effect.
-func (s *store) hasApplied(c Command, rules *Rules) bool {
-	return c.Seq != 0 && rules.IsRepeat(c.Seq, s.latest.get(int(c.Client)))
+func (s *store) reset() {
+	if s != nil {
+		s.values, s.latest = s.values[:0], s.latest[:0]
+	}
 }
 
-func (s *store) apply(c Command, rules *Rules) {
-	if c.Op != Put || s.hasApplied(c, rules) {
+func (s *store) value(key Key) int32 {
+	if s == nil {
+		return 0
+	}
+	return s.values.get(int(key))
+}
+
+// hasApplied reports whether c is a retry of a command that has taken effect.
+func (n *Node) hasApplied(c Command) bool {
+	return c.Seq != 0 && n.store != nil && n.config.Rules.IsRepeat(c.Seq, n.store.latest.get(int(c.Client)))
+}
+
+func (n *Node) apply(c Command) {
+	if c.Op != Put || n.hasApplied(c) {
 		return
 	}
-	s.values.set(int(c.Key), c.Value)
+	if n.store == nil {
+		n.store = new(store)
+	}
+	n.store.values.set(int(c.Key), c.Value)
 	if c.Seq != 0 {
-		s.latest.set(int(c.Client), c.Seq)
+		n.store.latest.set(int(c.Client), c.Seq)
 	}
 }
 

@@ -69,6 +69,7 @@ func (t *Ticked) Start(env *Env) error {
 		n.follow(env, 1, 0)
 		n.saved.VotedFor = 0
 		if env.Self == 0 {
+			n.seekOffice(env)
 			n.takeOffice(env)
 		}
 	}
@@ -133,7 +134,7 @@ func (t *Ticked) countRefusal(env *Env, voter sim.NodeID) {
 	if !slices.Contains(t.refusers, voter) {
 		t.refusers = append(t.refusers, voter)
 	}
-	if n := t.node; n.servers-len(t.refusers) < Majority(n.servers) {
+	if n := t.node; env.Nodes-len(t.refusers) < Majority(env.Nodes) {
 		n.follow(env, n.saved.Term, sim.Nobody)
 	}
 }
