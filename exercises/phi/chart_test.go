@@ -20,8 +20,8 @@ func TestThePicturesCrossTheThresholdWhereTheTablesDo(t *testing.T) {
 			peaks++
 		}
 	}
-	if peaks == 0 || peaks != len(result.Mistakes) {
-		t.Errorf("%d peaks for %d false suspicions", peaks, len(result.Mistakes))
+	if peaks == 0 || peaks != result.Comparisons[0].Phi.Mistakes {
+		t.Errorf("%d peaks for %d false suspicions", peaks, result.Comparisons[0].Phi.Mistakes)
 	}
 	for _, p := range result.Ending.Phi {
 		if suspected := p.X > result.Stop.Detection.Seconds(); p.X > 0 && suspected != (p.Y > cfg.Threshold) {

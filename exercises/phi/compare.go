@@ -60,23 +60,33 @@ func newContest(cfg Config, network Network, timeouts []time.Duration, warmUp in
 	}, err
 }
 
-// hear takes the next heartbeat, and reports whether it ends a false suspicion by phi.
-func (c *contest) hear(at time.Duration) (mistake Mistake, mistaken bool) {
+func (c *contest) hear(at time.Duration) {
 	if c.unjudged > 0 {
 		c.unjudged--
 	} else {
-		gap, timeout := at-c.last, c.detector.Timeout()
-		c.Phi.Observe(gap, timeout)
+		c.Phi.Observe(at-c.last, c.detector.Timeout())
 		for i, fixed := range c.timeouts {
-			c.Fixed[i].Observe(gap, fixed)
-		}
-		if mistaken = c.detector.Suspected(at); mistaken {
-			mistake = Mistake{Gap: gap, Timeout: timeout, Peak: c.detector.Phi(at)}
+			c.Fixed[i].Observe(at-c.last, fixed)
 		}
 	}
 	c.detector.Heartbeat(at)
 	c.last = at
-	return mistake, mistaken
+}
+
+// Mistakes yields phi's false suspicions in the file. It replays the file, since there can be one for each heartbeat.
+func (r Result) Mistakes(yield func(Mistake, error) bool) {
+	detector, err := r.Config.newDetector()
+	if err != nil {
+		yield(Mistake{}, err)
+		return
+	}
+	for i, end := range r.Log.Arrivals {
+		if i > r.Config.fileWarmUp() && detector.Suspected(end.At) &&
+			!yield(Mistake{End: end, Gap: end.At - r.Log.Arrivals[i-1].At, Timeout: detector.Timeout(), Peak: detector.Phi(end.At)}, nil) {
+			return
+		}
+		detector.Heartbeat(end.At)
+	}
 }
 
 // fileWarmUp is how many intervals of a file go unjudged. A standard deviation
@@ -115,10 +125,7 @@ func replay(ctx context.Context, cfg Config) (Result, error) {
 		if contest.unjudged == 0 {
 			line.watch(contest.detector, contest.last, arrival.At)
 		}
-		if mistake, mistaken := contest.hear(arrival.At); mistaken {
-			mistake.End = arrival
-			result.Mistakes = append(result.Mistakes, mistake)
-		}
+		contest.hear(arrival.At)
 	}
 	result.Replayed = line.Points()
 	if contest.Phi.Intervals > 0 {

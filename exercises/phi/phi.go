@@ -110,8 +110,7 @@ type Result struct {
 	// Comparisons has an entry per simulated network, or one for a file that is
 	// long enough to judge.
 	Comparisons []Comparison
-	Mistakes    []Mistake // phi's false suspicions in the file
-	Sweep       Sweep     // if Config.Tune, and the file is long enough to judge
+	Sweep       Sweep // if Config.Tune, and the file is long enough to judge
 }
 
 // Run replays the file if there is one, and otherwise simulates.

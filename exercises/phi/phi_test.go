@@ -119,7 +119,11 @@ func TestAReplayFindsTheGapAndForgetsItOutsideTheWindow(t *testing.T) {
 		}
 	}
 	result := run(t, withFile(input.String("beats", text.String())))
-	if m := result.Mistakes; len(m) != 1 || m[0].End.Line != 31 || m[0].Gap != 2*time.Second || result.Comparisons[0].Phi.Mistakes != 1 {
+	var m []Mistake
+	for mistake := range result.Mistakes {
+		m = append(m, mistake)
+	}
+	if len(m) != 1 || m[0].End.Line != 31 || m[0].Gap != 2*time.Second || result.Comparisons[0].Phi.Mistakes != 1 {
 		t.Errorf("got %+v", m)
 	}
 	if got := result.Stop.Estimate; got.Intervals != 100 || got.Mean != time.Second || got.StdDev != 0 {

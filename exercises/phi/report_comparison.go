@@ -65,7 +65,7 @@ func (r Result) describeReplay(out *report.Report) {
 
 func (r Result) suspicionsTable() *report.Table {
 	table := &report.Table{
-		Name: "suspicions", Title: "The gaps in which phi suspected the node", Shown: shownMistakes, Total: int64(len(r.Mistakes)),
+		Name: "suspicions", Title: "The gaps in which phi suspected the node", Shown: shownMistakes, Total: int64(r.Comparisons[0].Phi.Mistakes),
 		Columns: []report.Column{
 			{Key: "line", Title: "ends on line"},
 			{Key: "end_s", Title: "at (s)", Format: report.Fixed(3)},
@@ -73,12 +73,17 @@ func (r Result) suspicionsTable() *report.Table {
 			{Key: "timeout_ms", Title: "phi waited (ms)", Format: tenths},
 			{Key: "peak_phi", Title: "phi reached", Format: tenths},
 		},
-		Rows: report.RowsOf(r.Mistakes, func(m Mistake) report.Row {
-			return report.Row{report.Int(m.End.Line), report.Float(m.End.At.Seconds()), report.Millis(m.Gap), report.Millis(m.Timeout), report.Float(m.Peak)}
-		}),
+		Rows: func(yield func(report.Row, error) bool) {
+			for m, err := range r.Mistakes {
+				row := report.Row{report.Int(m.End.Line), report.Float(m.End.At.Seconds()), report.Millis(m.Gap), report.Millis(m.Timeout), report.Float(m.Peak)}
+				if !yield(row, err) {
+					return
+				}
+			}
+		},
 	}
-	if len(r.Mistakes) == 0 {
-		table.For = report.Programs
+	if table.Total == 0 {
+		table.For, table.Rows = report.Programs, report.Listed()
 	}
 	return table
 }

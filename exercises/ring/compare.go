@@ -15,7 +15,7 @@ const (
 	// maxFlows bounds the memory of one scheme's pairs of servers.
 	maxFlows = 1_000_000
 	// maxScores bounds the work of rendezvous, which scores every server for every key.
-	maxScores = 100_000_000_000
+	maxScores = 20_000_000_000
 )
 
 // Comparison is what one change does to the same keys under each scheme.

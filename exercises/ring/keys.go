@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"example.com/dsx/internal/format/keylist"
+	"example.com/dsx/internal/progress"
 	"example.com/dsx/pkg/random"
 )
 
@@ -21,12 +22,16 @@ func (c Config) keys(ctx context.Context, counts *keylist.Counts) iter.Seq2[[]by
 		return keylist.Keys(ctx, c.KeysFile, counts)
 	}
 	return func(yield func([]byte, error) bool) {
+		task := progress.Start(ctx, "running", int64(c.Keys))
+		defer task.End()
 		const prefix = "key:"
 		key := []byte(prefix)
 		for i := range uint64(c.Keys) {
-			if i%keylist.BatchSize == 0 && ctx.Err() != nil {
-				yield(nil, ctx.Err())
-				return
+			if i%keylist.BatchSize == keylist.BatchSize-1 {
+				if task.Add(keylist.BatchSize); ctx.Err() != nil {
+					yield(nil, ctx.Err())
+					return
+				}
 			}
 			// Derive is one-to-one in i, so no key repeats.
 			key = strconv.AppendUint(key[:len(prefix)], random.Derive(c.Seed, keyStream, i), 16)

@@ -39,6 +39,9 @@ func withDecimalPoint(text string) (string, error) {
 // ParseCount reads a whole number in base ten: 10000, 10_000 or 1e4.
 func ParseCount(text string) (int, error) {
 	digits := strings.TrimSpace(text)
+	if strings.Contains(digits, ",") {
+		return 0, fmt.Errorf("%s is not a whole number; give one value, with no comma (such as 10000, 10_000 or 1e4)", Quote(text))
+	}
 	if !countPattern.MatchString(digits) {
 		return 0, fmt.Errorf("%s is not a whole number (such as 10000, 10_000 or 1e4)", Quote(text))
 	}

@@ -14,6 +14,7 @@ const (
 	MaxServers = 10_000
 	maxFileMiB = 64
 	maxLines   = 1_000_000 // a table of tokens has many for each server
+	maxMarks   = 10_000_000
 )
 
 // Server is one entry of a file.
@@ -68,19 +69,23 @@ type tally struct {
 // Read reads a list of servers with weights, twemproxy's or nginx's configuration, the output of
 // Redis's CLUSTER NODES or of nodetool ring, or a table of tokens. The content tells which.
 func Read(ctx context.Context, source input.Source) (File, error) {
-	text, err := source.ReadAll(ctx, maxFileMiB)
+	file, err := source.Stream(ctx, maxFileMiB)
 	if err != nil {
 		return File{}, err
 	}
+	defer file.Close()
 	r := &reader{source: source, indexes: map[string]int{}, tokens: map[int64]int{}}
-	number := 0
-	for raw := range strings.Lines(string(text)) {
-		if number++; number > maxLines {
-			return File{}, source.Errorf(0, "the file has more lines than the limit of %d", maxLines)
+	marks := 0
+	for next, err := range file.Lines() {
+		if err != nil {
+			return File{}, err
+		}
+		if marks += countMarks(next.Bytes); next.Number > maxLines || marks > maxMarks {
+			return File{}, source.Errorf(0, "the file has more than the limit of %d lines, or of %d separators", maxLines, maxMarks)
 		}
 		// Text copied from a page comes with no-break spaces and Markdown's fences.
-		if raw = strings.TrimSpace(strings.ReplaceAll(raw, "\u00a0", " ")); raw != "" && !strings.HasPrefix(raw, "```") {
-			r.lines = append(r.lines, line{number: number, raw: raw, text: string(input.Statement([]byte(raw)))})
+		if raw := strings.TrimSpace(strings.ReplaceAll(string(next.Bytes), "\u00a0", " ")); raw != "" && !strings.HasPrefix(raw, "```") {
+			r.lines = append(r.lines, line{number: next.Number, raw: raw, text: string(input.Statement([]byte(raw)))})
 		}
 	}
 	if err := r.dialect()(); err != nil {
@@ -97,6 +102,21 @@ func Read(ctx context.Context, source input.Source) (File, error) {
 		r.remark("passed over (%s)", strings.Join(parts, "; "))
 	}
 	return r.File, nil
+}
+
+// countMarks bounds the cells, words or directives into which any form splits a line, since each takes memory.
+func countMarks(text []byte) (marks int) {
+	for i, b := range text {
+		switch b {
+		case ',', ';', '|', '\t', '{', '}', '"', '\'':
+			marks++
+		case ' ':
+			if i > 0 && text[i-1] != ' ' {
+				marks++
+			}
+		}
+	}
+	return marks
 }
 
 // dialectLines is how far down a file its form must show. A whole nginx.conf can be long.

@@ -27,7 +27,7 @@ func (d directive) is(name string) bool {
 	return len(d.words) > 0 && strings.EqualFold(d.words[0], name)
 }
 
-func (r *reader) directives() []directive {
+func (r *reader) directives() ([]directive, error) {
 	var all []directive
 	var next directive
 	for _, l := range r.lines {
@@ -44,14 +44,21 @@ func (r *reader) directives() []directive {
 				next.words = append(next.words, input.Unquote(word))
 			}
 		}
+		if len(all) > maxLines {
+			return nil, r.source.Errorf(l.number, "more directives than the limit of %d", maxLines)
+		}
 	}
-	return append(all, next)
+	return append(all, next), nil
 }
 
 // readNginx reads the one upstream block of a configuration, or lines cut from one.
 func (r *reader) readNginx() error {
 	r.Scheme = "nginx"
-	block, whole, err := r.upstream(r.directives())
+	all, err := r.directives()
+	if err != nil {
+		return err
+	}
+	block, whole, err := r.upstream(all)
 	if err != nil {
 		return err
 	}
