@@ -119,7 +119,7 @@ func TestAReplayFindsTheGapAndForgetsItOutsideTheWindow(t *testing.T) {
 		}
 	}
 	result := run(t, withFile(input.String("beats", text.String())))
-	var m []Mistake
+	var m []phi.Mistake
 	for mistake := range result.Mistakes {
 		m = append(m, mistake)
 	}
