@@ -7,30 +7,39 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-// date is a date and time as it is written. Unless its year comes first, it does not tell its day from its month.
+// date is a date and time as it is written. Unless its year comes first or its month has a name, it does not tell its day from its month.
 // Trying layouts with time.Parse would take a hundred of them, and a microsecond for each that fails.
 type date struct {
 	year, first, second int
-	yearFirst           bool
+	settled             bool // first is the month, and second the day
 	// clock is the time of day in UTC, or in the file's own zone if it names none. It may fall outside the day.
 	clock             time.Duration
 	zoned, hasSeconds bool
 }
 
-// parseDate reads RFC 3339, its usual relaxations, and what spreadsheets write: 31/03/2026 9:05:00,25 or 3/31/26 9:05:00 PM.
+// parseDate reads RFC 3339, its usual relaxations, and what spreadsheets write:
+// 31/03/2026 9:05:00,25 or 3/31/26 9:05:00 PM or 31-mar-2026 09:05:00.
 func parseDate(text string) (d date, ok bool) {
 	s := scanner{rest: text}
-	if d.yearFirst = input.LeadingDigits(text) == 4; d.yearFirst {
+	yearFirst := input.LeadingDigits(text) == 4
+	if yearFirst {
 		d.year = s.number(4, 4, 9999)
 		s.need("-/.")
 	}
-	d.first = s.number(1, 2, 31)
-	s.need("-/.")
-	if d.second = s.number(1, 2, 31); s.failed {
+	d.first, d.settled = s.number(1, 2, 31), yearFirst
+	spaced := s.skip(" ") // only around a month's name
+	if s.failed || !spaced && !s.skip("-/.") {
 		return date{}, false
 	}
-	if !d.yearFirst {
-		s.need("-/.")
+	if month := s.monthName(); month > 0 && !yearFirst {
+		d.first, d.second, d.settled = month, d.first, true
+	} else if spaced || month > 0 {
+		return date{}, false
+	} else {
+		d.second = s.number(1, 2, 31)
+	}
+	if !yearFirst {
+		s.need("-/. ")
 		if d.year = s.number(2, 4, 9999); d.year < 100 {
 			d.year += 2000
 		}
@@ -67,7 +76,7 @@ func (d *date) readClock(s *scanner) {
 // at returns the date's time since 1970, and whether there is such a date, within 292 years of that.
 func (d date) at(order DateOrder) (time.Duration, bool) {
 	month, day := d.first, d.second
-	if !d.yearFirst && order == DayFirst {
+	if !d.settled && order == DayFirst {
 		month, day = day, month
 	}
 	midnight := time.Date(d.year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
@@ -111,6 +120,20 @@ func (s *scanner) number(fewestDigits, mostDigits, greatest int) (value int) {
 	}
 	s.rest, s.failed = s.rest[digits:], s.failed || digits < fewestDigits || value > greatest
 	return value
+}
+
+var monthNames = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec jan fev mar abr mai jun jul ago set out nov dez")
+
+// monthName reads a month's first three letters, in English or Portuguese, and returns its number or else 0.
+func (s *scanner) monthName() int {
+	if input.LeadingDigits(s.rest) == 0 {
+		for i, name := range monthNames {
+			if s.skipWord(name) {
+				return i%12 + 1
+			}
+		}
+	}
+	return 0
 }
 
 func (s *scanner) fraction() (value time.Duration) {

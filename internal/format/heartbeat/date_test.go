@@ -17,7 +17,7 @@ func TestDatesAgreeWithTheStandardLibrary(t *testing.T) {
 		text  string
 		order DateOrder
 	}{
-		{time.RFC3339Nano, 0}, {"2006-01-02 15:04:05,000000000 -0700", 0}, {"2006/1/2 15:04:05.999999999Z07:00", 0},
+		{time.RFC3339Nano, 0}, {"2006-01-02 15:04:05,000000000 -0700", 0}, {"2 Jan 2006 15:04:05.999999999 -0700", 0}, {"2006/1/2 15:04:05.999999999Z07:00", 0},
 		{"02/01/2006 15:04:05,999999999 -07:00", DayFirst}, {"2.1.06, 15:04:05.000000000Z0700", DayFirst}, {"1/2/2006 3:04:05.999999999 PM -0700", MonthFirst},
 	}
 	testkit.Check(t, func(t *rapid.T) {

@@ -43,14 +43,14 @@ func (r *reader) readDates(cells *input.Cells) error {
 	}
 	first, _ := parseDate(cells.First().Text)
 	order, doubtful := r.options.Dates, input.Cell{}
-	if order == 0 && !first.yearFirst {
+	if order == 0 && !first.settled {
 		order, doubtful = orderOf(cells)
 	}
 	for cell := range cells.All {
 		d, ok := parseDate(cell.Text)
 		at, exists := d.at(order)
 		switch {
-		case !ok || d.yearFirst != first.yearFirst:
+		case !ok || d.settled != first.settled:
 			return r.source.Errorf(cell.Line, "%s is not a date like those above it, such as %s", input.Quote(cell.Text), input.Quote(cells.First().Text))
 		case !exists:
 			return r.source.Errorf(cell.Line, "%s is not a date of the years 1679 to 2261%s", input.Quote(cell.Text), d.readAs(order))
@@ -71,7 +71,7 @@ func (r *reader) readDates(cells *input.Cells) error {
 
 func (d date) readAs(order DateOrder) string {
 	switch {
-	case d.yearFirst:
+	case d.settled:
 		return ""
 	case order == DayFirst:
 		return ", with the day first"

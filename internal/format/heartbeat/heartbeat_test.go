@@ -70,6 +70,7 @@ func TestADoubtfulFileIsRefusedWithItsCause(t *testing.T) {
 		"a 1.0\nb 1.1\na 2.0\nb 2.1\n":                                    "--where 1=a",
 		"[1.0" + reply + "[2.0" + strings.Replace(reply, ".1:", ".2:", 1): `from "192.0.2.2" but`,
 		"seq,time\n,ms\n1,10\n2,20\n":                                     "suggests ms",
+		"46085.5\n46085.50139\n46085.50278\n":                             "count of days",
 		"1\n1\n1\n":                                                       "may hold intervals",
 		"-9e9\n9e9\n":                                                     "limit of 30 days",
 		"time\n11,5\n12,5x\n":                                             `beats:3: "12,5x" is not a time (seconds, or RFC 3339)`,

@@ -136,6 +136,11 @@ func (r *reader) checkResolution() error {
 // checkSeconds refuses bare numbers that are probably not seconds.
 func (r *reader) checkSeconds() error {
 	const settle = "so the unit is ambiguous; give --unit s, ms, us or ns"
+	// A spreadsheet counts days from 1900. Taken as seconds, its gaps of up to a quarter of an hour are under 10 ms.
+	const year2000, year2100 = 36526 * time.Second, 73051 * time.Second
+	if brief := r.gapsWhere(func(gap time.Duration) bool { return gap < 10*time.Millisecond }); r.first > year2000 && r.first < year2100 && 2*brief >= len(r.log.Arrivals) {
+		return r.source.Errorf(0, "the times are ambiguous, since they look like a spreadsheet's count of days; %s, or give --unit s if they are seconds", keepSeconds)
+	}
 	unlikely := func(gap time.Duration) bool { return gap < shortestLikelyGap || gap > longestLikelyGap }
 	// Sorting is slow, and the median can be unlikely only if half the gaps are.
 	if gaps := len(r.log.Arrivals) - 1; gaps > 0 && 2*r.gapsWhere(unlikely) >= gaps {
