@@ -359,22 +359,3 @@ func ExampleCheckAll() {
 	// causal holds
 	// causal-convergence holds
 }
-
-func BenchmarkCheckAll(b *testing.B) {
-	for _, store := range []laggingStore{
-		{ops: 300, clients: 5, keys: 3, lag: 5, sticky: true},
-		{ops: 300, clients: 5, keys: 3, lag: 5},
-		{ops: 1e6, clients: 50, keys: 1, lag: 100, sticky: true},
-		{ops: 1e6, clients: 50, keys: 1, lag: 100, crashes: 0.01, renumber: true},
-		{ops: 1e6, clients: 50, keys: 100, lag: 100, sticky: true, crashes: 0.01, renumber: true},
-		{ops: 1e6, clients: 50, keys: 20_000, lag: 100, crashes: 0.01, renumber: true},
-		{ops: 1e6, clients: 50, keys: 10, lag: 3, crashes: 0.01, renumber: true},
-	} {
-		b.Run(fmt.Sprint(store), func(b *testing.B) {
-			h := store.history(random.New(6))
-			for b.Loop() {
-				allLevels(b, h, Options{Explain: true, Order: true})
-			}
-		})
-	}
-}

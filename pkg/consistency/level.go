@@ -1,5 +1,7 @@
 package consistency
 
+import "strconv"
+
 // Level is a consistency model.
 type Level uint8
 
@@ -31,7 +33,16 @@ func Levels() []Level {
 	return levels
 }
 
-func (l Level) String() string { return levelNames[l] }
+// String returns the level's name, such as "weak-causal".
+func (l Level) String() string { return nameOf(l, levelNames[:]) }
+
+// nameOf gives a constant's name, and any other value's number.
+func nameOf[T ~uint8](value T, names []string) string {
+	if int(value) < len(names) {
+		return names[value]
+	}
+	return strconv.Itoa(int(value))
+}
 
 // Verdict says whether a history satisfies a level.
 type Verdict uint8
@@ -43,4 +54,5 @@ const (
 	Fails
 )
 
-func (v Verdict) String() string { return [...]string{"unknown", "holds", "fails"}[v] }
+// String returns "unknown", "holds" or "fails".
+func (v Verdict) String() string { return nameOf(v, []string{"unknown", "holds", "fails"}) }

@@ -241,38 +241,3 @@ func TestValidateNamesTheMalformedOperation(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkLinearizable(b *testing.B) {
-	for _, bench := range []struct {
-		name string
-		histories.Workload
-	}{
-		{"tiny", histories.Workload{Ops: 20, Clients: 3, Keys: 2, Kinds: readWriteCAS, Values: 3, Crashes: 0.1}},
-		{"unique", histories.Workload{Ops: 1_000_000, Clients: 50, Keys: 1, Kinds: readWrite, Crashes: 0.01}},
-		{"unique-cas", histories.Workload{Ops: 1_000_000, Clients: 50, Keys: 1, Kinds: readWriteCAS, Crashes: 0.01}},
-		{"append", histories.Workload{Ops: 100_000, Clients: 50, Keys: 1, Kinds: getPutAppend, Crashes: 0.01}},
-		{"five-values", histories.Workload{Ops: 100_000, Clients: 10, Keys: 1, Kinds: readWriteCAS, Values: 5}},
-		{"five-values-crashes", histories.Workload{Ops: 100_000, Clients: 10, Keys: 1, Kinds: readWriteCAS, Values: 5, Crashes: 0.02}},
-		{"five-values-crowd", histories.Workload{Ops: 100_000, Clients: 50, Keys: 1, Kinds: readWriteCAS, Values: 5}},
-	} {
-		b.Run(bench.name, func(b *testing.B) {
-			bench.Span = 100
-			h := bench.Generate(rand.New(rand.NewPCG(6, 0)))
-			run := func(b *testing.B) {
-				b.Helper()
-				b.ReportAllocs()
-				var r c.Result
-				for b.Loop() {
-					r = checkLinear(b, h, c.Options{Explain: len(h.Ops) > 1000})
-				}
-				b.ReportMetric(float64(r.Steps), "steps/"+r.Verdict.String())
-				b.ReportMetric(float64(len(r.Culprits)), "culprits")
-			}
-			b.Run("intact", run)
-			if len(h.Ops) > 1000 {
-				makeStale(h)
-				b.Run("stale", run)
-			}
-		})
-	}
-}

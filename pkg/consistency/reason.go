@@ -54,3 +54,15 @@ const (
 	// Diverged: the witness and another final read of its key differ.
 	Diverged
 )
+
+var reasonNames = [...]string{
+	NoReason: "no reason", OutOfBudget: "out of budget", OutOfMemory: "out of memory",
+	UnwrittenValue: "unwritten value", FailedWriteRead: "failed write read", FutureRead: "future read", StaleRead: "stale read",
+	NoLegalOrder: "no legal order", RepeatedValue: "repeated value", InitialValueWritten: "initial value written",
+	NotReadWrite: "not only reads and writes", NoFinalReads: "no final reads", WritesMayNotHaveStopped: "writes may not have stopped",
+	CausalCycle: "causal cycle", MissedWrite: "missed write", OverwrittenValue: "overwritten value",
+	ConflictingOrders: "conflicting orders", Diverged: "diverged",
+}
+
+// String returns the reason in a few words, such as "stale read".
+func (r Reason) String() string { return nameOf(r, reasonNames[:]) }
