@@ -16,7 +16,8 @@ import (
 const (
 	// EventsPerProcess sizes a simulated run whose number of events is not chosen.
 	EventsPerProcess = 4
-	maxFileMiB       = 256
+	// headBytes is how much of a file tells a log from a trace.
+	headBytes = 4 << 20
 )
 
 // Config describes one run.
@@ -111,14 +112,18 @@ func (r *Result) load(ctx context.Context) (err error) {
 		r.Trace, err = simulate(ctx, cfg)
 		return err
 	}
-	text, err := cfg.File.ReadAll(ctx, maxFileMiB)
+	window, err := cfg.File.Window(ctx)
 	if err != nil {
 		return err
 	}
-	if logOptions || shiviz.Detect(text) {
-		r.Log, err = shiviz.Parse(ctx, cfg.File, text, cfg.Log)
-	} else {
-		r.Trace, err = trace.Parse(ctx, cfg.File, text)
+	defer window.Close()
+	head, err := window.Peek(headBytes)
+	switch {
+	case err != nil:
+	case logOptions || shiviz.Detect(head):
+		r.Log, err = shiviz.Read(ctx, cfg.File, window, cfg.Log)
+	default:
+		r.Trace, err = trace.Read(ctx, cfg.File, window)
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package lamport
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"example.com/dsx/internal/format/trace"
 	"example.com/dsx/internal/input"
@@ -28,37 +27,33 @@ func simulate(ctx context.Context, cfg Config) (*trace.Trace, error) {
 	rng := random.New(cfg.Seed)
 	b := trace.NewBuilder(input.Source{Name: "the simulated run"})
 	for p := range cfg.Processes {
-		b.Process(names.Letters(p))
+		b.Process([]byte(names.Letters(p)))
 	}
-	turns := make([]int32, cfg.Events)
+	turns := make([]uint16, cfg.Events) // wide enough for clock.MaxProcesses
 	for i := range turns {
-		turns[i] = int32(i % cfg.Processes)
+		turns[i] = uint16(i % cfg.Processes)
 	}
 	rng.Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
 
-	inboxes := make([][]int, cfg.Processes)
-	var sent int
-	var name []byte
+	inboxes := make([][]int32, cfg.Processes)
+	var sent int32
 	for i, turn := range turns {
 		if i%4096 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		p, kind, message := int(turn), trace.Local, 0
+		p, kind, message := int(turn), trace.Local, int32(trace.NoLabel)
 		switch inbox := inboxes[p]; {
 		case len(inbox) > 0 && rng.Float64() < receiveChance:
 			pick, last := rng.IntN(len(inbox)), len(inbox)-1
 			kind, message = trace.Receive, inbox[pick]
 			inbox[pick], inboxes[p] = inbox[last], inbox[:last]
 		case cfg.Processes > 1 && rng.Float64() < sendChance:
-			sent++
 			kind, message = trace.Send, sent
+			sent++
 			to := (p + 1 + rng.IntN(cfg.Processes-1)) % cfg.Processes
 			inboxes[to] = append(inboxes[to], message)
 		}
-		if name = name[:0]; kind != trace.Local {
-			name = strconv.AppendInt(append(name, 'm'), int64(message), 10)
-		}
-		if err := b.Add(p, kind, name, 0); err != nil {
+		if err := b.Add(p, kind, message, 0); err != nil {
 			return nil, err
 		}
 	}

@@ -57,6 +57,9 @@ func (w *Window) Consume(n int) {
 	w.line += bytes.Count(w.buffer[w.start:w.start+n], []byte{'\n'})
 	w.start += n
 	w.passed += int64(n)
+	if w.ended && w.start == len(w.buffer) { // what is made of the file can have the memory
+		w.buffer, w.start = nil, 0
+	}
 }
 
 // Lines yields the rest of the file line by line, without line ends, and consumes each

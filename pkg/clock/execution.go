@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"sort"
 )
@@ -33,8 +34,10 @@ type Message struct{ From, To Event }
 
 // Execution is a finished run and its happened-before order. It never changes,
 // so many goroutines may query it. Methods panic on an event that it lacks.
+// The zero value has no events.
 type Execution struct {
 	processes []Process
+	events    int
 	first     []int // first[p] is the slot of p's first event; one more entry ends the last
 
 	senders    []point // the senders of every event, grouped by the receiver's slot
@@ -84,7 +87,8 @@ func NewExecution(ctx context.Context, processes []Process, messages []Message) 
 		if process.Events < 0 || process.Events > MaxEvents {
 			return nil, fmt.Errorf("process %q has %d events (0 to %d)", process.Name, process.Events, MaxEvents)
 		}
-		x.first[p+1] = x.first[p] + process.Events
+		x.events = min(x.events+process.Events, math.MaxInt32-MaxEvents)
+		x.first[p+1] = x.events
 	}
 	if err := CheckSize(len(processes), x.Len(), len(messages)); err != nil {
 		return nil, err
@@ -103,7 +107,7 @@ func NewExecution(ctx context.Context, processes []Process, messages []Message) 
 func (x *Execution) Processes() []Process { return slices.Clone(x.processes) }
 
 // Len returns the number of events.
-func (x *Execution) Len() int { return x.first[len(x.processes)] }
+func (x *Execution) Len() int { return x.events }
 
 // Has reports whether e is an event of the execution.
 func (x *Execution) Has(e Event) bool {
@@ -115,13 +119,33 @@ func (x *Execution) Name(e Event) string { return eventName(x.processes[e.Proces
 
 // Events yields the events in Lamport's total order: by Lamport time, with ties
 // broken by process. Every event comes after all that happened before it.
-func (x *Execution) Events() iter.Seq[Event] { return eventsOf(x.order) }
+func (x *Execution) Events() iter.Seq[Event] {
+	return func(yield func(Event) bool) { yieldEach(x.order, yield) }
+}
 
 // Senders yields the events whose messages e receives.
-func (x *Execution) Senders(e Event) iter.Seq[Event] { return eventsOf(x.sendersAt(x.slot(e))) }
+func (x *Execution) Senders(e Event) iter.Seq[Event] {
+	return func(yield func(Event) bool) { yieldEach(x.sendersAt(x.slot(e)), yield) }
+}
 
 // Messages returns the number of messages received.
 func (x *Execution) Messages() int { return len(x.senders) }
+
+// Received yields the messages that [Execution.Messages] counts, ordered by the
+// receiving process and then by event.
+func (x *Execution) Received() iter.Seq[Message] {
+	return func(yield func(Message) bool) {
+		for p, process := range x.processes {
+			for i := range process.Events {
+				for _, send := range x.sendersAt(x.first[p] + i) {
+					if !yield(Message{From: send.event(), To: Event{p, i + 1}}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
 
 // Lamport returns e's Lamport time, the length of the longest causal chain that ends at e.
 func (x *Execution) Lamport(e Event) Lamport { return Lamport(x.lamport[x.slot(e)]) }
@@ -188,12 +212,10 @@ func (x *Execution) rowAt(slot int) []uint32 {
 	return x.rows[int(x.row[slot])*width:][:width]
 }
 
-func eventsOf(points []point) iter.Seq[Event] {
-	return func(yield func(Event) bool) {
-		for _, p := range points {
-			if !yield(p.event()) {
-				return
-			}
+func yieldEach(points []point, yield func(Event) bool) {
+	for _, p := range points {
+		if !yield(p.event()) {
+			return
 		}
 	}
 }

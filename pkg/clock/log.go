@@ -1,9 +1,7 @@
 package clock
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 )
@@ -14,61 +12,96 @@ type Entry struct {
 	Count   uint64
 }
 
+// maxLogged bounds the entries that a [Log] keeps.
+const maxLogged = 50_000_000
+
 // Log rebuilds an execution from the vector clocks that its events carried. The
 // zero value is an empty log.
+//
+// It keeps a clock only if that differs, in more than its own entry, from the
+// one added last for its process. Those may have 50,000,000 entries in all.
 type Log struct {
 	numbers map[string]int32
 	names   []string
 	records []record
-	spare   []point // room for clocks, in blocks so that growing copies nothing
+	clocks  [][]point // each lists the latest event known of every other process
+	logged  int       // their entries
+	spare   []point   // room for clocks, in blocks so that growing copies nothing
+
+	latest  []int32 // by process: its last clock, or -1
 	listed  []int   // by process: the last call of Add whose clock listed it
+	atPlace []int32 // the process at each place of the last clock, and so probably of the next
 	calls   int
 }
 
-// record is a logged event. Its clock is a list of the latest event known of each
-// other process.
+// record is a logged event.
 type record struct {
 	point
-	known []point
+	clock int32
 }
-
-// Grow makes room for so many more events, which saves memory in a long log.
-func (l *Log) Grow(events int) { l.records = slices.Grow(l.records, events) }
 
 // Add records an event of a process with its clock, which it copies. Events may
 // come in any order: a process's own entry gives an event's place. An entry of 0
 // is the same as none.
 func (l *Log) Add(process string, clock []Entry) error {
+	r := record{point: point{process: l.number(process)}}
+	known, err := l.split(&r.point, clock)
+	if err != nil {
+		return err
+	}
+	if r.clock = l.latest[r.process]; r.clock < 0 || !slices.Equal(known, l.clocks[r.clock]) {
+		if l.logged += len(known); l.logged > maxLogged {
+			return fmt.Errorf("the clocks that bring news have more than the limit of %d entries", maxLogged)
+		}
+		r.clock, l.clocks, l.spare = int32(len(l.clocks)), append(roomy(l.clocks), known), l.spare[len(known):]
+	}
+	l.records, l.latest[r.process] = append(roomy(l.records), r), r.clock
+	return CheckSize(len(l.names), len(l.records), 0)
+}
+
+// split sets e's index from its own entry, and lists the others at the start of the spare room.
+func (l *Log) split(e *point, clock []Entry) (known []point, err error) {
 	const block = 1 << 12
 	if len(l.spare) < len(clock) {
-		l.spare = make([]point, max(block, len(clock)))
+		l.spare = make([]point, max(min(l.logged, block), 4*len(clock)))
 	}
 	l.calls++
-	r := record{point: point{process: l.number(process)}, known: l.spare[:0]}
-	for _, entry := range clock {
+	known = l.spare[:0]
+	for place, entry := range clock {
+		if place == len(l.atPlace) {
+			l.atPlace = append(l.atPlace, e.process)
+		}
 		if entry.Count == 0 {
 			continue
 		}
 		if entry.Count > MaxEvents {
-			return fmt.Errorf("the clock has %q at %d, more than the limit of %d events", entry.Process, entry.Count, MaxEvents)
+			return nil, fmt.Errorf("the clock has %q at %d, more than the limit of %d events", entry.Process, entry.Count, MaxEvents)
 		}
-		p := l.number(entry.Process)
+		if l.names[l.atPlace[place]] != entry.Process {
+			l.atPlace[place] = l.number(entry.Process)
+		}
+		p := l.atPlace[place]
 		if l.listed[p] == l.calls {
-			return fmt.Errorf("impossible clock: it lists %q twice", entry.Process)
+			return nil, fmt.Errorf("impossible clock: it lists %q twice", entry.Process)
 		}
-		l.listed[p] = l.calls
-		if p == r.process {
-			r.index = int32(entry.Count)
+		if l.listed[p] = l.calls; p == e.process {
+			e.index = int32(entry.Count)
 		} else {
-			r.known = append(r.known, point{p, int32(entry.Count)})
+			known = append(known, point{p, int32(entry.Count)})
 		}
 	}
-	if r.index == 0 {
-		return fmt.Errorf("impossible clock: it lacks an entry of at least 1 for its own process %q", process)
+	if e.index == 0 {
+		return nil, fmt.Errorf("impossible clock: it lacks an entry of at least 1 for its own process %q", l.names[e.process])
 	}
-	l.spare = l.spare[len(r.known):]
-	l.records = append(l.records, r)
-	return CheckSize(len(l.names), len(l.records), 0)
+	return known, nil
+}
+
+// roomy doubles a full slice. Left to itself, append copies a long one five times over.
+func roomy[T any](items []T) []T {
+	if len(items) < cap(items) {
+		return items
+	}
+	return append(make([]T, 0, 2*len(items)+16), items...)
 }
 
 func (l *Log) number(process string) int32 {
@@ -80,7 +113,7 @@ func (l *Log) number(process string) int32 {
 		p = int32(len(l.names))
 		l.numbers[process] = p
 		l.names = append(l.names, process)
-		l.listed = append(l.listed, 0)
+		l.listed, l.latest = append(l.listed, 0), append(l.latest, -1)
 	}
 	return p
 }
@@ -95,140 +128,4 @@ func (l *Log) Event(i int) Event { return l.records[i].event() }
 // is not recovered; the causal order is the same without it.
 func (l *Log) Execution(ctx context.Context) (*Execution, error) {
 	return (&rebuild{Log: l}).run(ctx)
-}
-
-// rebuild is the work of turning a Log into an Execution.
-type rebuild struct {
-	*Log
-	processes []Process
-	places    [][]int32 // places[p][i-1] is the record of p's i-th event
-	pasts     []int64   // by record: how many events its clock says happened before it
-}
-
-func (r *rebuild) run(ctx context.Context) (*Execution, error) {
-	if err := r.place(); err != nil {
-		return nil, err
-	}
-	messages, err := r.inferMessages(ctx)
-	if err != nil {
-		return nil, err
-	}
-	x, err := NewExecution(ctx, r.processes, messages)
-	if cycle := (*EventError)(nil); errors.As(err, &cycle) {
-		cycle.Record = r.recordOf(cycle.Event.point())
-	}
-	if err != nil {
-		return nil, err
-	}
-	// While all earlier clocks are right, a replayed clock is at least the logged one
-	// in every entry, so equal sums mean equal clocks.
-	for e := range x.Events() {
-		if i := r.recordOf(e.point()); int64(x.Past(e)) != r.pasts[i] {
-			return nil, r.forgetful(x, i)
-		}
-	}
-	return x, nil
-}
-
-func (r *rebuild) recordOf(e point) int { return int(r.places[e.process][e.index-1]) }
-
-func (r *rebuild) name(e point) string { return eventName(r.names[e.process], int(e.index)) }
-
-func (r *rebuild) impossible(record int, reason string) error {
-	return &EventError{Event: r.Event(record), Record: record, Reason: "impossible clock: " + reason}
-}
-
-// place orders each process's events, and checks that they count 1, 2, 3... and
-// that clocks know only of events that exist.
-func (r *rebuild) place() error {
-	r.places = make([][]int32, len(r.names))
-	for i, rec := range r.records {
-		r.places[rec.process] = append(r.places[rec.process], int32(i))
-	}
-	for p, places := range r.places {
-		slices.SortFunc(places, func(i, j int32) int {
-			return cmp.Or(cmp.Compare(r.records[i].index, r.records[j].index), cmp.Compare(i, j))
-		})
-		for before, i := range places {
-			switch e, want := r.records[i].point, int32(before+1); {
-			case e.index < want:
-				return r.impossible(int(i), r.name(e)+" is logged twice, but a process counts its events 1, 2, 3...")
-			case e.index > want:
-				return r.impossible(int(i), fmt.Sprintf("the log has %s but not %s", r.name(e), r.name(point{e.process, want})))
-			}
-		}
-		r.processes = append(r.processes, Process{Name: r.names[p], Events: len(places)})
-	}
-	r.pasts = make([]int64, len(r.records))
-	for i, rec := range r.records {
-		r.pasts[i] = int64(rec.index - 1)
-		for _, known := range rec.known {
-			if int(known.index) > len(r.places[known.process]) {
-				return r.impossible(i, fmt.Sprintf("%s knows of %s, which is not in the log; is part of the log missing?",
-					r.name(rec.point), r.name(known)))
-			}
-			r.pasts[i] += int64(known.index)
-		}
-	}
-	return nil
-}
-
-// inferMessages explains each rise in a clock by a message. Of the events newly
-// known, the one with the largest past cannot be known through another, so it is
-// a sender; whatever it does not know needs a further one.
-func (r *rebuild) inferMessages(ctx context.Context) ([]Message, error) {
-	messages := make([]Message, 0, len(r.records)/2) // as if half the events received
-	var news []point
-	explained := make([]int32, len(r.names))
-	for _, places := range r.places {
-		clear(explained)
-		for before, i := range places {
-			if before%checkEvery == 0 && ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
-			rec := r.records[i]
-			news = append(news[:0], rec.known...)
-			for {
-				news = slices.DeleteFunc(news, func(e point) bool { return e.index <= explained[e.process] })
-				if len(news) == 0 {
-					break
-				}
-				send := slices.MaxFunc(news, func(a, b point) int {
-					return cmp.Compare(r.pasts[r.recordOf(a)], r.pasts[r.recordOf(b)])
-				})
-				explained[send.process] = send.index
-				for _, e := range r.records[r.recordOf(send)].known {
-					explained[e.process] = max(explained[e.process], e.index)
-				}
-				messages = append(messages, Message{From: send.event(), To: rec.event()})
-			}
-			if err := CheckSize(len(r.names), len(r.records), len(messages)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return messages, nil
-}
-
-// forgetful describes a record whose clock knows less than an event just before it.
-func (r *rebuild) forgetful(x *Execution, record int) error {
-	e := r.Event(record)
-	logged := make([]int, len(r.names))
-	logged[e.Process] = e.Index
-	for _, known := range r.records[record].known {
-		logged[known.process] = int(known.index)
-	}
-	causes := slices.Collect(x.Senders(e))
-	if e.Index > 1 {
-		causes = slices.Insert(causes, 0, Event{e.Process, e.Index - 1})
-	}
-	for _, cause := range causes {
-		for p, name := range r.names {
-			if had := x.Entry(cause, p); had > logged[p] {
-				return r.impossible(record, fmt.Sprintf("%s has %q at %d, but it follows %s, which has it at %d",
-					x.Name(e), name, logged[p], x.Name(cause), had))
-			}
-		}
-	}
-	panic("clock: a logged clock differs from its replay in no entry")
 }

@@ -156,9 +156,12 @@ func (x *Execution) cycleError(stack []goal, stamped []int, send Event) error {
 	return &EventError{Event: start, Reason: fmt.Sprintf("causal cycle: %s would happen before itself (%s)", x.Name(start), path)}
 }
 
-// sortByLamport is a counting sort: no time exceeds the number of events.
+// sortByLamport is a counting sort.
 func (x *Execution) sortByLamport() {
-	next := make([]int32, x.Len()+2)
+	if x.Len() == 0 {
+		return
+	}
+	next := make([]int32, slices.Max(x.lamport)+2)
 	for _, time := range x.lamport {
 		next[time+1]++
 	}

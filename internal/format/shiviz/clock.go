@@ -15,7 +15,7 @@ import (
 // would take most of the time of reading a log, and hide a host listed twice.
 type clockParser struct {
 	entries []clock.Entry
-	names   map[string]string
+	names   input.Names
 	rest    []byte
 }
 
@@ -87,18 +87,8 @@ func (p *clockParser) nameAtThisPlace(name []byte) string {
 	return p.intern(name)
 }
 
-// intern returns name as a string, allocating once per distinct name.
-func (p *clockParser) intern(name []byte) string {
-	kept, ok := p.names[string(name)]
-	if !ok {
-		if p.names == nil {
-			p.names = map[string]string{}
-		}
-		kept = string(name)
-		p.names[kept] = kept
-	}
-	return kept
-}
+// intern returns name as a string, keeping each distinct name once.
+func (p *clockParser) intern(name []byte) string { return p.names.At(p.names.Number(name)) }
 
 func (p *clockParser) takeCount() (count uint64, ok bool) {
 	p.skipSpace()
@@ -114,15 +104,20 @@ func (p *clockParser) takeCount() (count uint64, ok bool) {
 }
 
 func (p *clockParser) take(b byte) bool {
-	if p.skipSpace(); len(p.rest) == 0 || p.rest[0] != b {
-		return false
+	if len(p.rest) == 0 || p.rest[0] != b {
+		if p.skipSpace(); len(p.rest) == 0 || p.rest[0] != b {
+			return false
+		}
 	}
 	p.rest = p.rest[1:]
 	return true
 }
 
 func (p *clockParser) skipSpace() {
-	if len(p.rest) > 0 && (p.rest[0] <= ' ' || p.rest[0] >= utf8.RuneSelf) { // most calls find no space
+	if len(p.rest) > 0 && p.rest[0] == ' ' {
+		p.rest = p.rest[1:]
+	}
+	if len(p.rest) > 0 && (p.rest[0] <= ' ' || p.rest[0] >= utf8.RuneSelf) { // most calls find no more
 		p.rest = bytes.TrimSpace(p.rest)
 	}
 }

@@ -2,7 +2,6 @@ package shiviz
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -13,32 +12,21 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-// MaxExecutions is the most executions that one file may hold.
-const MaxExecutions = 100_000
-
 // usualDelimiter is ShiViz's, and fits what GoVector writes when it appends to a log.
 const usualDelimiter = `^=== (?<trace>.*) ===$`
 
-// format is a log's text below its header, and how to divide it.
+// format says how to divide a log's text.
 type format struct {
-	body       section
-	events     *layout // nil if each execution's lines must show it
-	delimiters func(text []byte) iter.Seq[delimiter]
+	body        []byte // what of the log's start is below its header
+	headerLines int
+	events      *layout // nil if each execution's lines must show it
+	delimiters  func(text []byte, from int) iter.Seq[delimiter]
 }
 
-// section is a stretch of a log that starts on a line.
-type section struct {
-	name string
-	text []byte
-	line int
-}
-
-func (s section) nameOr(number int) string { return cmp.Or(s.name, strconv.Itoa(number)) }
-
-// cutLine removes the section's first line, and returns it trimmed.
-func (s *section) cutLine() string {
-	line, rest, _ := bytes.Cut(s.text, newline)
-	s.text, s.line = rest, s.line+1
+// cutLine moves the body's first line into the header, and returns it trimmed.
+func (f *format) cutLine() string {
+	line, rest, _ := bytes.Cut(f.body, newline)
+	f.body, f.headerLines = rest, f.headerLines+1
 	return string(bytes.TrimSpace(line))
 }
 
@@ -55,7 +43,7 @@ func isHeader(line []byte) bool {
 // readFormat settles the two regexes: from the options, or else from a header,
 // whose first line is the event regex and whose second is the delimiter or blank.
 func readFormat(ctx context.Context, source input.Source, text []byte, options Options) (format, error) {
-	f := format{body: section{text: text, line: 1}}
+	f := format{body: text}
 	var err error
 	if options.Regex != "" {
 		if f.events, err = compileLayout(ctx, options.Regex); err != nil {
@@ -70,18 +58,18 @@ func readFormat(ctx context.Context, source input.Source, text []byte, options O
 	if first := firstStatement(text); isHeader(first) {
 		var header string
 		for !isHeader(input.Statement([]byte(header))) {
-			header = f.body.cutLine()
+			header = f.cutLine()
 		}
 		if f.events == nil {
 			if f.events, err = compileLayout(ctx, header); err != nil {
-				return f, source.Errorf(f.body.line-1, "the header's regex %w", err)
+				return f, source.Errorf(f.headerLines, "the header's regex %w", err)
 			}
 		}
 		if err := f.readDelimiterLine(ctx); err != nil {
-			return f, source.Errorf(f.body.line-1, "the header's delimiter %w", err)
+			return f, source.Errorf(f.headerLines, "the header's delimiter %w", err)
 		}
 	}
-	if _, opens := cutUsualDelimiter(firstStatement(f.body.text)); opens && f.delimiters == nil {
+	if _, opens := cutUsualDelimiter(firstStatement(f.body)); opens && f.delimiters == nil {
 		f.delimiters = usualDelimiters
 	}
 	return f, nil
@@ -89,18 +77,18 @@ func readFormat(ctx context.Context, source input.Source, text []byte, options O
 
 // readDelimiterLine takes the header's second line, unless the log starts there.
 func (f *format) readDelimiterLine(ctx context.Context) (err error) {
-	rest := f.body
-	line := rest.cutLine()
+	first, _, _ := bytes.Cut(f.body, newline)
+	line := string(bytes.TrimSpace(first))
 	if line == "" {
 		return nil
 	}
 	if !strings.Contains(line, "(?") {
-		r, ok := f.events.first(f.body.text)
+		r, ok := f.events.first(f.body)
 		if _, opens := cutUsualDelimiter([]byte(line)); opens || ok && r.start < len(line) {
 			return nil
 		}
 	}
-	if f.body = rest; f.delimiters == nil {
+	if f.cutLine(); f.delimiters == nil {
 		f.delimiters, err = compileDelimiter(ctx, line)
 	}
 	return err
@@ -116,7 +104,7 @@ func firstStatement(text []byte) []byte {
 	return nil
 }
 
-func compileDelimiter(ctx context.Context, pattern string) (func([]byte) iter.Seq[delimiter], error) {
+func compileDelimiter(ctx context.Context, pattern string) (func([]byte, int) iter.Seq[delimiter], error) {
 	if pattern == usualDelimiter {
 		return usualDelimiters, nil
 	}
@@ -128,9 +116,9 @@ func compileDelimiter(ctx context.Context, pattern string) (func([]byte) iter.Se
 		return nil, fmt.Errorf("%s matches everywhere, so it cannot divide executions", input.Quote(pattern))
 	}
 	name := re.SubexpIndex("trace")
-	return func(text []byte) iter.Seq[delimiter] {
+	return func(text []byte, from int) iter.Seq[delimiter] {
 		return func(yield func(delimiter) bool) {
-			for match := range re.matches(ctx, text) {
+			for match := range re.matches(ctx, text, from) {
 				if !yield(delimiter{start: match[0], end: match[1], name: group(text, match, name)}) {
 					return
 				}
@@ -139,9 +127,9 @@ func compileDelimiter(ctx context.Context, pattern string) (func([]byte) iter.Se
 	}, nil
 }
 
-func usualDelimiters(text []byte) iter.Seq[delimiter] {
+func usualDelimiters(text []byte, from int) iter.Seq[delimiter] {
 	return func(yield func(delimiter) bool) {
-		for l := range linesOf(text) {
+		for l := range linesOf(text, from) {
 			if name, ok := cutUsualDelimiter(l.text); ok && !yield(delimiter{start: l.start, end: l.end, name: name}) {
 				return
 			}
@@ -153,31 +141,6 @@ func cutUsualDelimiter(line []byte) (name []byte, ok bool) {
 	name, opens := bytes.CutPrefix(line, []byte("=== "))
 	name, closes := bytes.CutSuffix(name, []byte(" ==="))
 	return name, opens && closes
-}
-
-// sections yields the text before the first delimiter, and after each.
-func (f format) sections() iter.Seq[section] {
-	return func(yield func(section) bool) {
-		text, start := f.body.text, 0
-		next, lines := f.body, lineCounter{text: text, line: f.body.line}
-		if f.delimiters != nil {
-			for d := range f.delimiters(text) {
-				if next.text = text[start:d.start]; !yield(next) {
-					return
-				}
-				next, start = section{name: string(bytes.TrimSpace(d.name)), line: lines.at(d.end)}, d.end
-			}
-		}
-		next.text = text[start:]
-		yield(next)
-	}
-}
-
-func (f format) layoutOf(text []byte) layout {
-	if f.events != nil {
-		return *f.events
-	}
-	return detectLayout(text)
 }
 
 // choose returns the position of the wanted execution: a name, or else a number from 1.

@@ -24,14 +24,14 @@ type record struct {
 	host, clock, event  []byte
 }
 
-// layout finds the events of a text.
+// layout finds the events of a text, from an offset on.
 type layout struct {
 	name    string
-	records func(text []byte) iter.Seq[record]
+	records func(text []byte, from int) iter.Seq[record]
 }
 
 func (l layout) first(text []byte) (record, bool) {
-	for r := range l.records(text) {
+	for r := range l.records(text, 0) {
 		return r, true
 	}
 	return record{}, false
@@ -67,9 +67,9 @@ func regexLayout(ctx context.Context, pattern string) (*layout, error) {
 	if re.MatchString("") {
 		return nil, fmt.Errorf("%s matches empty text, but an event needs a host and a clock", input.Quote(pattern))
 	}
-	return &layout{"events are found by a regex", func(text []byte) iter.Seq[record] {
+	return &layout{"events are found by a regex", func(text []byte, from int) iter.Seq[record] {
 		return func(yield func(record) bool) {
-			for m := range re.matches(ctx, text) {
+			for m := range re.matches(ctx, text, from) {
 				r := record{start: m[0], clockAt: max(m[0], m[2*clock]), end: m[1]}
 				r.host, r.clock, r.event = group(text, m, host), group(text, m, clock), group(text, m, event)
 				if !yield(r) {
@@ -81,10 +81,13 @@ func regexLayout(ctx context.Context, pattern string) (*layout, error) {
 }
 
 // detectLayout tells the usual layouts apart by their ends, since in between both
-// alternate clocks and text.
-func detectLayout(text []byte) layout {
-	allClocks := true
-	for l := range linesOf(text) {
+// alternate clocks and text. It gives nil if text is only a start, and that does not tell.
+func detectLayout(text []byte, whole bool) *layout {
+	if !whole {
+		text = text[:bytes.LastIndexByte(text, '\n')+1]
+	}
+	allClocks := whole || firstStatement(text) != nil
+	for l := range linesOf(text, 0) {
 		if c := l.asClock(); len(input.Statement(l.text)) > 0 && (!c.startsLine || !c.namesItsHost()) {
 			allClocks = false
 			break
@@ -92,14 +95,16 @@ func detectLayout(text []byte) layout {
 	}
 	switch {
 	case allClocks || textFollowsClocks(text):
-		return oneLine
+		return &oneLine
 	case line{text: firstStatement(text)}.asClock().namesItsHost():
-		return clockFirst
+		return &clockFirst
+	case !whole:
+		return nil
 	}
 	if last := (line{text: lastStatement(text)}).asClock(); last.startsLine && last.namesItsHost() {
-		return textFirst
+		return &textFirst
 	}
-	return clockFirst
+	return &clockFirst
 }
 
 // textFollowsClocks reports whether most of the first clocks have words after
@@ -107,7 +112,7 @@ func detectLayout(text []byte) layout {
 func textFollowsClocks(text []byte) bool {
 	const enough = 100
 	clocks, withText := 0, 0
-	for l := range linesOf(text) {
+	for l := range linesOf(text, 0) {
 		c := l.asClock()
 		if c.startsLine {
 			c = c.endingAtFirstBrace(l)
@@ -142,10 +147,10 @@ type line struct {
 	start, end int
 }
 
-func linesOf(text []byte) iter.Seq[line] {
+func linesOf(text []byte, from int) iter.Seq[line] {
 	return func(yield func(line) bool) {
-		start := 0
-		for whole := range bytes.Lines(text) {
+		start := from
+		for whole := range bytes.Lines(text[from:]) {
 			trimmed := bytes.TrimSpace(whole)
 			if len(trimmed) > 0 && !yield(line{trimmed, start, start + len(bytes.TrimSuffix(whole, newline))}) {
 				return
@@ -210,10 +215,10 @@ func (c clockLine) endingAtFirstBrace(l line) clockLine {
 	return c
 }
 
-func scanClockFirst(text []byte) iter.Seq[record] {
+func scanClockFirst(text []byte, from int) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		var waiting record // an event whose text is yet to come
-		for l := range linesOf(text) {
+		for l := range linesOf(text, from) {
 			c := l.asClock()
 			var isClock bool
 			if waiting.clock != nil && l.start == waiting.end+1 {
@@ -241,10 +246,10 @@ func scanClockFirst(text []byte) iter.Seq[record] {
 	}
 }
 
-func scanTextFirst(text []byte) iter.Seq[record] {
+func scanTextFirst(text []byte, from int) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		var above line // the text that a clock on the next line would belong to
-		for l := range linesOf(text) {
+		for l := range linesOf(text, from) {
 			c := l.asClock()
 			if isClock := c.startsLine && (c.endsLine && above.text != nil || c.namesItsHost()); !isClock {
 				above = l
@@ -260,9 +265,9 @@ func scanTextFirst(text []byte) iter.Seq[record] {
 	}
 }
 
-func scanOneLine(text []byte) iter.Seq[record] {
+func scanOneLine(text []byte, from int) iter.Seq[record] {
 	return func(yield func(record) bool) {
-		for l := range linesOf(text) {
+		for l := range linesOf(text, from) {
 			c := l.asClock()
 			if !c.startsLine || len(input.Statement(l.text)) == 0 {
 				continue

@@ -73,12 +73,12 @@ func mostBreaks(re *syntax.Regexp) int {
 	return min(count, anyBreaks)
 }
 
-// matches yields the offsets of each match and its groups. It stops early if ctx ends.
-func (p pattern) matches(ctx context.Context, text []byte) iter.Seq[[]int] {
+// matches yields the offsets of each match from an offset on, and of its groups. It stops early if ctx ends.
+func (p pattern) matches(ctx context.Context, text []byte, from int) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		// A match that starts at or before sure lies wholly before end.
 		sure, end, previous := -1, 0, -1
-		for at := 0; at <= len(text) && ctx.Err() == nil; {
+		for at := from; at <= len(text) && ctx.Err() == nil; {
 			if at > sure {
 				sure, end = p.window(text, at)
 			}

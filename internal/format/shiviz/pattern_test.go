@@ -29,7 +29,7 @@ func TestSearchingInPartsFindsWhatRegexpFindsInTheWhole(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, want := slices.Collect(p.matches(t.Context(), text)), regexp.MustCompile("(?m)("+regex+")").FindAllSubmatchIndex(text, -1)
+		got, want := slices.Collect(p.matches(t.Context(), text, 0)), regexp.MustCompile("(?m)("+regex+")").FindAllSubmatchIndex(text, -1)
 		if !slices.EqualFunc(got, want, slices.Equal) {
 			t.Fatalf("%q in %q: got %v, want %v", regex, text, got, want)
 		}

@@ -11,6 +11,14 @@ import (
 	"example.com/dsx/pkg/clock"
 )
 
+// The limits of reading, beside those of package clock.
+const (
+	maxExecutions = 100_000
+	maxHosts      = 1_000_000
+	maxTextMiB    = 256
+	maxPieceMiB   = 256
+)
+
 // Options say how to read a log. Each is optional, and overrides the log's header.
 type Options struct {
 	Regex          string // finds an event, with the groups host, clock and event
@@ -29,23 +37,18 @@ type Log struct {
 	// Skipped counts the lines that hold text but no part of an event; FirstSkipped is the first.
 	Skipped, FirstSkipped int
 
-	details [][]detail // by process, then index
-	texts   [][]byte   // a copy in blocks, so that the file need not stay in memory
+	records [][]int32   // by process, then index: the event's place in the file
+	lines   []int32     // by that place
+	texts   input.Texts // likewise
 }
-
-// detail is where an event came from, and where its text lies in Log.texts.
-type detail struct{ line, block, start, end uint32 }
 
 // Text returns what the log says of an event.
-func (l *Log) Text(e clock.Event) string {
-	d := l.details[e.Process][e.Index-1]
-	return string(l.texts[d.block][d.start:d.end])
-}
+func (l *Log) Text(e clock.Event) string { return l.texts.At(l.records[e.Process][e.Index-1]) }
 
 // Line returns the line of an event's clock.
-func (l *Log) Line(e clock.Event) int { return int(l.details[e.Process][e.Index-1].line) }
+func (l *Log) Line(e clock.Event) int { return int(l.lines[l.records[e.Process][e.Index-1]]) }
 
-// Detect reports whether text is meant as a log: it has a header or, outside
+// Detect reports whether the start of a file is meant as a log: it has a header or, outside
 // comments and brackets, the brace that opens a clock.
 func Detect(text []byte) bool {
 	for line := range bytes.Lines(text) {
@@ -61,133 +64,57 @@ func Detect(text []byte) bool {
 	return false
 }
 
-// Parse reads text, the contents of source.
-func Parse(ctx context.Context, source input.Source, text []byte, options Options) (*Log, error) {
-	f, err := readFormat(ctx, source, text, options)
-	if err != nil {
-		return nil, err
-	}
-	log := &Log{}
-	var sections []section
-	for s := range f.sections() {
-		if _, ok := f.layoutOf(s.text).first(s.text); !ok {
-			log.skip(s.text, s.line)
-			continue
-		}
-		if len(sections) == MaxExecutions {
-			return nil, source.Errorf(s.line, "more executions than the limit of %d", MaxExecutions)
-		}
-		sections = append(sections, s)
-		log.Executions = append(log.Executions, s.nameOr(len(sections)))
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if len(sections) == 0 {
-		if f.events != nil {
-			return nil, source.Errorf(0, "no event matches the regex")
-		}
-		return nil, source.Errorf(0, `no event has a line such as 'A {"A":1}'; describe other layouts with --regex`)
-	}
-	if log.Chosen, err = choose(log.Executions, options.Execution); err != nil {
-		return nil, source.Errorf(0, "%w", err)
-	}
-	s := sections[log.Chosen]
-	if err := log.read(ctx, source, s, f.layoutOf(s.text)); err != nil {
-		return nil, err
-	}
-	return log, nil
+// Read reads a log from a window on source.
+func Read(ctx context.Context, source input.Source, window *input.Window, options Options) (*Log, error) {
+	return read(ctx, source, window, options, usualPiece)
 }
 
-func (l *Log) read(ctx context.Context, source input.Source, s section, layout layout) error {
-	l.Layout = layout.name
-	var (
-		events clock.Log
-		clocks clockParser
-		end    int
-	)
-	// Every clock has a brace. Growing by steps would leave several times the size as garbage.
-	most := min(bytes.Count(s.text, []byte{'{'}), clock.MaxEvents+1)
-	events.Grow(most)
-	details := make([]detail, 0, most)
-	lines := lineCounter{text: s.text, line: s.line}
-	for r := range layout.records(s.text) {
-		if len(details)%1024 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		l.skipBetween(&lines, end, r.start)
-		end = r.end
-		line := lines.at(r.clockAt)
-		entries, err := clocks.parse(r.clock)
-		if err == nil {
-			err = events.Add(clocks.intern(bytes.TrimSpace(r.host)), entries)
-		}
-		if err != nil {
-			return source.Errorf(line, "%w", err)
-		}
-		details = append(details, l.keep(line, bytes.TrimSpace(r.event)))
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	l.skipBetween(&lines, end, len(s.text))
+// draft is an execution that is being read.
+type draft struct {
+	Log
+	events  clock.Log
+	clocks  clockParser
+	skipped skips
+	err     error // which counts only if this turns out to be the chosen execution
+}
 
+func (d *draft) add(r record, line int) error {
+	entries, err := d.clocks.parse(r.clock)
+	if err != nil {
+		return err
+	}
+	d.texts.Add(bytes.TrimSpace(r.event))
+	d.lines = append(input.Roomy(d.lines), int32(line))
+	if d.texts.Bytes()+d.clocks.names.Bytes() > maxTextMiB<<20 {
+		return fmt.Errorf("the events' texts and the hosts' names take more than the limit of %d MiB", maxTextMiB)
+	}
+	if d.clocks.names.Len() > maxHosts {
+		return fmt.Errorf("the clocks name more than the limit of %d hosts, counting those at 0", maxHosts)
+	}
+	return d.events.Add(d.clocks.intern(bytes.TrimSpace(r.host)), entries)
+}
+
+// finish rebuilds the execution.
+func (d *draft) finish(ctx context.Context, source input.Source) (*Log, error) {
+	l := d.Log
+	l.Skipped, l.FirstSkipped = d.skipped.count, d.skipped.first
 	var err error
-	if l.Execution, err = events.Execution(ctx); err != nil {
-		return l.explain(source, err, details)
+	if l.Execution, err = d.events.Execution(ctx); err != nil {
+		return nil, l.explain(source, err)
 	}
 	for _, process := range l.Execution.Processes() {
-		l.details = append(l.details, make([]detail, process.Events))
+		l.records = append(l.records, make([]int32, process.Events))
 	}
-	for i, d := range details {
-		e := events.Event(i)
-		l.details[e.Process][e.Index-1] = d
+	for i := range l.lines {
+		e := d.events.Event(i)
+		l.records[e.Process][e.Index-1] = int32(i)
 	}
-	return nil
-}
-
-// keep copies an event's text.
-func (l *Log) keep(line int, text []byte) detail {
-	const blockSize = 1 << 20
-	last := len(l.texts) - 1
-	if last < 0 || len(text) > cap(l.texts[last])-len(l.texts[last]) {
-		l.texts, last = append(l.texts, make([]byte, 0, max(blockSize, len(text)))), last+1
-	}
-	start := len(l.texts[last])
-	l.texts[last] = append(l.texts[last], text...)
-	return detail{line: uint32(line), block: uint32(last), start: uint32(start), end: uint32(start + len(text))}
-}
-
-// skipBetween counts the lines that lie wholly between two events.
-func (l *Log) skipBetween(lines *lineCounter, from, to int) {
-	gap := lines.text[from:to]
-	if from > 0 && lines.text[from-1] != '\n' {
-		_, gap, _ = bytes.Cut(gap, newline)
-	}
-	from = to - len(gap)
-	if to < len(lines.text) {
-		gap = gap[:bytes.LastIndexByte(gap, '\n')+1]
-	}
-	if len(gap) > 0 {
-		l.skip(gap, lines.at(from))
-	}
-}
-
-// skip counts the lines of text that are not blank; the first of all has this number.
-func (l *Log) skip(text []byte, number int) {
-	for line := range bytes.Lines(text) {
-		if !isBlank(line) {
-			if l.Skipped++; l.Skipped == 1 || number < l.FirstSkipped {
-				l.FirstSkipped = number
-			}
-		}
-		number++
-	}
+	return &l, nil
 }
 
 // explain adds to the error of an execution its line and, since an event that
 // was not recognised makes other clocks impossible, the lines passed over.
-func (l *Log) explain(source input.Source, err error, details []detail) error {
+func (l *Log) explain(source input.Source, err error) error {
 	bad, ok := errors.AsType[*clock.EventError](err)
 	if !ok {
 		return source.Errorf(0, "%w", err)
@@ -195,21 +122,5 @@ func (l *Log) explain(source input.Source, err error, details []detail) error {
 	if l.Skipped > 0 {
 		err = fmt.Errorf("%w (lines passed over: %d, from line %d)", err, l.Skipped, l.FirstSkipped)
 	}
-	return source.Errorf(int(details[bad.Record].line), "%w", err)
-}
-
-var newline = []byte{'\n'}
-
-func isBlank(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 }
-
-// lineCounter turns offsets that never decrease into line numbers.
-type lineCounter struct {
-	text         []byte
-	offset, line int
-}
-
-func (c *lineCounter) at(offset int) int {
-	c.line += bytes.Count(c.text[c.offset:offset], newline)
-	c.offset = offset
-	return c.line
+	return source.Errorf(int(l.lines[bad.Record]), "%w", err)
 }

@@ -14,10 +14,21 @@ import (
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/testkit"
 	"example.com/dsx/pkg/clock"
+	"example.com/dsx/pkg/random"
 )
 
 func parse(ctx context.Context, text string, options Options) (*Log, error) {
-	return Parse(ctx, input.Source{Name: "t"}, []byte(text), options)
+	return parseInPieces(ctx, text, options, usualPiece)
+}
+
+func parseInPieces(ctx context.Context, text string, options Options, piece int) (*Log, error) {
+	source := input.String("t", text)
+	window, err := source.Window(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer window.Close()
+	return read(ctx, source, window, options, piece)
 }
 
 func describe(l *Log) string {
@@ -177,6 +188,42 @@ func TestTheDirectScannersAgreeWithTheirRegexes(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALogIsReadAlikeInPiecesOfAnySize(t *testing.T) {
+	shapes := []struct{ event, regex string }{
+		{"%s %s\n%s\n", ""}, {"%[3]s\n%[1]s %[2]s\n", ""}, {"%s %s %s\n", ""},
+		{"%s %s\n%s\n", "^(?:" + clockFirstRegex + ")"}, {"<%s %s %s>", `<(?<host>\w) (?<clock>[^}]*})\s+(?<event>\w+)>`},
+	}
+	for trial := range 120 {
+		rng, shape := random.New(2, uint64(trial)), shapes[trial%len(shapes)]
+		options := Options{Regex: shape.regex, Execution: []string{"", "2", "3", "4"}[rng.IntN(4)]}
+		divider := "=== %s ===\n"
+		if trial%3 == 0 {
+			divider, options.ExecutionRegex = "\nrun %s\n", `^run (?<trace>\w+)`
+		}
+		var text strings.Builder
+		for _, name := range []string{"one", "two", "none", "three", "2"} {
+			fmt.Fprintf(&text, "\n"+divider, name)
+			for i := range 40 * min(1, len(strings.TrimPrefix(name, "none"))) {
+				fmt.Fprintf(&text, shape.event, "A", fmt.Sprintf(`{"A":%d}`, i+1), name)
+				if i < 39 && rng.IntN(10) == 0 {
+					text.WriteString(strings.Repeat("\nnoise\n", 1+rng.IntN(2)*100))
+				}
+			}
+		}
+		var got [2]string
+		for i, piece := range []int{usualPiece, 200 + rng.IntN(400)} {
+			log, err := parseInPieces(t.Context(), text.String(), options, piece)
+			if err != nil {
+				t.Fatalf("trial %d: %v", trial, err)
+			}
+			got[i] = fmt.Sprint(log.Layout, log.Executions, log.Chosen, log.Skipped, log.FirstSkipped, log.lines, describe(log))
+		}
+		if got[0] != got[1] {
+			t.Fatalf("trial %d: whole, %s\nin pieces, %s", trial, got[0], got[1])
+		}
+	}
 }
 
 func TestRealLogsGiveTheirKnownCounts(t *testing.T) {

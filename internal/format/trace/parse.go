@@ -14,13 +14,15 @@ var keywords = []struct {
 	kind Kind
 }{{[]byte("local"), Local}, {[]byte("send"), Send}, {[]byte("recv"), Receive}, {[]byte("receive"), Receive}}
 
-// Parse reads text, the contents of source. A process that is named again continues.
-func Parse(ctx context.Context, source input.Source, text []byte) (*Trace, error) {
+// Read reads a trace from a window on source. A process that is named again continues.
+func Read(ctx context.Context, source input.Source, window *input.Window) (*Trace, error) {
 	b := NewBuilder(source)
-	number := 0
 	var title error // what is wrong with the first title, should no process follow
-	for line := range bytes.Lines(text) {
-		number++
+	for line, err := range window.Lines(maxLineMiB) {
+		if err != nil {
+			return nil, err
+		}
+		number := window.Line()
 		line = bytes.TrimFunc(input.Statement(line), input.IsSeparator)
 		if len(line) == 0 {
 			continue
@@ -28,7 +30,7 @@ func Parse(ctx context.Context, source input.Source, text []byte) (*Trace, error
 		name, events := cutName(line)
 		if len(name) == 0 {
 			err := source.Errorf(number, "%s is not a process and its events, such as %s", input.Quote(line), example)
-			if len(b.processes) > 0 || mentionsEvent(line) {
+			if b.processes.Len() > 0 || mentionsEvent(line) {
 				return nil, err
 			}
 			if b.trace.Titles++; title == nil {
@@ -36,7 +38,7 @@ func Parse(ctx context.Context, source input.Source, text []byte) (*Trace, error
 			}
 			continue
 		}
-		if err := b.addLine(ctx, b.Process(string(name)), events, number); err != nil {
+		if err := b.addLine(ctx, b.Process(name), events, number); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +74,11 @@ func (b *Builder) addLine(ctx context.Context, process int, events []byte, line 
 		if !ok {
 			return b.source.Errorf(line, "%s is not an event (local, send(NAME) or recv(NAME))", input.Quote(events[:len(events)-len(rest)]))
 		}
-		if err := b.Add(process, kind, name, line); err != nil {
+		label := int32(NoLabel)
+		if len(name) > 0 {
+			label = b.labels.Number(name)
+		}
+		if err := b.Add(process, kind, label, line); err != nil {
 			return err
 		}
 		events = rest

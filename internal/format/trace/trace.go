@@ -7,11 +7,14 @@ package trace
 import (
 	"context"
 	"errors"
-	"fmt"
+	"iter"
+	"strconv"
 
 	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/clock"
 )
+
+const maxLineMiB, maxNamesMiB = 256, 256
 
 // Kind is what an event does.
 type Kind uint8
@@ -33,30 +36,38 @@ type Trace struct {
 	// Titles counts the lines above the first process, which were passed over.
 	Titles int
 
-	steps  [][]step // by process
-	labels []label
+	steps [][]step // by process
+	// labels are what stands in the events' brackets: messages, and names of local
+	// events. A trace that has none calls its messages m1, m2 and so on.
+	labels input.Texts
 }
 
+// step is an event, in 8 bytes since there may be millions.
 type step struct {
-	kind  Kind
-	label int32 // a position in labels, or -1 for none
-	line  int32
+	packed int32 // its label's number or NoLabel, and its kind in the last two bits
+	line   int32
 }
 
-// label is what stands in an event's brackets: a message, or the name of a local event.
-type label struct {
-	name     string
-	send     clock.Event // Index 0 while nothing has sent it
-	received bool
-}
+// NoLabel is the label of an event with nothing in brackets.
+const NoLabel = -1
+
+func (s step) kind() Kind   { return Kind(s.packed & 3) }
+func (s step) label() int32 { return s.packed >> 2 }
 
 // Text spells an event as a trace does, such as "send(m1)".
 func (t *Trace) Text(e clock.Event) string {
 	s := t.step(e)
-	if s.label < 0 {
-		return s.kind.String()
+	if s.label() == NoLabel {
+		return s.kind().String()
 	}
-	return s.kind.String() + "(" + t.labels[s.label].name + ")"
+	return s.kind().String() + "(" + t.label(s.label()) + ")"
+}
+
+func (t *Trace) label(number int32) string {
+	if t.labels.Len() == 0 {
+		return "m" + strconv.Itoa(int(number)+1)
+	}
+	return t.labels.At(number)
 }
 
 // Line returns the line that gave an event, or 0 if no file did.
@@ -66,99 +77,80 @@ func (t *Trace) step(e clock.Event) step { return t.steps[e.Process][e.Index-1] 
 
 // Builder collects the events of a trace.
 type Builder struct {
-	source    input.Source
-	trace     Trace
-	processes []clock.Process
-	numbers   map[string]int
-	labels    map[string]int32
-	events    int
-	receives  int
+	source           input.Source
+	trace            Trace
+	processes        input.Names
+	labels           input.Names
+	sends            []send // by label
+	events, receives int
 }
+
+// send is the event that sends a message. Its index is 0 while there is none.
+type send struct{ process, index int32 }
+
+func (s send) event() clock.Event { return clock.Event{Process: int(s.process), Index: int(s.index)} }
 
 // NewBuilder starts a trace whose errors name source.
-func NewBuilder(source input.Source) *Builder {
-	return &Builder{source: source, numbers: map[string]int{}, labels: map[string]int32{}}
-}
+func NewBuilder(source input.Source) *Builder { return &Builder{source: source} }
 
 // Process returns the number of the process with this name, adding it if it is new.
-func (b *Builder) Process(name string) int {
-	p, known := b.numbers[name]
-	if !known {
-		p = len(b.processes)
-		b.numbers[name] = p
-		b.processes = append(b.processes, clock.Process{Name: name})
+func (b *Builder) Process(name []byte) int {
+	p := int(b.processes.Number(name))
+	if p == len(b.trace.steps) {
 		b.trace.steps = append(b.trace.steps, nil)
 	}
 	return p
 }
 
-// Add appends an event to a process. The name is that of its message; a local
-// event needs none. A receive may be added before its send.
-func (b *Builder) Add(process int, kind Kind, name []byte, line int) error {
+// Add appends an event to a process. Labels are numbered from 0 as they first appear,
+// and a local event needs none. A receive may be added before its send.
+func (b *Builder) Add(process int, kind Kind, label int32, line int) error {
 	b.events++
 	if err := b.checkSize(line); err != nil {
 		return err
 	}
-	s := step{kind: kind, label: b.label(name), line: int32(line)}
-	b.trace.steps[process] = append(b.trace.steps[process], s)
-	b.processes[process].Events++
+	if int(label) == len(b.sends) {
+		b.sends = append(input.Roomy(b.sends), send{})
+	}
+	steps := &b.trace.steps[process]
+	*steps = append(input.Roomy(*steps), step{packed: label<<2 | int32(kind), line: int32(line)})
 	switch kind {
 	case Send:
-		message := &b.trace.labels[s.label]
-		if first := message.send; first.Index > 0 {
+		if first := b.sends[label]; first.index > 0 {
+			b.trace.labels = b.labels.Texts
 			return b.source.Errorf(line, "message %s is sent twice, first on line %d (one send can reach several processes)",
-				input.Quote(name), b.trace.Line(first))
+				input.Quote(b.trace.label(label)), b.trace.Line(first.event()))
 		}
-		message.send = clock.Event{Process: process, Index: b.processes[process].Events}
+		b.sends[label] = send{int32(process), int32(len(*steps))}
 	case Receive:
-		b.trace.labels[s.label].received = true
 		b.receives++
 	}
 	return nil
 }
 
 func (b *Builder) checkSize(line int) error {
-	if err := clock.CheckSize(len(b.processes), b.events, 0); err != nil {
+	if err := clock.CheckSize(b.processes.Len(), b.events, b.receives); err != nil {
 		return b.source.Errorf(line, "%w", err)
 	}
+	if b.labels.Bytes()+b.processes.Bytes() > maxNamesMiB<<20 {
+		return b.source.Errorf(line, "the distinct names take more than the limit of %d MiB", maxNamesMiB)
+	}
 	return nil
-}
-
-func (b *Builder) label(name []byte) int32 {
-	if len(name) == 0 {
-		return -1
-	}
-	position, known := b.labels[string(name)]
-	if !known {
-		kept := string(name)
-		position = int32(len(b.trace.labels))
-		b.labels[kept] = position
-		b.trace.labels = append(b.trace.labels, label{name: kept})
-	}
-	return position
 }
 
 // Build matches receives with sends and stamps the events. Nothing may be added after it.
 func (b *Builder) Build(ctx context.Context) (*Trace, error) {
 	t := b.trace
-	b.labels = nil // the largest part, and of no more use
-	messages := make([]clock.Message, 0, b.receives)
-	for p, steps := range t.steps {
-		for i, s := range steps {
-			e := clock.Event{Process: p, Index: i + 1}
-			switch {
-			case s.kind == Send && !t.labels[s.label].received:
-				t.Unreceived = append(t.Unreceived, e)
-			case s.kind == Receive && t.labels[s.label].send.Index == 0:
-				name := fmt.Sprintf("%s:%d", b.processes[p].Name, e.Index)
-				return nil, b.source.Errorf(t.Line(e), "%s receives %s, which no process sends", name, input.Quote(t.labels[s.label].name))
-			case s.kind == Receive:
-				messages = append(messages, clock.Message{From: t.labels[s.label].send, To: e})
-			}
-		}
+	t.labels, b.labels = b.labels.Texts, input.Names{}
+	messages, err := b.messages(&t)
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	if t.Execution, err = clock.NewExecution(ctx, b.processes, messages); err != nil {
+	processes := make([]clock.Process, len(t.steps))
+	for p, steps := range t.steps {
+		processes[p] = clock.Process{Name: b.processes.At(int32(p)), Events: len(steps)}
+	}
+	if t.Execution, err = clock.NewExecution(ctx, processes, messages); err != nil {
 		line := 0
 		if cycle, ok := errors.AsType[*clock.EventError](err); ok {
 			line = t.Line(cycle.Event)
@@ -166,4 +158,35 @@ func (b *Builder) Build(ctx context.Context) (*Trace, error) {
 		return nil, b.source.Errorf(line, "%w", err)
 	}
 	return &t, nil
+}
+
+// messages also sets t.Unreceived.
+func (b *Builder) messages(t *Trace) ([]clock.Message, error) {
+	messages, received := make([]clock.Message, 0, b.receives), make([]bool, len(b.sends))
+	for e, s := range t.ofKind(Receive) {
+		from := b.sends[s.label()]
+		if from.index == 0 {
+			return nil, b.source.Errorf(t.Line(e), "%s:%d receives %s, which no process sends",
+				b.processes.At(int32(e.Process)), e.Index, input.Quote(t.label(s.label())))
+		}
+		messages, received[s.label()] = append(messages, clock.Message{From: from.event(), To: e}), true
+	}
+	for e, s := range t.ofKind(Send) {
+		if !received[s.label()] {
+			t.Unreceived = append(t.Unreceived, e)
+		}
+	}
+	return messages, nil
+}
+
+func (t *Trace) ofKind(kind Kind) iter.Seq2[clock.Event, step] {
+	return func(yield func(clock.Event, step) bool) {
+		for p, steps := range t.steps {
+			for i, s := range steps {
+				if s.kind() == kind && !yield(clock.Event{Process: p, Index: i + 1}, s) {
+					return
+				}
+			}
+		}
+	}
 }

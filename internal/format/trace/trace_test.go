@@ -13,7 +13,13 @@ import (
 )
 
 func parse(ctx context.Context, text string) (*trace.Trace, error) {
-	return trace.Parse(ctx, input.Source{Name: "t"}, []byte(text))
+	source := input.String("t", text)
+	window, err := source.Window(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer window.Close()
+	return trace.Read(ctx, source, window)
 }
 
 func describe(t *trace.Trace) string {
