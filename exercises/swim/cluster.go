@@ -36,13 +36,8 @@ func newCluster(s Setup) (c *cluster, err error) {
 	c = &cluster{Setup: s, declared: make([]bool, s.Nodes)}
 	world := sim.Config{Network: sim.Network{Delay: sim.Uniform(s.config.Delay), Loss: s.Loss}}
 	if s.Detector == Heartbeats {
-		nodes, err := swim.NewHeartbeaters(s.Nodes, s.protocol.ProbeInterval, s.patience(), c.observe)
-		if err == nil {
-			c.simulator, err = sim.New[swim.Beat](world, nodes)
-		}
-		return c, err
-	}
-	if c.members, err = swim.New(s.Nodes, s.protocol, c.observe); err == nil {
+		c.simulator, err = c.simulateHeartbeats(world)
+	} else if c.members, err = swim.New(s.Nodes, s.protocol, c.observe); err == nil {
 		c.simulator, err = sim.New[swim.Message](world, c.members)
 	}
 	return c, err

@@ -31,7 +31,7 @@ type Crashes struct {
 	// Seconds holds the time to each event, for the trials that reached it.
 	Seconds [events]stats.Mean
 	Load    stats.Mean // messages per node and second, before the crash
-	// Slandered counts the trials in which a node that never crashed was declared dead.
+	// Slandered counts the trials in which SWIM declared dead a node that never crashed.
 	Slandered int
 
 	drawn [events][]float64 // the seconds of the first drawnTrials trials
@@ -92,7 +92,7 @@ func (c *cluster) crash(ctx context.Context) (trial crash, err error) {
 		}
 		trial.times = append(trial.times, c.Now()-from)
 	}
-	trial.slandered = slices.Contains(c.declared[victim+1:], true)
+	trial.slandered = c.Detector == SWIM && slices.Contains(c.declared[victim+1:], true)
 	return trial, nil
 }
 

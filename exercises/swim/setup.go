@@ -38,7 +38,8 @@ type Setup struct {
 
 	config   Config
 	protocol swim.Config
-	periods  int // about how long a trial lasts
+	periods  int         // about how long a trial lasts
+	heard    input.Range // when the heartbeats of nodes other than the victim matter
 }
 
 func (c Config) setup(detector Detector, nodes int) Setup {
@@ -60,6 +61,7 @@ func (c Config) crashSetups() (setups []Setup) {
 			}
 			s := c.setup(detector, nodes)
 			s.periods = warmPeriods + s.patience() + 3
+			s.heard = input.Range{Min: s.period(warmPeriods-1) - c.Delay.Max, Max: s.period(warmPeriods)}
 			// One trial must do where a single one is large.
 			least := min(max(1, 5*rowMessages/s.messages()), 10)
 			if !s.headline() {
@@ -92,6 +94,9 @@ func (c Config) troubleSetups() (setups []Setup) {
 			}
 			s := c.setup(detector, base.Nodes)
 			s.Loss, s.Pause, s.periods = loss, pause, periods
+			if !s.paused() {
+				s.heard.Max = s.period(periods)
+			}
 			if c.FitTrials {
 				s.fit(rowMessages, least)
 			}
@@ -141,7 +146,9 @@ func (s Setup) unrest() float64 {
 // messages estimates the messages of one trial. One that is full of news counts as several.
 func (s Setup) messages() int64 {
 	if s.Detector == Heartbeats {
-		return int64(s.Nodes * (s.Nodes - 1) * s.periods)
+		const unsentPerMessage = 16 // a beat that is made and not sent still costs something
+		heard := int((s.heard.Max - s.heard.Min + s.period(1)/2) / s.period(1))
+		return int64(s.Nodes * ((s.Nodes-1)*heard + s.periods*(2+s.Nodes/unsentPerMessage)))
 	}
 	perPeriod := 2 + int(math.Round(s.unrest()*float64(14+s.Nodes/4)))
 	if !s.direct() {
@@ -152,12 +159,12 @@ func (s Setup) messages() int64 {
 
 // bytes estimates the memory of one trial.
 func (s Setup) bytes() int64 {
-	const perNode, perMember, perBeat = 2000, 130, 150
+	const perNode, perMember, perAccuser, perBeat = 2000, 100, 10, 150
 	perPair := 0.0
-	if s.Detector == Heartbeats { // a period's beats are in flight for a delay, or wait out a pause
-		perPair = 1 + perBeat*float64(s.config.Delay.Max+s.Pause.Max/time.Duration(s.Nodes))/float64(s.protocol.ProbeInterval)
+	if s.Detector == Heartbeats { // a period's beats are in flight for a delay
+		perPair = 1 + perBeat*float64(s.config.Delay.Max)/float64(s.protocol.ProbeInterval)
 	} else if s.unrest() > 0 {
-		perPair = perMember
+		perPair = float64(perMember + perAccuser*s.protocol.SuspicionMult)
 	}
 	return int64(s.Nodes) * (perNode + int64(perPair*float64(s.Nodes)))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -71,6 +72,17 @@ func TestTimesAndLoadAgreeWithTheFormulas(t *testing.T) {
 				agree(eventTitles[event], c.Seconds[event], c.predictedSeconds(event))
 			}
 		}
+	}
+}
+
+func TestBystandersBeatsHaveNoBearingOnTheVictim(t *testing.T) {
+	cfg := DefaultConfig()
+	cfg.Delay = input.Range{Min: 900 * time.Millisecond, Max: 900 * time.Millisecond}
+	muted := crashes(t, cfg, Heartbeats, 20)
+	s := muted.Setup
+	s.heard = input.Range{Max: sim.Forever}
+	if all, err := measureCrashes(t.Context(), s); err != nil || all.Load != muted.Load || !reflect.DeepEqual(all.drawn, muted.drawn) {
+		t.Errorf("with every beat sent: %v and %v, and without: %v and %v; %v", all.Load, all.drawn, muted.Load, muted.drawn, err)
 	}
 }
 

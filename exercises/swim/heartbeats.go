@@ -1,0 +1,35 @@
+package swim
+
+import (
+	"example.com/dsx/internal/input"
+	"example.com/dsx/pkg/sim"
+	"example.com/dsx/pkg/swim"
+)
+
+// bystander is a node other than the victim, whose beats are sent only while something counts them.
+// Each node judges each other alone, so they have no bearing on what anybody holds of the victim,
+// and they are all but one in n of the messages.
+type bystander struct {
+	*swim.Heartbeater
+	heard input.Range
+}
+
+func (b bystander) Timeout(env *sim.Env[swim.Beat], timer sim.Timer) error {
+	err := b.Heartbeater.Timeout(env, timer)
+	if env.Now < b.heard.Min || env.Now > b.heard.Max {
+		env.Messages = env.Messages[:0]
+	}
+	return err
+}
+
+func (c *cluster) simulateHeartbeats(world sim.Config) (*sim.Sim[swim.Beat], error) {
+	all, err := swim.NewHeartbeaters(c.Nodes, c.protocol.ProbeInterval, c.patience(), c.observe)
+	if err != nil {
+		return nil, err
+	}
+	nodes := []sim.Node[swim.Beat]{victim: all[victim]}
+	for _, node := range all[victim+1:] {
+		nodes = append(nodes, bystander{node, c.heard})
+	}
+	return sim.New[swim.Beat](world, nodes)
+}
