@@ -134,6 +134,19 @@ func checkMoves(t *testing.T, keys, owners []string, after string, args []string
 	}
 }
 
+func TestATwemproxyPoolBreaksTiesAsTwemproxyDoes(t *testing.T) {
+	// The two servers share the point that holds this key.
+	const pool = "hash: md5\nservers:\n - 10.0.0.1:11211:1 cache1221\n - 10.0.0.2:11211:1 cache371\n"
+	for servers, want := range map[string]string{"--servers-file=-": ",cache371,", "--servers=cache1221,cache371": ",cache1221,"} {
+		var out strings.Builder
+		cmd.Execute(t.Context(), []string{"ring", "locate", "user:156066228", "--scheme=ketama", "--format=csv", servers},
+			cmd.Streams{In: strings.NewReader(pool), Out: &out, Err: &out})
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("%s: got %s", servers, &out)
+		}
+	}
+}
+
 func TestRingSaysWhenAnAnswerWouldMislead(t *testing.T) {
 	// upstream adds to the five servers one more, which is down.
 	upstream := func(weight int) string {

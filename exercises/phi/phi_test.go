@@ -120,7 +120,10 @@ func TestAReplayFindsTheGapAndForgetsItOutsideTheWindow(t *testing.T) {
 	}
 	result := run(t, withFile(input.String("beats", text.String())))
 	var m []phi.Mistake
-	for mistake := range result.Mistakes {
+	for mistake, err := range result.Mistakes {
+		if err != nil {
+			t.Fatal(err)
+		}
 		m = append(m, mistake)
 	}
 	if len(m) != 1 || m[0].End.Line != 31 || m[0].Gap != 2*time.Second || result.Comparisons[0].Phi.Mistakes != 1 {

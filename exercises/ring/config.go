@@ -51,6 +51,14 @@ type Plan struct {
 	Removal, Addition *Change
 }
 
+// everyNode is the servers, and then any that joins.
+func (p Plan) everyNode() []ring.Node {
+	if p.Addition != nil {
+		return p.Addition.After
+	}
+	return p.Servers
+}
+
 func (c Config) checkSizes() error {
 	if len(c.Servers) > maxNodes {
 		return fmt.Errorf("--servers lists %s; the limit is %s", report.Count(len(c.Servers)), report.Count(maxNodes))

@@ -56,13 +56,6 @@ func (r Result) weighted() bool {
 	return slices.ContainsFunc(r.everyNode(), func(node ring.Node) bool { return node.Weight != 1 })
 }
 
-func (r Result) everyNode() []ring.Node {
-	if r.Addition != nil {
-		return r.Addition.After
-	}
-	return r.Servers
-}
-
 // shownIf hides from people a column that has nothing to say. Programs always
 // get the same columns.
 func shownIf(relevant bool) report.Audience {
@@ -112,6 +105,14 @@ func byName[T any](nodes []ring.Node, values []T, cell func(T) report.Cell) func
 		}
 		return report.Null()
 	}
+}
+
+func indexByName(nodes []ring.Node) map[string]int {
+	indexes := make(map[string]int, len(nodes))
+	for i, node := range nodes {
+		indexes[node.Name] = i
+	}
+	return indexes
 }
 
 func loadsAfter(change *Change, move *Move) func(name string) report.Cell {

@@ -34,50 +34,28 @@ func (t *tally) count(positions []uint32) {
 	}
 }
 
-// mover counts the keys whose owner differs between two placements.
+// mover counts the keys whose owner differs after one server has left, or has joined at the end.
 type mover struct {
-	before, after *tally
-	// successor maps a node's index before the change to its index after it, or to -1.
-	successor        []int
-	joined           []bool // by index after the change
+	before, after    *tally
+	changed          int // the server's index in the longer list
 	moved, needless  int64
 	expectedFraction float64
-}
-
-func newMover(before, after *tally, expectedFraction float64) *mover {
-	m := &mover{before: before, after: after, expectedFraction: expectedFraction}
-	indexAfter := indexByName(after.nodes)
-	m.joined = make([]bool, len(after.nodes))
-	for i := range m.joined {
-		m.joined[i] = true
-	}
-	for _, node := range before.nodes {
-		index, stays := indexAfter[node.Name]
-		if stays {
-			m.joined[index] = false
-		} else {
-			index = -1
-		}
-		m.successor = append(m.successor, index)
-	}
-	return m
-}
-
-func indexByName(nodes []ring.Node) map[string]int {
-	indexes := make(map[string]int, len(nodes))
-	for i, node := range nodes {
-		indexes[node.Name] = i
-	}
-	return indexes
 }
 
 // count takes the batch that m.before has just counted.
 func (m *mover) count(positions []uint32) {
 	m.after.count(positions)
-	for i, to := range m.after.owners {
-		if from := m.successor[m.before.owners[i]]; from != to {
+	shorter, longer := m.before.owners, m.after.owners
+	if len(m.after.nodes) < len(m.before.nodes) {
+		shorter, longer = longer, shorter
+	}
+	for i, owner := range shorter {
+		if owner >= m.changed {
+			owner++
+		}
+		if owner != longer[i] {
 			m.moved++
-			if from >= 0 && !m.joined[to] {
+			if longer[i] != m.changed {
 				m.needless++
 			}
 		}
@@ -108,7 +86,10 @@ func newComparison[P locator](
 		if err != nil {
 			return nil, err
 		}
-		c.movers[i] = newMover(c.before, newTally(after), expectedMoves(plan.Servers, change.After))
+		c.movers[i] = &mover{
+			before: c.before, after: newTally(after), expectedFraction: expectedMoves(plan.Servers, change.After),
+			changed: indexOf(plan.everyNode(), change.Node.Name),
+		}
 	}
 	return c, nil
 }

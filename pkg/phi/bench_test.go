@@ -1,27 +1,15 @@
 package phi_test
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
+	"example.com/dsx/internal/testkit"
 	"example.com/dsx/pkg/phi"
 	"example.com/dsx/pkg/random"
 )
 
-// bench times what prepare returns, at three sizes.
-func bench(b *testing.B, name string, prepare func(window int) func()) {
-	b.Helper()
-	for _, size := range []int{100, 10_000, 100_000} {
-		b.Run(fmt.Sprintf("%s/window=%d", name, size), func(b *testing.B) {
-			work := prepare(size)
-			b.ReportAllocs()
-			for b.Loop() {
-				work()
-			}
-		})
-	}
-}
+var bench = testkit.Sizes{Of: "window", Values: []int{100, 10_000, 100_000}}.Bench
 
 var modelNames = []string{phi.Normal: "normal", phi.Akka: "akka", phi.Cassandra: "cassandra"}
 

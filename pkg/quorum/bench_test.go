@@ -1,27 +1,15 @@
 package quorum_test
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 
+	"example.com/dsx/internal/testkit"
 	"example.com/dsx/pkg/quorum"
 	"example.com/dsx/pkg/random"
 )
 
-// bench times what prepare returns, at three sizes.
-func bench(b *testing.B, name string, prepare func(n int) func()) {
-	b.Helper()
-	for _, size := range []int{5, 100, 1000} {
-		b.Run(fmt.Sprintf("%s/n=%d", name, size), func(b *testing.B) {
-			work := prepare(size)
-			b.ReportAllocs()
-			for b.Loop() {
-				work()
-			}
-		})
-	}
-}
+var bench = testkit.Sizes{Of: "n", Values: []int{5, 100, 1000}}.Bench
 
 func BenchmarkTrial(b *testing.B) {
 	for name, network := range map[string]func() quorum.Network{

@@ -54,8 +54,11 @@ type readQuorum struct {
 	firstAck  int           // the lowest ackRank among them
 }
 
-// NewTrial returns a trial among n replicas, ready to Run.
+// NewTrial returns a trial among n replicas, ready to Run. Without a network, nothing takes any time.
 func NewTrial(n int, network Network) *Trial {
+	if network == nil {
+		network = Profile{}.Network(1)
+	}
 	return &Trial{
 		network:   network,
 		replicas:  make([]Delays, n),

@@ -29,6 +29,15 @@ func fastest(replicas []quorum.Delays, k int, trip func(quorum.Delays) time.Dura
 	return order[:k], trip(replicas[order[k-1]])
 }
 
+func TestZeroValuesMakeANetworkWithoutDelay(t *testing.T) {
+	for _, network := range []quorum.Network{nil, quorum.Measured(nil).Network(0)} {
+		trial := quorum.NewTrial(3, network)
+		if trial.Run(random.New(1)); trial.WriteLatency(3)+trial.ReadLatency(3)+trial.StaleFor(1, 1) != 0 {
+			t.Errorf("got %+v", trial)
+		}
+	}
+}
+
 func TestTrialAgreesWithReplayingEachRead(t *testing.T) {
 	// Delays this coarse often tie.
 	delays := rapid.Custom(func(t *rapid.T) quorum.Delays {

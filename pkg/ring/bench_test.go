@@ -1,23 +1,12 @@
 package ring
 
 import (
-	"fmt"
 	"testing"
+
+	"example.com/dsx/internal/testkit"
 )
 
-// bench times what prepare returns, at three sizes.
-func bench(b *testing.B, name string, prepare func(nodes int) func()) {
-	b.Helper()
-	for _, size := range []int{5, 100, 1000} {
-		b.Run(fmt.Sprintf("%s/nodes=%d", name, size), func(b *testing.B) {
-			work := prepare(size)
-			b.ReportAllocs()
-			for b.Loop() {
-				work()
-			}
-		})
-	}
-}
+var bench = testkit.Sizes{Of: "nodes", Values: []int{5, 100, 1000}}.Bench
 
 func BenchmarkOwner(b *testing.B) {
 	keys := numbered("user:", 1<<16)

@@ -72,6 +72,9 @@ func ExpectedModuloMoves(before, after []Node) float64 {
 	// By the Chinese remainder theorem, a key's slots in the two lists are any pair
 	// that agrees modulo the gcd of their lengths, all lcm pairs being equally likely.
 	n, m := TotalWeight(before), TotalWeight(after)
+	if n < 1 || m < 1 {
+		return math.NaN()
+	}
 	divisor := gcd(n, m)
 	type class struct {
 		name      string

@@ -1,27 +1,16 @@
 package shard_test
 
 import (
-	"fmt"
 	"math"
 	"testing"
 
+	"example.com/dsx/internal/testkit"
 	"example.com/dsx/pkg/random"
 	"example.com/dsx/pkg/shard"
 )
 
-// bench times what prepare returns, at three sizes: so many nodes, with 500 keys each.
-func bench(b *testing.B, name string, prepare func(nodes int) func()) {
-	b.Helper()
-	for _, size := range []int{10, 100, 1000} {
-		b.Run(fmt.Sprintf("%s/nodes=%d", name, size), func(b *testing.B) {
-			work := prepare(size)
-			b.ReportAllocs()
-			for b.Loop() {
-				work()
-			}
-		})
-	}
-}
+// Each node has 500 keys.
+var bench = testkit.Sizes{Of: "nodes", Values: []int{10, 100, 1000}}.Bench
 
 var layouts = map[string]func(nodes int, keys []string) shard.Layout{
 	"Ranges": func(nodes int, keys []string) shard.Layout { return must(shard.NewRanges(nodes, keys)) },

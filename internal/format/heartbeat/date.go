@@ -45,8 +45,8 @@ func parseDate(text string) (d date, ok bool) {
 		}
 		s.skip(",")
 	}
-	for s.need("Tt "); s.skip(" "); {
-	}
+	s.need("Tt ")
+	s.rest = strings.TrimLeft(s.rest, " ")
 	d.readClock(&s)
 	return d, !s.failed && s.rest == ""
 }

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"example.com/dsx/internal/input"
+	"example.com/dsx/pkg/ring"
 )
 
 const (
-	slotCount = 16384
+	slotCount = ring.RedisSlots
 	// firstSlotField follows the id, address, flags, master, ping, pong, epoch and link state.
 	firstSlotField = 8
 )
