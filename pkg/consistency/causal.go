@@ -2,6 +2,23 @@ package consistency
 
 import "slices"
 
+// decide checks a level from Sequential to WritesFollowReads. A failure has a witness, and may have culprits.
+func (g *causalOrder) decide(level Level, m *meter) Result {
+	switch {
+	case level == Sequential && g.unusable.Verdict != Fails:
+		return checkSequential(g.h, m)
+	case g.unusable.Reason != NoReason:
+		return g.unusable
+	case level == Causal:
+		return g.causalMemory(m)
+	case level == CausalConvergence:
+		return g.findConflicts(m).result
+	case level == WeakCausal:
+		return g.weakCausal(m)
+	}
+	return g.sessionGuarantee(level, m)
+}
+
 // conflicts is what weak causality and causal convergence both rest on: a write
 // that is causally before a read must be ordered before the read's source.
 type conflicts struct {

@@ -30,9 +30,7 @@ func newValueMakers(h *History, counts func(Outcome) bool) *valueMakers {
 		case op.Kind == Append:
 			text := h.Text[op.Value]
 			v.suffix[keyedText{op.Key, text}] = i
-			if at, known := slices.BinarySearch(v.lengths[op.Key], len(text)); !known {
-				v.lengths[op.Key] = slices.Insert(v.lengths[op.Key], at, len(text))
-			}
+			v.lengths[op.Key] = withMember(v.lengths[op.Key], len(text))
 		}
 	}
 	return v

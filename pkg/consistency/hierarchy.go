@@ -68,8 +68,14 @@ func (c *checker) settler(level Level) Level {
 			return stronger
 		}
 	}
-	if level == Sequential && c.settles(Linearizable, level) {
-		return Linearizable
+	// These can be far quicker than a search for a sequential order, or a pass over a long history for each process.
+	const long = 10_000
+	if level == Sequential || level == Causal && len(c.h.Ops) > long {
+		for stronger := range level {
+			if c.settles(stronger, level) {
+				return stronger
+			}
+		}
 	}
 	verdict := c.decide(level)
 	if level == Sequential && verdict != Holds {

@@ -27,7 +27,7 @@ type appendTrie struct {
 }
 
 type pieceUse struct {
-	appends int      // how many operations append it
+	appends int32    // how many operations append it
 	starts  bool     // it is written, or initial
 	state   regState // the state that writing it gives, if that matters
 	seen    bool     // some way to build a found string appends it
@@ -50,9 +50,15 @@ func sought(op *Op) (Value, bool) {
 }
 
 func newAppendTrie(h *History, ops []Op, ids []int32, m *meter) (*appendTrie, Reason) {
-	t := &appendTrie{
-		text: h.Text, initial: h.Initial, pieces: map[string]int32{}, found: map[string]regState{},
-		uses: make([]pieceUse, 1), nodes: make([]trieNode, firstState),
+	changes := 0
+	for _, id := range ids {
+		if ops[id].Kind != Read {
+			changes++
+		}
+	}
+	t := &appendTrie{ // with room for distinct texts, since growing by steps would take several times as much
+		text: h.Text, initial: h.Initial, pieces: make(map[string]int32, changes), found: make(map[string]regState, len(ids)-changes),
+		uses: make([]pieceUse, 1, changes+2), nodes: make([]trieNode, firstState, int(firstState)+changes+1),
 	}
 	t.addPiece(h.Text[h.Initial], false)
 	for _, id := range ids {
@@ -64,10 +70,6 @@ func newAppendTrie(h *History, ops []Op, ids []int32, m *meter) (*appendTrie, Re
 			t.addPiece(h.Text[op.Value], op.Kind == Append)
 		}
 	}
-	for _, lengths := range []*[]int{&t.startLengths, &t.appendLengths} {
-		slices.Sort(*lengths)
-		*lengths = slices.Compact(*lengths)
-	}
 	return t, t.build(m)
 }
 
@@ -78,10 +80,10 @@ func (t *appendTrie) addPiece(text string, appended bool) {
 		t.pieces[text], t.uses = piece, append(t.uses, pieceUse{})
 	}
 	if !appended {
-		t.uses[piece].starts, t.startLengths = true, append(t.startLengths, len(text))
+		t.uses[piece].starts, t.startLengths = true, withMember(t.startLengths, len(text))
 	} else if text != "" {
 		t.uses[piece].appends++
-		t.appendLengths = append(t.appendLengths, len(text))
+		t.appendLengths = withMember(t.appendLengths, len(text))
 	}
 }
 

@@ -138,6 +138,7 @@ func supplierList(ingredient int32, crashed bool) int32 {
 }
 
 func (e *keyExplainer) index() {
+	e.suppliers = make([]supplier, 0, len(e.ids))
 	for i := range int32(len(e.ids)) {
 		if op := e.asRegister(i); op.Kind != Read {
 			e.suppliers = append(e.suppliers, supplier{supplierList(e.ingredientOf(op.Value), op.Outcome != OK), i, e.returnOf(i)})

@@ -1,5 +1,7 @@
 package consistency
 
+import "slices"
+
 // plainZone sums up the write of one value and its reads.
 type plainZone struct {
 	earliestReturn, latestCall, writeCall int64
@@ -39,7 +41,7 @@ func (z *zoneChecker) passesPlainly(h *History, ids []int32) bool {
 
 func (z *zoneChecker) arePlainZonesApart(initial Value) bool {
 	latestCall := beforeAll
-	z.blocks = z.blocks[:0]
+	z.blocks = slices.Grow(z.blocks[:0], len(z.plain)/2)
 	for v, zone := range z.plain {
 		switch {
 		case zone.writes == 1 && Value(v) != initial && zone.writeCall <= zone.earliestReturn:

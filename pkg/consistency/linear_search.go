@@ -115,7 +115,7 @@ func (s *registerSearch) repeatsACrash() bool {
 
 func (s *registerSearch) reset(reuseCrashes bool) {
 	s.state, s.frontier, s.deepest, s.hasIdle = s.reg.initial, 0, -1, false
-	s.window, s.trail, s.frames = s.window[:0], s.trail[:0], s.frames[:0]
+	s.window, s.trail, s.frames = s.window[:0], slices.Grow(s.trail[:0], len(s.ops)), slices.Grow(s.frames[:0], len(s.ops)/2)
 	s.left = zeroed(s.left, len(s.reg.states))
 	for state := range s.left {
 		s.left[state].next = noOp
@@ -264,7 +264,8 @@ func (s *registerSearch) admit() {
 
 // enable inserts an operation into the window. It looks from the end, where a new one usually belongs.
 func (s *registerSearch) enable(i int32) {
-	window, ret := append(s.window, i), s.ops[i].ret
+	s.window = append(s.window, i)
+	window, ret := s.window, s.ops[i].ret
 	n := len(window) - 1
 	for ; n > 0; n-- {
 		other := window[n-1]
@@ -273,7 +274,7 @@ func (s *registerSearch) enable(i int32) {
 		}
 		window[n] = other
 	}
-	window[n], s.window = i, window
+	window[n] = i
 	s.left[s.ops[i].need].waiting++
 	s.meter.used += int64(len(window)-n) / 16
 }

@@ -68,7 +68,7 @@ func (z *zoneChecker) link() []int32 {
 
 func (z *zoneChecker) formBlocks() []int32 {
 	ops := z.reg.ops
-	z.members, z.blocks = slices.Grow(z.members[:0], len(ops)), z.blocks[:0]
+	z.members, z.blocks = slices.Grow(z.members[:0], len(ops)), slices.Grow(z.blocks[:0], len(ops)/2)
 	z.follow(z.reg.initial)
 	if len(z.members) > 0 {
 		if near := z.closeBlock(0); near != nil {

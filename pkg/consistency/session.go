@@ -24,15 +24,18 @@ type sessions struct {
 	prevOnKey []int32 // by node: the process's previous successful operation on its key
 
 	// The marks hold the number of the session that set them.
-	session          int32
-	walked, keyWalk  []int32
-	obliged, outdone []int32
-	outdoneSince     []int32
+	session                  int32
+	walked, keyWalk, outdone []int32
+	outdoneSince             []int32
 
-	duties []demand   // each write that the process must know, with since set, in order
+	floors []int32    // by place in the session
+	duties []duty     // in order
 	known  [][]demand // by key
 	best   []int32    // by column: scratch for lastOfColumns
 }
+
+// duty is a write that a process must know from one of its nodes on.
+type duty struct{ write, key, since int32 }
 
 // newSessions makes the tables that the four guarantees share.
 func newSessions(g *causalOrder) *sessions {
@@ -40,7 +43,7 @@ func newSessions(g *causalOrder) *sessions {
 	column, width := g.columns()
 	return &sessions{
 		g: g, column: column, best: make([]int32, width), doubtful: g.doubtfulSessions(), known: make([][]demand, g.writes.count()),
-		walked: make([]int32, n), keyWalk: make([]int32, n), obliged: make([]int32, n),
+		walked: make([]int32, n), keyWalk: make([]int32, n),
 		outdone: make([]int32, n), outdoneSince: make([]int32, n), prevOnKey: g.programOrderByKey(),
 	}
 }
@@ -52,8 +55,7 @@ func (g *causalOrder) sessionGuarantee(level Level, m *meter) Result {
 	s := g.sessions
 	s.level, s.m = level, m
 	for _, session := range s.doubtful {
-		s.session++
-		if result := s.check(g.nodes.of(session.process), session.floor); result.Verdict != Holds {
+		if result := s.check(g.nodes.of(session.process)); result.Verdict != Holds {
 			return result
 		}
 	}
@@ -62,18 +64,18 @@ func (g *causalOrder) sessionGuarantee(level Level, m *meter) Result {
 
 // doubtfulSession is a process for whose reads the numbering is not itself a legal order.
 type doubtfulSession struct {
-	process, floor int32
-	reach          int32 // how far back its reads go
+	process int32
+	reach   int32 // how far back its reads go
 }
 
 // doubtfulSessions lists those with the oldest reads first. Checking one can take a
 // pass over the history, so the likeliest to fail should come first.
 func (g *causalOrder) doubtfulSessions() (doubtful []doubtfulSession) {
 	for p := range g.nodes.count() {
-		session := doubtfulSession{process: p, floor: g.firstDoubt(g.nodes.of(p))}
-		if session.floor == noNode {
+		if g.firstDoubt(g.nodes.of(p)) == noDoubt {
 			continue
 		}
+		session := doubtfulSession{process: p}
 		for _, v := range g.nodes.of(p) {
 			if g.isRead(v) {
 				session.reach = max(session.reach, v-g.source[v])
@@ -107,16 +109,12 @@ func (g *causalOrder) programOrderByKey() []int32 {
 	return prev
 }
 
-// check decides one session. No node below floor can be part of a fault.
-func (s *sessions) check(nodes []int32, floor int32) Result {
+// check decides one session. It first learns only enough to find the reads that go
+// against the numbering, and then, if there are any, all that lies in their tangles.
+func (s *sessions) check(nodes []int32) Result {
 	g := s.g
-	s.duties = s.duties[:0]
-	for _, v := range nodes {
-		s.learn(v, floor)
-		if source := g.source[v]; source >= 0 && s.outdone[source] == s.session {
-			since := s.outdoneSince[source]
-			return g.failure(OverwrittenValue, v, s.evidence(demand{write: source, since: since})...)
-		}
+	if v := s.learnAll(nodes, g.doubt); v != noNode {
+		return g.failure(OverwrittenValue, v, s.evidence(demand{write: g.source[v], since: s.outdoneSince[g.source[v]]})...)
 	}
 	var spans []stretch
 	var missed *demand
@@ -136,6 +134,12 @@ func (s *sessions) check(nodes []int32, floor int32) Result {
 		return holdsUnless(NoReason, s.m)
 	}
 	t := mergeTangles(spans)
+	s.learnAll(nodes, func(v int32) int32 {
+		if at, tangled := t.find(g.source[v]); tangled {
+			return t[at].lo
+		}
+		return noDoubt
+	})
 	demands, stopped := s.demands(nodes, t)
 	links, used := g.cycle(demands, t, s.m)
 	if len(used) == 0 {
@@ -151,19 +155,38 @@ func (s *sessions) check(nodes []int32, floor int32) Result {
 	return g.failure(reason, witness, links...)
 }
 
-// learn notes what the process is obliged to know from node v on.
+// learnAll lists a session's duties, given the lowest write that matters to each of its nodes.
+// It stops at a read whose value it knows to have been replaced, and gives that or noNode.
+func (s *sessions) learnAll(nodes []int32, lowest func(int32) int32) int32 {
+	s.session++
+	s.duties, s.floors = s.duties[:0], zeroed(s.floors, len(nodes))
+	floor := noDoubt
+	for n, v := range slices.Backward(nodes) {
+		floor = min(floor, lowest(v))
+		s.floors[n] = floor
+	}
+	for n, v := range nodes {
+		s.learn(v, s.floors[n])
+		if source := s.g.source[v]; source >= 0 && s.outdone[source] == s.session {
+			return v
+		}
+	}
+	return noNode
+}
+
+// learn notes what the process is obliged to know from node v on, down to a floor that never falls.
 func (s *sessions) learn(v, floor int32) {
 	g, seen := s.g, s.g.source[v]
 	switch {
 	case s.level == ReadYourWrites && seen == notARead:
-		s.oblige(v, v, floor)
+		s.oblige(duty{v, g.key[v], v}, floor)
 	case s.level == ReadYourWrites || seen < floor:
 	case s.level == MonotonicReads:
-		s.oblige(seen, v, floor)
+		s.oblige(duty{seen, g.key[v], v}, floor)
 	default:
 		for u := g.prev[seen]; u >= floor && s.walked[u] != s.session; u = g.prev[u] {
 			s.walked[u] = s.session
-			s.oblige(s.passedOn(u), v, floor)
+			s.oblige(duty{s.passedOn(u), g.key[u], v}, floor)
 		}
 		for u := s.prevOnKey[seen]; u >= floor && s.keyWalk[u] != s.session; u = s.prevOnKey[u] {
 			s.keyWalk[u] = s.session
@@ -185,11 +208,9 @@ func (s *sessions) passedOn(u int32) int32 {
 	return u
 }
 
-func (s *sessions) oblige(write, since, floor int32) {
-	s.m.spend(1)
-	if write >= floor && s.obliged[write] != s.session {
-		s.obliged[write] = s.session
-		s.duties = append(s.duties, demand{write: write, since: since})
+func (s *sessions) oblige(d duty, floor int32) {
+	if s.m.used++; d.write >= floor {
+		s.duties = append(s.duties, d)
 	}
 }
 
@@ -199,15 +220,15 @@ func (s *sessions) replay(nodes []int32, visit func(read int32, known []demand) 
 	g, duties := s.g, s.duties
 	for _, v := range nodes {
 		for ; len(duties) > 0 && duties[0].since <= v; duties = duties[1:] {
-			key := g.key[duties[0].write]
-			s.known[key] = append(s.known[key], duties[0])
+			d := duties[0]
+			s.known[d.key] = append(s.known[d.key], demand{write: d.write, since: d.since})
 		}
 		if key := g.key[v]; g.isRead(v) && len(s.known[key]) > 0 {
 			s.known[key] = visit(v, s.known[key])
 		}
 	}
 	for _, d := range s.duties {
-		s.known[g.key[d.write]] = s.known[g.key[d.write]][:0]
+		s.known[d.key] = s.known[d.key][:0]
 	}
 }
 
@@ -219,7 +240,7 @@ func (s *sessions) demands(nodes []int32, t tangles) (demands []demand, stopped 
 			lastRead[at] = r
 		}
 	}
-	s.duties = slices.DeleteFunc(s.duties, func(d demand) bool {
+	s.duties = slices.DeleteFunc(s.duties, func(d duty) bool {
 		_, tangled := t.find(d.write)
 		return !tangled
 	})
@@ -248,7 +269,7 @@ func (s *sessions) demands(nodes []int32, t tangles) (demands []demand, stopped 
 	return demands, stopped
 }
 
-// lastOfColumns drops the writes that precede another of the list in program order.
+// lastOfColumns drops the writes that precede another of the list in program order, and repeats.
 func (s *sessions) lastOfColumns(known []demand) []demand {
 	for _, d := range known {
 		s.best[s.column[d.write]] = noNode
@@ -256,7 +277,13 @@ func (s *sessions) lastOfColumns(known []demand) []demand {
 	for _, d := range known {
 		s.best[s.column[d.write]] = max(s.best[s.column[d.write]], d.write)
 	}
-	return slices.DeleteFunc(known, func(d demand) bool { return d.write != s.best[s.column[d.write]] })
+	last := known[:0]
+	for _, d := range known {
+		if best := &s.best[s.column[d.write]]; d.write == *best {
+			last, *best = append(last, d), noNode
+		}
+	}
+	return last
 }
 
 // evidence gives the nodes that show why the process had to know of d's write.

@@ -1,5 +1,7 @@
 package consistency
 
+import "slices"
+
 // This file holds the tables that stand in for maps and slices of slices, which on
 // millions of operations would take most of the time and the memory.
 
@@ -84,4 +86,12 @@ func zeroed[T any](buffer []T, n int) []T {
 	}
 	clear(buffer[:n])
 	return buffer[:n]
+}
+
+// withMember adds n to an ascending set.
+func withMember(set []int, n int) []int {
+	if at, found := slices.BinarySearch(set, n); !found {
+		return slices.Insert(set, at, n)
+	}
+	return set
 }

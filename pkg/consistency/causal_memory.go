@@ -11,7 +11,7 @@ func (g *causalOrder) causalMemory(m *meter) Result {
 	v := &processView{g: g, holds: make([]int32, n), nextParked: make([]int32, n), keys: make([]viewKey, keys)}
 	for p := range g.nodes.count() {
 		nodes := g.nodes.of(p)
-		for floor := g.firstDoubt(nodes); floor != noNode; {
+		for floor := g.firstDoubt(nodes); floor != noDoubt; {
 			last := nodes[len(nodes)-1]
 			if !m.spend(int(last - floor + 1)) {
 				return Result{Reason: OutOfBudget}

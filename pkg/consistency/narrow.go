@@ -8,23 +8,6 @@ import (
 // stepsPerProbedOp is the cost of setting up a check on part of a history, for each operation in it.
 const stepsPerProbedOp = 32
 
-// decide checks a level from Sequential to WritesFollowReads. A failure has a witness, and may have culprits.
-func (g *causalOrder) decide(level Level, m *meter) Result {
-	switch {
-	case level == Sequential && g.unusable.Verdict != Fails:
-		return checkSequential(g.h, m)
-	case g.unusable.Reason != NoReason:
-		return g.unusable
-	case level == Causal:
-		return g.causalMemory(m)
-	case level == CausalConvergence:
-		return g.findConflicts(m).result
-	case level == WeakCausal:
-		return g.weakCausal(m)
-	}
-	return g.sessionGuarantee(level, m)
-}
-
 // probe checks the given operations, which ascend, by themselves. They are the culprits of a failure.
 func probe(h *History, ops []int, level Level, m *meter) Result {
 	if !m.spend(stepsPerProbedOp * len(ops)) {

@@ -2,6 +2,7 @@ package consistency
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -9,6 +10,7 @@ import (
 const (
 	noNode   int32 = -1 // as a source: the initial value
 	notARead int32 = -2
+	noDoubt  int32 = math.MaxInt32
 )
 
 // causalOrder is program order and reads-from for a history in which each read
@@ -257,22 +259,27 @@ func (g *causalOrder) writesBetween(key, lo, hi int32) []int32 {
 	return writes[:to]
 }
 
-// firstDoubt gives the lowest node that the reads among nodes can call into
-// question. It gives noNode if the numbering is itself a legal order for them.
+// doubt gives the lowest node that v can call into question, or noDoubt unless it is a read for which the numbering is no legal order.
+func (g *causalOrder) doubt(v int32) int32 {
+	s := g.source[v]
+	if s == notARead {
+		return noDoubt
+	}
+	switch passed := g.writesBetween(g.key[v], s+1, v); {
+	case len(passed) == 0:
+		return noDoubt
+	case s == noNode:
+		return passed[0]
+	}
+	return s
+}
+
+// firstDoubt is the lowest doubt among nodes.
 func (g *causalOrder) firstDoubt(nodes []int32) int32 {
-	lowest := noNode
-	for _, r := range nodes {
-		s := g.source[r]
-		if s == notARead || lowest != noNode && s >= lowest {
-			continue
-		}
-		if passed := g.writesBetween(g.key[r], s+1, r); len(passed) > 0 {
-			if s == noNode {
-				s = passed[0]
-			}
-			if lowest == noNode || s < lowest {
-				lowest = s
-			}
+	lowest := noDoubt
+	for _, v := range nodes {
+		if g.source[v] < lowest {
+			lowest = min(lowest, g.doubt(v))
 		}
 	}
 	return lowest
