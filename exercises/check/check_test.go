@@ -1,15 +1,18 @@
 package check_test
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	"example.com/dsx/exercises/check"
+	"example.com/dsx/internal/format/history"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/testkit"
+	"example.com/dsx/pkg/consistency"
 )
 
 func reportOn(tb testing.TB, cfg check.Config) *report.Report {
@@ -101,6 +104,29 @@ func TestKnossosIsMentionedOnlyWhenReadsOfNilAreTheWholeCause(t *testing.T) {
 	for history, want := range map[string]bool{nilRead: true, nilRead + op("write", "2") + op("read", "1"): false} {
 		if got := notes(withNoFlags(t, input.String("h", history))); strings.Contains(got, "Knossos") != want {
 			t.Errorf("%s\ngives:\n%s", history, got)
+		}
+	}
+}
+
+func TestSeveralFilesGetTheVerdictsThatEachGetsAlone(t *testing.T) {
+	var files []input.Source
+	for n := range 12 {
+		files = append(files, input.String(fmt.Sprint(n), registerRun(100+n, 5, n%3 == 0)))
+	}
+	for range 2 { // large enough to take turns
+		files = append(files, input.String("large", "P1:"+strings.Repeat(" r(x,0)", history.LargeOps+1)))
+	}
+	cfg := check.DefaultConfig()
+	cfg.Files, cfg.Level = files, new(consistency.Linearizable)
+	together, err := check.Run(t.Context(), cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n, file := range files[:13] {
+		cfg.Files = []input.Source{file}
+		alone, err := check.Run(t.Context(), cfg)
+		if got, want := together.Files[n].Levels[0], alone.Files[0].Levels[0]; err != nil || got != want {
+			t.Errorf("file %d: got %+v, but alone %+v and %v", n, got, want, err)
 		}
 	}
 }

@@ -67,7 +67,7 @@ func (w *Window) Consume(n int) {
 func (w *Window) Lines(limitMiB int) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		for searched := 0; ; {
-			text, err := w.Peek(searched)
+			text, err := w.Peek(min(3*searched, limitMiB<<20))
 			length := bytes.IndexByte(text[min(searched, len(text)):], '\n')
 			if length < 0 {
 				length = len(text)
