@@ -45,11 +45,10 @@ func (c *cluster) shareOut(step sim.Step) sim.Step {
 	if step.Kind != sim.Deliver || c.nodes[step.Node].Status().Term > 0 {
 		return step
 	}
-	for _, packet := range c.sim.InFlight() {
-		if packet.To == step.Node && int(packet.From) == int(step.Node)%c.setup.rivals {
-			step.Message = packet.ID
-			break
-		}
+	rival := step.Node % sim.NodeID(c.setup.rivals)
+	for packet := range c.sim.Matching(func(p *sim.Packet[raft.Message]) bool { return p.To == step.Node && p.From == rival }) {
+		step.Message = packet.ID
+		break
 	}
 	return step
 }

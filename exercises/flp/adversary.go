@@ -44,13 +44,12 @@ func (a *adversary) harmless(p *sim.Packet[paxos.Message]) bool {
 
 // hold keeps back the message that a step would deliver, if it could win a vote.
 func (a *adversary) hold(step sim.Step) bool {
-	for p := range a.world.Inbound(step.Node) {
-		if p.ID == step.Message && !a.harmless(p) {
-			a.held = append(a.held, *p)
-			return a.world.Postpone(p.To, p.ID, sim.Forever)
-		}
+	p := a.world.Peek(step)
+	if a.harmless(p) {
+		return false
 	}
-	return false
+	a.held = append(a.held, *p)
+	return a.world.Postpone(p.To, p.ID, sim.Forever)
 }
 
 func (a *adversary) release(i int) sim.Step {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"example.com/dsx/internal/cluster"
-	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/paxos"
@@ -91,18 +90,13 @@ func quorumsOf(setup cluster.Setup) paxos.Quorums {
 func (protocol) KindOf(m paxos.Message) string { return m.Kind.String() }
 
 // labels are what a scenario tells messages of one kind apart by.
-func labels(m paxos.Message) []scenario.Label {
-	ballot := scenario.Label{Name: "ballot", Value: fmt.Sprint(m.Ballot)}
-	switch m.Kind {
-	case paxos.Request:
-		return []scenario.Label{{Name: "value", Value: string(m.Value)}}
-	case paxos.Ask:
-		return nil
-	case paxos.Accept, paxos.Accepted:
-		return []scenario.Label{ballot, {Name: "slot", Value: fmt.Sprint(m.Slot + 1)}}
-	default:
-		return []scenario.Label{ballot}
-	}
+var labels = []cluster.Label[paxos.Message]{
+	{Name: "value", Kinds: []string{"request"}, Word: func(m *paxos.Message) string { return string(m.Value) }},
+	{
+		Name: "ballot", Kinds: []string{"prepare", "promise", "accept", "accepted", "refuse", "heartbeat", "learn"},
+		Number: func(m *paxos.Message) int { return int(m.Ballot) },
+	},
+	{Name: "slot", Kinds: []string{"accept", "accepted"}, Number: func(m *paxos.Message) int { return int(m.Slot) + 1 }},
 }
 
 func (protocol) FormatRequest(m paxos.Message) string { return "propose " + string(m.Value) }
@@ -119,11 +113,4 @@ func (protocol) ParseRequest(text string) (paxos.Message, error) {
 
 func request(value paxos.Value) paxos.Message {
 	return paxos.Message{Kind: paxos.Request, Value: value}
-}
-
-func blanks() (messages []paxos.Message) {
-	for kind := paxos.Request; kind <= paxos.Learn; kind++ {
-		messages = append(messages, paxos.Message{Kind: kind})
-	}
-	return messages
 }

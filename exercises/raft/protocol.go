@@ -1,11 +1,9 @@
 package raft
 
 import (
-	"fmt"
 	"time"
 
 	"example.com/dsx/internal/cluster"
-	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/sim"
@@ -102,26 +100,11 @@ func (p protocol) build(setup cluster.Setup) (*system, error) {
 func (protocol) KindOf(m raft.Message) string { return kindNames[m.Kind] }
 
 // labels are what a scenario can tell messages of one kind apart by.
-func labels(m raft.Message) []scenario.Label {
-	all := []scenario.Label{{Name: "term", Value: fmt.Sprint(m.Term)}}
-	add := func(name string, value int) { all = append(all, scenario.Label{Name: name, Value: fmt.Sprint(value)}) }
-	switch m.Kind {
-	case raft.AppendRequest:
-		add("entries", len(m.Entries()))
-		add("after", int(m.Last.Index))
-		add("commit", int(m.Index))
-		add("round", int(m.Round))
-	case raft.AppendReply:
-		add("index", int(m.Index))
-		add("round", int(m.Round))
-	default:
-	}
-	return all
-}
-
-func blanks() (messages []raft.Message) {
-	for kind := raft.VoteRequest; kind < raft.ClientRequest; kind++ {
-		messages = append(messages, raft.Message{Kind: kind})
-	}
-	return messages
+var labels = []cluster.Label[raft.Message]{
+	{Name: "term", Number: func(m *raft.Message) int { return int(m.Term) }},
+	{Name: "entries", Kinds: []string{"append"}, Number: func(m *raft.Message) int { return len(m.Entries()) }},
+	{Name: "after", Kinds: []string{"append"}, Number: func(m *raft.Message) int { return int(m.Last.Index) }},
+	{Name: "commit", Kinds: []string{"append"}, Number: func(m *raft.Message) int { return int(m.Index) }},
+	{Name: "index", Kinds: []string{"append-reply"}, Number: func(m *raft.Message) int { return int(m.Index) }},
+	{Name: "round", Kinds: []string{"append", "append-reply"}, Number: func(m *raft.Message) int { return int(m.Round) }},
 }

@@ -51,11 +51,8 @@ type Lab[M any] struct {
 	Title    string      // the protocol's name for people, such as "Raft"
 	Protocol Protocol[M] // with the flaw, if there is one
 	Flaw     flaw.Flaw   // only for the report
-	// Labels, if set, returns what a scenario may tell a message by, the most
-	// telling first, such as its term. Their names are part of the file format.
-	Labels func(M) []scenario.Label
-	// Blanks has a message of each kind, to show which labels it has and which of those are numbers.
-	Blanks []M
+	// Labels are what a scenario may tell a message by, the most telling first, such as its term.
+	Labels []Label[M]
 	// Simplify, if set, rewrites the requests of a shrunk run to be easier to read.
 	// It must not change what the run does.
 	Simplify func(requests []*M)

@@ -3,7 +3,6 @@ package cluster_test
 import (
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -11,7 +10,6 @@ import (
 
 	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/flaw"
-	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/output"
 	"example.com/dsx/internal/report"
@@ -21,9 +19,8 @@ import (
 const ballotHeader = "dsx scenario 1\nprotocol: ballot\n"
 
 func ballotLab(protocol ballot) cluster.Lab[note] {
-	return cluster.Lab[note]{Title: "Ballot", Protocol: protocol, Blanks: []note{{kind: "ask"}, {kind: "grant"}}, Labels: func(n note) []scenario.Label {
-		return []scenario.Label{{Name: "round", Value: strconv.Itoa(n.round)}}
-	}}
+	round := cluster.Label[note]{Name: "round", Number: func(n *note) int { return n.round }}
+	return cluster.Lab[note]{Title: "Ballot", Protocol: protocol, Labels: []cluster.Label[note]{round}}
 }
 
 func replayOf(text string) cluster.Options {

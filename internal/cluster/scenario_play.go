@@ -114,14 +114,14 @@ func (beat *Beat) skip(reason string) {
 	beat.say("Does not apply: " + reason + ".")
 }
 
-// playEach takes the order's moves, and one message for each of its filters.
+// playEach takes the order's moves, and one message for each receiver that it names.
 func (s *stage[M]) playEach(c order[M], beat *Beat) error {
 	moves := slices.Clone(c.moves)
-	for _, f := range c.filters {
-		if packet, ok := pick(s.matches(f), c.Message.Nth); ok {
-			moves = append(moves, sim.Move[M]{Step: packet.Step(stepKinds[c.Verb])})
-		} else if len(c.filters) > 1 {
-			beat.skip("no such message to " + f.to + " is in flight")
+	for i, step := range s.pick(&c.filter, c.Message.Nth, stepKinds[c.Verb]) {
+		if step.Kind != 0 {
+			moves = append(moves, sim.Move[M]{Step: step})
+		} else if len(c.Message.To) > 1 {
+			beat.skip("no such message to " + c.Message.To[i] + " is in flight")
 		} else {
 			beat.skip("no such message is in flight")
 		}
@@ -165,23 +165,13 @@ func (s *stage[M]) usualTimer(node sim.NodeID) sim.Timer {
 	return 0
 }
 
-func pick[M any](matches []sim.Packet[M], nth int) (sim.Packet[M], bool) {
-	if nth == scenario.Last {
-		nth = len(matches)
-	}
-	if nth = max(nth, 1); nth > len(matches) {
-		return sim.Packet[M]{}, false
-	}
-	return matches[nth-1], true
-}
-
 // playAll takes every match. Deliveries go on with the matches that they cause, until there are none.
 func (s *stage[M]) playAll(c order[M], beat *Beat) error {
 	var sum digest
 	for again := true; again; {
 		again = false
-		for _, packet := range s.matches(c.filters[0]) {
-			if err := s.tally(sim.Move[M]{Step: packet.Step(stepKinds[c.Verb])}, &sum); reasonOf(err) != "" {
+		for _, step := range s.all(&c.filter, stepKinds[c.Verb]) {
+			if err := s.tally(sim.Move[M]{Step: step}, &sum); reasonOf(err) != "" {
 				continue // its link is broken or its node is down, so it stays in flight
 			} else if err != nil {
 				return err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/pkg/sim"
 )
@@ -25,8 +24,7 @@ const (
 type stage[M any] struct {
 	*Player[M]
 	ctx    context.Context
-	labels func(M) []scenario.Label
-	blanks []M
+	labels []Label[M]
 	names  []string
 	step   int   // the number of the scenario's step that is under way
 	stepAt []int // that number for each event of the Trace
@@ -36,7 +34,7 @@ type stage[M any] struct {
 
 // newStage builds a cluster and starts its nodes.
 func (l Lab[M]) newStage(ctx context.Context, h header) (*stage[M], error) {
-	s := &stage[M]{Player: &Player[M]{Protocol: l.Protocol, Spec: l.Protocol.Spec(), Setup: h.Setup}, ctx: ctx, labels: l.Labels, blanks: l.Blanks}
+	s := &stage[M]{Player: &Player[M]{Protocol: l.Protocol, Spec: l.Protocol.Spec(), Setup: h.Setup}, ctx: ctx, labels: l.Labels}
 	network := sim.Network{Delay: sim.Uniform{Min: h.delay.Min, Max: h.delay.Max}}
 	if err := s.begin(sim.Config{Network: network}, h.seed, told); err != nil {
 		return nil, err
@@ -124,18 +122,6 @@ func (s *stage[M]) tally(move sim.Move[M], sum *digest) error {
 
 // now is the time, which the simulator learns only with the next move.
 func (s *stage[M]) now() time.Duration { return max(s.clock, s.World.Now()) }
-
-// nameOf names a message by its kind and ends, which may fit several in flight.
-func (s *stage[M]) nameOf(p sim.Packet[M]) scenario.Message {
-	return scenario.Message{Kind: s.Protocol.KindOf(p.Body), Link: scenario.Link{From: s.names[p.From], To: []string{s.names[p.To]}}}
-}
-
-func (s *stage[M]) labelsOf(message M) []scenario.Label {
-	if s.labels == nil {
-		return nil
-	}
-	return s.labels(message)
-}
 
 // reasonOf returns why a move was impossible, or "" if err says something else.
 func reasonOf(err error) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/input"
@@ -101,23 +102,25 @@ func (s *stage[M]) namesOf(ids ...sim.NodeID) []string {
 // identify names a step's message, with only the labels and the place that it
 // takes to tell it from the others in flight.
 func (s *stage[M]) identify(step sim.Step) scenario.Message {
-	isIt := func(p sim.Packet[M]) bool { return p.ID == step.Message && p.To == step.Node }
-	copies := s.World.Matching(func(p *sim.Packet[M]) bool { return isIt(*p) })
-	if len(copies) == 0 {
+	packet := s.World.Peek(step)
+	if packet == nil {
 		return scenario.Message{}
 	}
-	packet := copies[0]
-	name := s.nameOf(packet)
-	alike := s.World.Matching(func(p *sim.Packet[M]) bool {
+	name := scenario.Message{Kind: s.Protocol.KindOf(packet.Body), Link: scenario.Link{From: s.names[packet.From], To: s.namesOf(packet.To)}}
+	alike := slices.Collect(s.World.Matching(func(p *sim.Packet[M]) bool {
 		return p.From == packet.From && p.To == packet.To && s.Protocol.KindOf(p.Body) == name.Kind
-	})
-	for _, label := range s.labelsOf(packet.Body) {
-		before := len(alike)
-		if alike = slices.DeleteFunc(alike, func(p sim.Packet[M]) bool { return !s.carries(p.Body, label) }); len(alike) < before {
-			name.Labels = append(name.Labels, label)
+	}))
+	for _, label := range s.labels {
+		if !label.on(name.Kind) {
+			continue
+		}
+		own, before := label.of(&packet.Body), len(alike)
+		alike = slices.DeleteFunc(alike, func(p *sim.Packet[M]) bool { return !strings.EqualFold(label.of(&p.Body).Value, own.Value) })
+		if len(alike) < before {
+			name.Labels = append(name.Labels, own)
 		}
 	}
-	if place := slices.IndexFunc(alike, isIt); place > 0 {
+	if place := slices.IndexFunc(alike, func(p *sim.Packet[M]) bool { return p.ID == packet.ID }); place > 0 {
 		name.Nth = place + 1
 	}
 	return name

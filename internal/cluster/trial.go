@@ -106,15 +106,8 @@ func (t *trial[M]) pass(step *sim.Step) error {
 	return t.take()
 }
 
-// kindOf names the kind of a step's message.
-func (t *trial[M]) kindOf(step *sim.Step) string {
-	for packet := range t.World.Inbound(step.Node) {
-		if packet.ID == step.Message {
-			return t.Protocol.KindOf(packet.Body)
-		}
-	}
-	return ""
-}
+// kindOf names the kind of a step's message, which is in flight.
+func (t *trial[M]) kindOf(step *sim.Step) string { return t.Protocol.KindOf(t.World.Peek(*step).Body) }
 
 func (t *trial[M]) grudgeAgainst(step *sim.Step) *grudge {
 	kind := t.kindOf(step)

@@ -22,7 +22,6 @@ func Example() {
 	}
 	world, err := sim.New[paxos.Message](sim.Config{Network: sim.Network{Delay: sim.Fixed(10 * time.Millisecond)}}, nodes)
 	must(err)
-	must(world.Run(context.Background(), 0, nil)) // starts the nodes
 	must(world.Submit(0, 0, paxos.Message{Kind: paxos.Request, Value: "tea"}))
 	must(world.Submit(0, 2, paxos.Message{Kind: paxos.Request, Value: "coffee"}))
 	must(world.Run(context.Background(), time.Second, nil))

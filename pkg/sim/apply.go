@@ -17,8 +17,13 @@ func (s *Sim[M]) Apply(step Step) error { return s.apply(&step, nil) }
 func (s *Sim[M]) Take(move *Move[M]) error { return s.apply(&move.Step, &move.Request) }
 
 // Submit hands a node a client's request, at the given time or now if that is later.
-// Like [Sim.Apply] it takes no other step first, not even the node's start.
+// It first starts the nodes that are waiting to, but takes no other step that is due.
 func (s *Sim[M]) Submit(at time.Duration, to NodeID, request M) error {
+	for s.booting() {
+		if err := s.Apply(Step{Kind: Start, Node: s.booted}); err != nil {
+			return err
+		}
+	}
 	return s.apply(&Step{Kind: Submit, At: at, Node: to}, &request)
 }
 
@@ -54,9 +59,9 @@ func (s *Sim[M]) take(step *Step, message slot, request *M) error {
 	var err error
 	switch step.Kind {
 	case Deliver:
-		f := &s.messages.items[message]
+		p := &s.messages.items[message]
 		s.messages.remove(message)
-		err = h.node.Receive(env, f.From, f.Body)
+		err = h.node.Receive(env, p.From, p.Body)
 	case Timeout:
 		s.stopTimer(h, step.Timer)
 		err = h.node.Timeout(env, step.Timer)
@@ -141,20 +146,6 @@ func (s *Sim[M]) locateMessage(step *Step) (message slot, reason string) {
 		return noSlot, "the link is broken"
 	}
 	return message, ""
-}
-
-// find returns the slot of a message in flight, or noSlot.
-func (s *Sim[M]) find(to NodeID, id MessageID) slot {
-	q := &s.messages
-	if first, d := q.first(); d.inFlight() && q.items[first].To == to && q.items[first].ID == id {
-		return first
-	}
-	for i, d := range q.dues {
-		if f := &q.items[i]; f.ID == id && f.To == to && d.inFlight() {
-			return slot(i)
-		}
-	}
-	return noSlot
 }
 
 // disturb takes a step in which no node runs.

@@ -45,28 +45,11 @@ func (e Exponential) Draw(r *rand.Rand) time.Duration {
 	return after(e.Min, scale(max(e.Mean-e.Min, 0), r.ExpFloat64()))
 }
 
-// Normal is a bell curve whose negative draws are drawn again, which raises the
-// mean if StdDev is more than about a third of it.
-type Normal struct {
-	Mean, StdDev time.Duration
-}
-
-// Draw returns one duration.
-func (n Normal) Draw(r *rand.Rand) time.Duration {
-	for {
-		if d := float64(max(n.Mean, 0)) + float64(float64(n.StdDev)*r.NormFloat64()); d >= 0 {
-			return toDuration(d)
-		}
+func scale(d time.Duration, factor float64) time.Duration {
+	if scaled := float64(d) * factor; scaled < float64(Forever) {
+		return time.Duration(scaled)
 	}
-}
-
-func scale(d time.Duration, factor float64) time.Duration { return toDuration(float64(d) * factor) }
-
-func toDuration(nanoseconds float64) time.Duration {
-	if nanoseconds >= float64(Forever) {
-		return Forever
-	}
-	return time.Duration(nanoseconds)
+	return Forever
 }
 
 // after is the moment that follows a wait, neither earlier than start nor past Forever.

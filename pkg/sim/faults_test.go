@@ -44,8 +44,6 @@ func TestDistributionsHaveTheirMeanAndSpread(t *testing.T) {
 		least, mean, deviation float64 // in ms
 	}{
 		{sim.Exponential{Min: 2 * ms, Mean: 10 * ms}, 2, 10, 8},
-		{sim.Normal{Mean: 50 * ms, StdDev: 5 * ms}, 0, 50, 5},
-		{sim.Normal{StdDev: 10 * ms}, 0, 10 * math.Sqrt(2/math.Pi), 10 * math.Sqrt(1-2/math.Pi)}, // half a bell
 	} {
 		const draws = 50_000
 		r, sum, squares, least := random.New(1), 0.0, 0.0, math.Inf(1)

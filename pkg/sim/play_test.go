@@ -44,3 +44,15 @@ func TestAScriptThatCannotBePlayedIsAnError(t *testing.T) {
 		t.Errorf("crashing twice gave %v", err)
 	}
 }
+
+func TestARequestNeedNotWaitForTheNodesToBeStarted(t *testing.T) {
+	heard := 0
+	s := chat(t, sim.Config{Down: []sim.NodeID{2}}, 3, chatter{onReceive: func(*sim.Env[int]) error {
+		heard++
+		return nil
+	}})
+	must(t, s.Submit(0, 0, 7))
+	if heard != 1 || !s.Up(1) || s.Up(2) {
+		t.Errorf("%d requests were heard; nodes 1 and 2 are up: %v, %v", heard, s.Up(1), s.Up(2))
+	}
+}

@@ -1,10 +1,8 @@
 package sim
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -49,7 +47,7 @@ func (c *Config) validate(nodes int) error {
 	return c.Network.validate()
 }
 
-// Sim is a cluster of nodes with messages of type M, and its virtual time.
+// Sim is a cluster of nodes with messages of type M, and its virtual time. Make one with [New], and do not copy it.
 type Sim[M any] struct {
 	hosts    []host[M]
 	drifts   []float64
@@ -167,42 +165,6 @@ func (s *Sim[M]) Up(id NodeID) bool { return s.exists(id) && s.hosts[id].status 
 
 func (s *Sim[M]) exists(id NodeID) bool { return id >= 0 && int(id) < len(s.hosts) }
 
-// Backlog is how many messages are in flight.
-func (s *Sim[M]) Backlog() int { return int(s.messages.count) }
-
-// InFlight lists the messages that can be delivered or dropped, oldest first.
-func (s *Sim[M]) InFlight() []Packet[M] { return s.Matching(func(*Packet[M]) bool { return true }) }
-
-// Matching is InFlight for the messages that match accepts, and copies no others.
-// It must not change or keep them.
-func (s *Sim[M]) Matching(match func(*Packet[M]) bool) []Packet[M] {
-	q := &s.messages
-	var slots []int
-	for i, d := range q.dues {
-		if d.inFlight() && match(&q.items[i]) {
-			slots = append(slots, i)
-		}
-	}
-	slices.SortFunc(slots, func(a, b int) int { return cmp.Compare(q.dues[a].order, q.dues[b].order) })
-	packets := make([]Packet[M], len(slots))
-	for i, slot := range slots {
-		packets[i] = q.items[slot]
-	}
-	return packets
-}
-
-// Inbound visits the messages in flight to one node, in no particular order and
-// without copying them. They must not be changed, nor kept past the next step.
-func (s *Sim[M]) Inbound(to NodeID) iter.Seq[*Packet[M]] {
-	return func(yield func(*Packet[M]) bool) {
-		for i, d := range s.messages.dues {
-			if f := &s.messages.items[i]; d.inFlight() && f.To == to && !yield(f) {
-				return
-			}
-		}
-	}
-}
-
 // Next returns the step that is due first, without taking it, or false when
 // nothing more will happen. A message is dropped when it would have arrived, if
 // the network lost it, its link is broken or its node is down.
@@ -211,25 +173,32 @@ func (s *Sim[M]) Next() (step Step, ok bool) {
 	return step, ok
 }
 
+// booting reports whether a node is waiting for its first start, and leaves the first such in s.booted.
+func (s *Sim[M]) booting() bool {
+	for ; int(s.booted) < len(s.hosts); s.booted++ {
+		if s.hosts[s.booted].status == waiting {
+			return true
+		}
+	}
+	return false
+}
+
 // choose fills in an empty step, and returns the slot of its message if it has one.
 func (s *Sim[M]) choose(step *Step) (message slot, found bool) {
 	step.ID, step.At, message = s.lastStep+1, s.now, noSlot
-	for ; int(s.booted) < len(s.hosts); s.booted++ {
-		if s.hosts[s.booted].status == waiting {
-			step.Kind, step.Node = Start, s.booted
-			return noSlot, true
-		}
+	if s.booting() {
+		step.Kind, step.Node = Start, s.booted
+		return noSlot, true
 	}
 	first, arrival := s.messages.first()
 	timer, expiry := s.timers.first()
 	switch {
 	case arrival.at < parked && arrival.precedes(expiry) == 1:
-		f := &s.messages.items[first]
-		kind := arrival.fate()
-		if s.hosts[f.To].status != up || s.blocks(f.From, f.To) {
+		p, kind := &s.messages.items[first], arrival.fate()
+		if s.hosts[p.To].status != up || s.blocks(p.From, p.To) {
 			kind = Drop
 		}
-		step.Kind, step.Node, step.Message, step.At = kind, f.To, f.ID, max(s.now, arrival.time())
+		step.Kind, step.Node, step.Message, step.At = kind, p.To, p.ID, max(s.now, arrival.time())
 		message, found = first, true
 	case expiry.at < parked:
 		a := s.timers.items[timer]

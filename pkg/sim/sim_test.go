@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/dsx/pkg/random"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -248,5 +249,26 @@ func TestAWarmSimulatorRunsWithoutAllocating(t *testing.T) {
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations per run", allocations)
+	}
+}
+
+func TestEveryMessageInFlightIsListedByAgeAndFoundByName(t *testing.T) {
+	s := chat(t, rough, 20, chatter{})
+	var want []sim.Packet[int]
+	for _, event := range record(t, s, 1, 50*ms) {
+		want = append(slices.DeleteFunc(want, func(p sim.Packet[int]) bool { return p == event.Packet }), event.Sent...)
+	}
+	if got := s.InFlight(); len(got) < 100 || !slices.Equal(got, want) {
+		t.Fatalf("in flight are %v, want %v", got, want)
+	}
+	random.New(1).Shuffle(len(want), reflect.Swapper(want))
+	for _, packet := range want {
+		drop := packet.Step(sim.Drop)
+		if got := s.Peek(drop); got == nil || *got != packet {
+			t.Fatalf("found %v, want %v", got, packet)
+		}
+		if must(t, s.Apply(drop)); s.Peek(drop) != nil {
+			t.Fatalf("%v outlived its drop", packet)
+		}
 	}
 }
