@@ -6,16 +6,20 @@ import (
 	"example.com/dsx/internal/stats"
 )
 
+// curvePoints is how many of the times a curve is drawn from.
+const curvePoints = 1000
+
 // timesFigure shows the distribution of the time to a leader for each range of timeouts.
 func (r Result) timesFigure() *report.Figure {
 	unit, unitMs := r.Config.shownUnit()
 	var soonest, latest float64
-	for _, m := range r.Ranges {
-		if count := len(m.TimesMs); count > 0 {
-			if latest == 0 || m.TimesMs[0] < soonest {
-				soonest = m.TimesMs[0]
+	curves := make([]stats.Sorted, len(r.Ranges))
+	for i, m := range r.Ranges {
+		if curves[i] = m.TimesMs.Thinned(curvePoints); len(curves[i]) > 0 {
+			if latest == 0 || curves[i][0] < soonest {
+				soonest = curves[i][0]
 			}
-			latest = max(latest, m.TimesMs[count-1])
+			latest = max(latest, curves[i][len(curves[i])-1])
 		}
 	}
 	if latest == 0 {
@@ -29,15 +33,16 @@ func (r Result) timesFigure() *report.Figure {
 	if soonest > 0 && latest > 5*soonest {
 		lines.X = chart.Axis{Label: "time since the start (" + unit + ", log scale)", Log: true}
 	}
-	for _, m := range r.Ranges {
-		series := chart.Series{Name: m.Timeout.String(), Style: chart.Steps, Points: chart.Cumulative(m.TimesMs, m.Trials())}
-		if len(m.TimesMs) == 0 {
+	for i, m := range r.Ranges {
+		series := chart.Series{Name: m.Timeout.String(), Style: chart.Steps, Points: chart.Cumulative(curves[i], len(curves[i]))}
+		if len(curves[i]) == 0 {
 			series.Name += " (no leader)"
 			series.Points = []chart.Point{{X: soonest}}
 		}
-		series.Points = append(series.Points, chart.Point{X: latest, Y: float64(len(m.TimesMs)) / float64(m.Trials())})
-		for i := range series.Points {
-			series.Points[i].X /= unitMs
+		series.Points = append(series.Points, chart.Point{X: latest, Y: 1})
+		elected := 1 - float64(m.NoLeader())/float64(m.Trials())
+		for i, p := range series.Points {
+			series.Points[i] = chart.Point{X: p.X / unitMs, Y: p.Y * elected}
 		}
 		lines.Series = append(lines.Series, series)
 	}

@@ -25,6 +25,12 @@ func (c Config) setup(timeout input.Range) setup {
 	return setup{Config: c, timeout: timeout, nodes: nodes}
 }
 
+// bytes is about the most memory that a trial holds: its requests and their replies, in a queue that doubles.
+func (s setup) bytes() int64 {
+	const perRequest = 400
+	return perRequest * int64(s.backlog()+s.Nodes*s.Nodes)
+}
+
 // Outcome is how one trial went.
 type Outcome struct {
 	Split bool // the first term elected nobody

@@ -13,7 +13,6 @@ import (
 
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
-	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/sim"
 )
@@ -202,16 +201,19 @@ func TestKeepingThePilotsTrialsChangesNoFigure(t *testing.T) {
 	for _, trials := range []int{3, 1000} { // within the pilot, and past it
 		cfg := Config{Nodes: 5, Timeout: span(150, 175), Delay: span(5, 15), Trials: trials, Seed: 2}
 		got, want := mustRun(t, cfg).Headline(), measureSetup(t, cfg.setup(cfg.Timeout))
-		if got.Split != want.Split || got.TimeMs != want.TimeMs || !slices.Equal(got.TimesMs, want.TimesMs) {
+		if got.Split != want.Split || got.TimeMs != want.TimeMs || !slices.Equal(got.TimesMs.Thinned(trials), want.TimesMs.Thinned(trials)) {
 			t.Errorf("%d trials: %+v with the pilot's, and %+v without", trials, got.TimeMs, want.TimeMs)
 		}
 	}
 }
 
 func TestQuantilesCountTheTrialsThatNeverEnded(t *testing.T) {
-	m := Measurement{Split: stats.Rate{Trials: 4}, TimesMs: stats.Sorted{10, 20, 30}}
-	if m.QuantileMs(50) != 20 || m.QuantileMs(51) != 30 || !math.IsNaN(m.QuantileMs(99)) {
-		t.Errorf("p50 %v, p51 %v, p99 %v", m.QuantileMs(50), m.QuantileMs(51), m.QuantileMs(99))
+	var m Measurement
+	for _, at := range []time.Duration{10, 20, 0, 30} {
+		m.add(&Outcome{Elected: at > 0, Victory: raft.Victory{At: at * time.Millisecond}})
+	}
+	if q := m.TimesMs.Quantile; q(0.5) != 20 || q(0.51) != 30 || !math.IsInf(q(0.99), 1) || m.NoLeader() != 1 {
+		t.Errorf("p50 %v, p51 %v, p99 %v", q(0.5), q(0.51), q(0.99))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/stats"
@@ -20,8 +19,9 @@ type Measurement struct {
 	Predicted float64
 	// Terms and TimeMs are of the trials that elected a leader.
 	Terms, TimeMs stats.Mean
-	// TimesMs is when the leader won in each of those trials.
-	TimesMs stats.Sorted
+	// TimesMs is when the leader won in each trial. It counts those without one as
+	// endless: leaving them out would make a bad setting look quick.
+	TimesMs stats.Histogram
 	// Violation is the first breach of Election Safety, if any.
 	Violation error
 }
@@ -30,28 +30,13 @@ type Measurement struct {
 func (m Measurement) Trials() int { return m.Split.Trials }
 
 // NoLeader is how many trials elected nobody within the time cap.
-func (m Measurement) NoLeader() int { return m.Trials() - len(m.TimesMs) }
-
-// QuantileMs is the time by which the given percentage of all trials had a
-// leader, or NaN if that is past the cap. Leaving out the trials that never
-// ended would make a bad setting look quick.
-func (m Measurement) QuantileMs(percent int) float64 {
-	rank := (percent*m.Trials() + 99) / 100
-	if rank > len(m.TimesMs) {
-		return math.NaN()
-	}
-	return m.TimesMs[rank-1]
-}
+func (m Measurement) NoLeader() int { return m.TimesMs.Endless() }
 
 func measure(ctx context.Context, p plan) (Measurement, error) {
 	m := Measurement{Timeout: p.setup.timeout, Predicted: p.setup.predictedSplits()}
-	times := make([]float64, 0, p.trials)
 	collect := func(outcomes []Outcome) error {
-		for _, outcome := range outcomes {
-			m.add(outcome)
-			if outcome.Elected {
-				times = append(times, stats.Millis(outcome.Victory.At))
-			}
+		for i := range outcomes {
+			m.add(&outcomes[i])
 		}
 		return nil
 	}
@@ -59,8 +44,7 @@ func measure(ctx context.Context, p plan) (Measurement, error) {
 	rest := func(batch trials.Batch) ([]Outcome, error) {
 		return runTrials(ctx, p.setup, done+batch.From, batch.To-batch.From)
 	}
-	err := cmp.Or(collect(p.piloted[:done]), trials.Run(ctx, p.trials-done, max(1, batchSteps/p.stepsPerTrial), rest, collect))
-	m.TimesMs = stats.Sort(times)
+	err := cmp.Or(collect(p.piloted[:done]), trials.RunLarge(ctx, p.trials-done, batchSize(p.stepsPerTrial), p.setup.bytes(), rest, collect))
 	return m, err
 }
 
@@ -78,14 +62,14 @@ func runTrials(ctx context.Context, s setup, first, count int) ([]Outcome, error
 	return outcomes, nil
 }
 
-func (m *Measurement) add(outcome Outcome) {
-	m.Split.Trials++
-	if outcome.Split {
-		m.Split.Hits++
-	}
+func (m *Measurement) add(outcome *Outcome) {
+	m.Split.Add(outcome.Split)
 	if outcome.Elected {
 		m.Terms.Add(float64(outcome.Victory.Term))
 		m.TimeMs.Add(stats.Millis(outcome.Victory.At))
+		m.TimesMs.Add(outcome.Victory.At)
+	} else {
+		m.TimesMs.AddEndless()
 	}
 	if outcome.Violation != nil {
 		m.Violation = cmp.Or(m.Violation, fmt.Errorf("trial %d at %v: %w", m.Trials(), m.Timeout, outcome.Violation))

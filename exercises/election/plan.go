@@ -14,6 +14,8 @@ const (
 	fittedSteps = 4_000_000 // for all ranges together, under FitTrials
 	batchSteps  = 100_000
 	pilotSteps  = 30_000
+	// batchTrials bounds the outcomes that wait to be combined.
+	batchTrials = 2000
 
 	fewestTrials = 5 // that fitting leaves
 	// fixedTrials is plenty for a sweep's fixed timeout, where no draw can change the outcome.
@@ -53,6 +55,8 @@ func planTrials(ctx context.Context, cfg Config) ([]plan, error) {
 	}
 	return plans, affordable(cfg.Trials, steps)
 }
+
+func batchSize(stepsPerTrial int) int { return min(max(1, batchSteps/stepsPerTrial), batchTrials) }
 
 // affordable refuses a number of trials that would take too many steps.
 func affordable(trials int, steps int64) error {

@@ -55,8 +55,8 @@ func (r Result) summarize(out *report.Report) {
 	out.Summarize("predicted_split_rate", report.Float(m.Predicted))
 	out.Summarize("mean_terms", report.Float(m.Terms.Value()))
 	out.Summarize("mean_ms", report.Float(m.TimeMs.Value()))
-	out.Summarize("p50_ms", report.Float(m.QuantileMs(50)))
-	out.Summarize("p99_ms", report.Float(m.QuantileMs(99)))
+	out.Summarize("p50_ms", quantileCell(m, 0.5))
+	out.Summarize("p99_ms", quantileCell(m, 0.99))
 	out.Summarize("no_leader", report.Int(m.NoLeader()))
 	out.Summarize("time_cap_ms", report.Millis(r.Config.TimeCap()))
 }
@@ -93,7 +93,7 @@ func (r Result) timeoutsTable() *report.Table {
 				report.Text(m.Timeout.String()), report.Millis(m.Timeout.Min), report.Millis(m.Timeout.Max),
 				report.Int(m.Trials()), report.Rate(m.Split), report.Float(low), report.Float(high), report.Float(m.Predicted),
 				meanCell(m.Terms, 1), report.Float(m.Terms.Margin()), meanCell(m.TimeMs, unitMs), report.Float(m.TimeMs.Margin()),
-				quantileCell(m, 50), quantileCell(m, 99), report.Int(m.NoLeader()),
+				quantileCell(m, 0.5), quantileCell(m, 0.99), report.Int(m.NoLeader()),
 			}
 		}),
 	}
@@ -120,8 +120,8 @@ func meanCell(mean stats.Mean, unit float64) report.Cell {
 	return report.Mean(mean, inUnits(unit, report.Fixed(decimals)))
 }
 
-func quantileCell(m Measurement, percent int) report.Cell {
-	if ms := m.QuantileMs(percent); !math.IsNaN(ms) {
+func quantileCell(m Measurement, p float64) report.Cell {
+	if ms := m.TimesMs.Quantile(p); !math.IsInf(ms, 1) {
 		return report.Float(ms)
 	}
 	return report.Null().ShownAs("> cap")
@@ -143,11 +143,11 @@ func (r Result) explainSplits(out *report.Report) {
 	}
 	out.Add(report.Note(text))
 
-	reliable := slices.DeleteFunc(slices.Clone(r.Ranges), func(m Measurement) bool { return math.IsNaN(m.QuantileMs(99)) })
+	reliable := slices.DeleteFunc(slices.Clone(r.Ranges), func(m Measurement) bool { return math.IsInf(m.TimesMs.Quantile(0.99), 1) })
 	if len(reliable) > 1 && cfg.Nodes > 1 {
-		best := slices.MinFunc(reliable, func(a, b Measurement) int { return cmp.Compare(a.QuantileMs(99), b.QuantileMs(99)) })
+		best := slices.MinFunc(reliable, func(a, b Measurement) int { return cmp.Compare(a.TimesMs.Quantile(0.99), b.TimesMs.Quantile(0.99)) })
 		out.Notef("Nodes with a fixed timeout stand together for ever. A wider range breaks the tie more often, but waits longer "+
-			"for the first timeout; here %v had the lowest p99, %s ms.", best.Timeout, report.Significant(3)(best.QuantileMs(99)))
+			"for the first timeout; here %v had the lowest p99, %s ms.", best.Timeout, report.Significant(3)(best.TimesMs.Quantile(0.99)))
 	}
 }
 

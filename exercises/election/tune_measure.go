@@ -42,7 +42,7 @@ func (d Daily) expected() float64 {
 type Candidate struct {
 	Setting
 	// FailoverMs has a time for each crash, which is +Inf if it passed the cap.
-	FailoverMs      stats.Sorted
+	FailoverMs      stats.Histogram
 	Network, Pauses Daily
 	WatchedDays     float64 // the simulated time behind Network
 	PausesTried     int
@@ -114,7 +114,7 @@ func (c *conditions) pilot(ctx context.Context, s series) (int, error) {
 
 // runSeries passes the ending of each trial to take, in order.
 func (c *conditions) runSeries(ctx context.Context, s series, take func(ending)) error {
-	return trials.Run(ctx, s.trials, max(1, batchSteps/s.stepsPerTrial),
+	return trials.Run(ctx, s.trials, batchSize(s.stepsPerTrial),
 		func(batch trials.Batch) ([]ending, error) {
 			m, err := newMembers(c, s.setting)
 			ends := make([]ending, batch.To-batch.From)
@@ -133,20 +133,15 @@ func (c *conditions) runSeries(ctx context.Context, s series, take func(ending))
 
 func (c *conditions) measure(ctx context.Context, plan []series, task *progress.Task) (Candidate, error) {
 	out := Candidate{Setting: plan[crashes].setting}
-	var failovers []float64
 	for _, s := range plan {
 		err := c.runSeries(ctx, s, func(end ending) {
 			task.Add(int64(s.stepsPerTrial))
-			if s.kind == crashes {
-				failovers = append(failovers, end.failoverMs())
-			}
 			out.count(s.kind, end)
 		})
 		if err != nil {
 			return Candidate{}, err
 		}
 	}
-	out.FailoverMs = stats.Sort(failovers)
 	out.Network.fromCount(out.WatchedDays)
 	if c.pauses() {
 		out.Pauses.fromShare(out.PausesTried, c.pausesPerDay())
@@ -156,19 +151,18 @@ func (c *conditions) measure(ctx context.Context, plan []series, task *progress.
 	return out, nil
 }
 
-func (e ending) failoverMs() float64 {
-	if !e.happened {
-		return math.Inf(1)
-	}
-	return stats.Millis(e.after)
-}
-
 func (c *Candidate) count(kind int, end ending) {
 	seen := 0
 	if end.happened {
 		seen = 1
 	}
 	switch kind {
+	case crashes:
+		if end.happened {
+			c.FailoverMs.Add(end.after)
+		} else {
+			c.FailoverMs.AddEndless()
+		}
 	case spells:
 		c.Network.Seen += seen
 		c.WatchedDays += float64(end.after) / float64(day)

@@ -94,7 +94,7 @@ func (t Tuning) candidatesTable() *report.Table {
 				qualifies, why = report.Bool(false).ShownAs("no: "+string(o)), report.Text(string(o))
 			}
 			return report.Row{
-				report.Int(c.Timeout.Milliseconds()), report.Int(c.Heartbeat.Milliseconds()), report.Int(len(c.FailoverMs)),
+				report.Int(c.Timeout.Milliseconds()), report.Int(c.Heartbeat.Milliseconds()), report.Int(c.FailoverMs.Count()),
 				c.failoverCell(0.5), report.Float(c.FailoverMs.QuantileMargin(0.5)),
 				c.failoverCell(0.99), report.Float(c.FailoverMs.QuantileMargin(0.99)),
 				report.Float(c.NeedlessPerDay()), qualifies, why,

@@ -19,10 +19,14 @@ func (s Sorted) Quantile(p float64) float64 {
 func (s Sorted) QuantileMargin(p float64) float64 { return s.margin(ranksOf(p, len(s))) }
 
 func (s Sorted) margin(r ranks) float64 {
-	if r.low < 1 || r.high > len(s) {
+	return r.margin(len(s), func(rank int) float64 { return s[rank-1] })
+}
+
+func (r ranks) margin(size int, ranked func(int) float64) float64 {
+	if r.low < 1 || r.high > size {
 		return math.NaN()
 	}
-	return max(s[r.quantile-1]-s[r.low-1], s[r.high-1]-s[r.quantile-1])
+	return max(ranked(r.quantile)-ranked(r.low), ranked(r.high)-ranked(r.quantile))
 }
 
 // ranks places a quantile and the ends of its interval in a sample, counting from 1. The ends may fall outside it.
