@@ -75,21 +75,17 @@ type progress struct {
 }
 
 func newDuel(config paxos.Config, help help) (*duel, error) {
-	d := &duel{help: help}
-	var members []sim.Node[paxos.Message]
-	for range config.Nodes {
-		node, err := paxos.New(config)
-		if err != nil {
-			return nil, err
-		}
-		var member sim.Node[paxos.Message] = node
-		if help == eventualLeader {
-			member = led{node}
-		}
-		d.nodes, members = append(d.nodes, node), append(members, member)
+	nodes, err := paxos.NewCluster(config)
+	if err != nil {
+		return nil, err
 	}
-	d.checker = paxos.NewChecker(d.nodes[0])
-	var err error
+	members := make([]sim.Node[paxos.Message], len(nodes))
+	for i, node := range nodes {
+		if members[i] = node; help == eventualLeader {
+			members[i] = led{node}
+		}
+	}
+	d := &duel{help: help, nodes: nodes, checker: paxos.NewChecker(nodes[0])}
 	d.world, err = newAudited[paxos.Message](sim.Network{Delay: usualDelay}, members)
 	return d, err
 }

@@ -78,12 +78,9 @@ func multiCost(ctx context.Context, nodes int, q paxos.Quorums) (Cost, error) {
 }
 
 func raftCost(ctx context.Context, nodes int) (Cost, error) {
-	servers := make([]*raft.Node, nodes)
-	for i := range servers {
-		var err error
-		if servers[i], err = raft.NewNode(raft.Config{ElectionTimeout: sim.Fixed(retry), Heartbeat: retry / 3, SkipNoOp: true}); err != nil {
-			return Cost{}, err
-		}
+	servers, err := raft.NewCluster(nodes, raft.Config{ElectionTimeout: sim.Fixed(retry), Heartbeat: retry / 3, SkipNoOp: true})
+	if err != nil {
+		return Cost{}, err
 	}
 	m, err := newMeter[raft.Message](servers)
 	if err != nil {

@@ -37,16 +37,11 @@ type system struct {
 }
 
 func newSystem(config paxos.Config) (*system, error) {
-	s := &system{multi: config.Multi, quorums: config.Quorums}
-	for range config.Nodes {
-		node, err := paxos.New(config)
-		if err != nil {
-			return nil, err
-		}
-		s.nodes = append(s.nodes, node)
+	nodes, err := paxos.NewCluster(config)
+	if err != nil {
+		return nil, err
 	}
-	s.checker = paxos.NewChecker(s.nodes[0])
-	return s, nil
+	return &system{multi: config.Multi, quorums: config.Quorums, nodes: nodes, checker: paxos.NewChecker(nodes[0])}, nil
 }
 
 func (s *system) Nodes() []sim.Node[paxos.Message] {

@@ -46,7 +46,7 @@ func (c *clients) admit(request raft.Command, now time.Duration) raft.Command {
 		request.Client, request.Seq = uint16(len(c.current)), 1
 		c.current = append(c.current, 0)
 	}
-	c.current[request.Client] = c.journal.Call(int(request.Client), request, now)
+	c.current[request.Client] = c.journal.call(request, now)
 	c.commands, c.largest = append(c.commands, request), max(c.largest, request.Value)
 	return request
 }
@@ -57,7 +57,7 @@ func (c *clients) hear(reply *raft.Message, now time.Duration) (op int, complete
 	if !reply.Granted || c.commands[op].Seq != reply.Command.Seq || c.answered(op) {
 		return op, false
 	}
-	c.journal.Complete(op, reply.Command.Value, now)
+	c.journal.complete(op, reply.Command.Value, now)
 	c.idle = append(c.idle, reply.Command.Client)
 	if reply.Command.Op == raft.Get {
 		c.reads++
@@ -65,7 +65,7 @@ func (c *clients) hear(reply *raft.Message, now time.Duration) (op int, complete
 	return op, true
 }
 
-func (c *clients) answered(op int) bool { return c.journal.History.Ops[op].Outcome == consistency.OK }
+func (c *clients) answered(op int) bool { return c.journal.history.Ops[op].Outcome == consistency.OK }
 
 // next draws a request. Most share a key, so that they can conflict, and each put
 // has a value of its own, so that a read tells which one it saw.
@@ -87,9 +87,9 @@ func (c *clients) next(r *rand.Rand) raft.Message {
 // check decides whether what the clients have seen is linearizable, or runs out of budget.
 func (c *clients) check() *cluster.Violation {
 	ctx := context.Background() // the budget bounds the check
-	result, err := consistency.Check(ctx, &c.journal.History, consistency.Linearizable, consistency.Options{Budget: c.budget})
+	result, err := consistency.Check(ctx, &c.journal.history, consistency.Linearizable, consistency.Options{Budget: c.budget})
 	if err == nil && result.Verdict == consistency.Fails {
-		result, err = consistency.Check(ctx, &c.journal.History, consistency.Linearizable, consistency.Options{Budget: c.budget, Explain: true})
+		result, err = consistency.Check(ctx, &c.journal.history, consistency.Linearizable, consistency.Options{Budget: c.budget, Explain: true})
 	}
 	switch {
 	case err != nil:
@@ -103,7 +103,7 @@ func (c *clients) check() *cluster.Violation {
 }
 
 func (c *clients) named() *history.File {
-	file := &history.File{History: c.journal.History}
+	file := &history.File{History: c.journal.history}
 	for client := range c.current {
 		file.Processes = append(file.Processes, "client "+strconv.Itoa(client+1))
 	}

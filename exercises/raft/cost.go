@@ -68,10 +68,9 @@ func newMeter(ctx context.Context, cfg Config, p protocol) (_ *meter, err error)
 	if m.system, err = p.build(cfg.setup()); err != nil {
 		return nil, err
 	}
-	if m.world, err = sim.New(sim.Config{}, m.system.Nodes()); err != nil {
+	if m.world, err = sim.New(sim.Config{Seed: cfg.Seed}, m.system.Nodes()); err != nil {
 		return nil, err
 	}
-	m.world.Reset(cfg.Seed)
 	m.world.Record(&m.events)
 	if err := m.world.Run(ctx, 0, nil); err != nil {
 		return nil, err
@@ -124,8 +123,8 @@ func (m *meter) time(request raft.Message) (float64, error) {
 		return 0, err
 	}
 	err := m.untilIdle(func() bool { return clients.answered(op) })
-	span := clients.journal.Spans[op]
-	return stats.Millis(span.Return - span.Call), err
+	span := clients.journal.spans[op]
+	return stats.Millis(span.answered - span.sent), err
 }
 
 // predictMessages counts, for each follower, the requests until one round trip

@@ -160,7 +160,7 @@ func (n *narrator) partition() {
 	took := n.World.Now() - healed
 	if read := n.call(get(keyX)); n.err == nil {
 		n.mark("after the repair", "The network heals, and within %s all follow %s, whose log overwrites x=4. No client was told that x=4 was done, "+
-			"so no promise is broken. A read returns %d.", report.Duration(took), name(leader), n.system.clients.journal.History.Ops[read].Value)
+			"so no promise is broken. A read returns %d.", report.Duration(took), name(leader), n.system.clients.journal.history.Ops[read].Value)
 	}
 }
 

@@ -87,10 +87,10 @@ func (p *Player[M]) begin(world sim.Config, seed uint64, keep detail) (err error
 	if p.System, err = p.Protocol.Build(p.Setup); err != nil {
 		return err
 	}
-	if p.World, err = sim.New[M](world, p.System.Nodes()); err != nil {
+	world.Seed = seed
+	if p.World, err = sim.New(world, p.System.Nodes()); err != nil {
 		return err
 	}
-	p.World.Reset(seed)
 	p.clients.Reset(seed, clientStream)
 	if keep >= traced {
 		p.World.Record(&p.Trace)

@@ -18,12 +18,15 @@ const (
 	maxStallReplays = 300
 )
 
+// traceBytes is about the size of the longest trial's record.
+const traceBytes = 400 * (maxStormSteps + maxCalmSteps)
+
 // shortest shrinks the trials of failing seeds, and returns the best result.
 func shortest[M any](ctx context.Context, protocol Protocol[M], seeds []uint64) (*Failure[M], error) {
 	spec := protocol.Spec()
 	var best *Failure[M]
 	shrunk := 0
-	err := trials.Run(ctx, len(seeds), 1, func(b trials.Batch) (*Failure[M], error) {
+	err := trials.RunLarge(ctx, len(seeds), 1, traceBytes, func(b trials.Batch) (*Failure[M], error) {
 		return shrinkTrial(ctx, protocol, &spec, seeds[b.From])
 	}, func(f *Failure[M]) error {
 		shrunk += f.Shrunk

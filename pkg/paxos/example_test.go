@@ -13,14 +13,9 @@ import (
 // Two nodes propose at once, and all three learn the same value.
 func Example() {
 	config := paxos.Config{Nodes: 3, Retry: sim.Uniform{Min: 150 * time.Millisecond, Max: 300 * time.Millisecond}}
-	nodes := make([]*paxos.Node, config.Nodes)
-	for i := range nodes {
-		var err error
-		if nodes[i], err = paxos.New(config); err != nil {
-			log.Fatal(err)
-		}
-	}
-	world, err := sim.New[paxos.Message](sim.Config{Network: sim.Network{Delay: sim.Fixed(10 * time.Millisecond)}}, nodes)
+	nodes, err := paxos.NewCluster(config)
+	must(err)
+	world, err := sim.New(sim.Config{Network: sim.Network{Delay: sim.Fixed(10 * time.Millisecond)}}, nodes)
 	must(err)
 	must(world.Submit(0, 0, paxos.Message{Kind: paxos.Request, Value: "tea"}))
 	must(world.Submit(0, 2, paxos.Message{Kind: paxos.Request, Value: "coffee"}))

@@ -14,7 +14,7 @@ const (
 	HeartbeatTimer                  // runs at a Multi-Paxos leader
 )
 
-// Config is the settings of a node, the same throughout a cluster.
+// Config is the settings of a cluster.
 type Config struct {
 	Nodes int
 	// Quorums that do not intersect are allowed, and break agreement. A size of zero is a majority.
@@ -69,7 +69,7 @@ type environment = sim.Env[Message]
 // that it knows, so it never uses a ballot twice. A request can be lost, and one
 // that arrives twice can fill two slots: retrying and deduplicating are the client's.
 type Node struct {
-	config   Config
+	config   *Config
 	acceptor Acceptor
 	learner  learner
 	proposer proposer
@@ -77,8 +77,8 @@ type Node struct {
 	events   []Event
 }
 
-// New returns a node, or an error that names the setting that is out of range.
-func New(config Config) (*Node, error) {
+// NewCluster returns the nodes of a cluster, or an error that names the setting that is out of range.
+func NewCluster(config Config) ([]*Node, error) {
 	if config.Nodes < 1 || config.Nodes > MaxNodes {
 		return nil, fmt.Errorf("a cluster of %d nodes is out of range (1 to %d)", config.Nodes, MaxNodes)
 	}
@@ -97,7 +97,11 @@ func New(config Config) (*Node, error) {
 		return nil, fmt.Errorf("the retry timeout (%v) and the heartbeat (%v) must be above 0", config.Retry.Min, config.Heartbeat)
 	}
 	config.Rules = config.Rules.completed()
-	return &Node{config: config, acceptor: NewAcceptor(config.Rules)}, nil
+	nodes := make([]*Node, config.Nodes)
+	for i := range nodes {
+		nodes[i] = &Node{config: &config, acceptor: NewAcceptor(config.Rules)}
+	}
+	return nodes, nil
 }
 
 // Status returns the node's state.

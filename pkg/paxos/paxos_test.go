@@ -27,12 +27,9 @@ func newRig(t *testing.T, config Config) *rig {
 	t.Helper()
 	config.Retry = testRetry
 	r := &rig{t: t}
-	for range config.Nodes {
-		node, err := New(config)
-		r.must(err)
-		r.nodes = append(r.nodes, node)
-	}
 	var err error
+	r.nodes, err = NewCluster(config)
+	r.must(err)
 	r.world, err = sim.New[Message](sim.Config{Network: sim.Network{Delay: sim.Fixed(time.Millisecond)}}, r.nodes)
 	r.must(err)
 	r.checker = NewChecker(r.nodes[0])
@@ -214,7 +211,7 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		{Retry: testRetry}, {Nodes: MaxNodes + 1, Retry: testRetry}, {Nodes: 3},
 		{Nodes: 3, Retry: testRetry, Quorums: Quorums{Phase1: 4}}, {Nodes: 3, Retry: testRetry, Quorums: Quorums{Phase2: -1}},
 	} {
-		if _, err := New(config); err == nil {
+		if _, err := NewCluster(config); err == nil {
 			t.Errorf("%+v is accepted", config)
 		}
 	}

@@ -8,11 +8,11 @@ import (
 )
 
 func TestForgetKeepsChoicesAndTheVotesOfLaterBallots(t *testing.T) {
-	node, err := paxos.New(paxos.Config{Nodes: 3, Retry: sim.Fixed(3)})
+	nodes, err := paxos.NewCluster(paxos.Config{Nodes: 3, Retry: sim.Fixed(3)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	checker := paxos.NewChecker(node)
+	checker := paxos.NewChecker(nodes[0])
 	vote := func(voter sim.NodeID, ballot paxos.Ballot, value paxos.Value) *paxos.Violation {
 		return checker.Observe(voter, []paxos.Event{{Action: paxos.Requested, Value: value}, {Action: paxos.Voted, Ballot: ballot, Value: value}})
 	}
