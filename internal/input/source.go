@@ -4,6 +4,7 @@ package input
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,7 +70,8 @@ func (s Source) openText(ctx context.Context) (textFile, error) {
 		}
 	}
 	raw := watchedFile{ctx: ctx, file: file, task: progress.Start(ctx, "reading", size)}
-	buffered := bufio.NewReaderSize(raw, 64<<10) // by itself the decoder makes a system call for every 4 KiB
+	// By itself the decoder makes a system call for every 4 KiB.
+	buffered := bufio.NewReaderSize(raw, int(min(cmp.Or(size, 64<<10), 64<<10)))
 	return textFile{Reader: transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), Closer: raw, size: size}, nil
 }
 

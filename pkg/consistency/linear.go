@@ -43,8 +43,12 @@ func checkLinearizable(h *History, m *meter, options Options) Result {
 	c.h, c.points = h, c.points[:0]
 	c.groupByKey()
 	result := c.checkKeys(m, options)
-	c.h, c.refuter, c.part = nil, keyRefuter{}, meter{}
-	linearCheckers.Put(c)
+	// The pool may keep a checker for each core, so a large one is left to the garbage collector.
+	const mostKept = 1 << 16
+	if len(h.Ops) <= mostKept && cap(c.search.memo.records)+cap(c.search.crashes.tree) <= 4*mostKept {
+		c.h, c.refuter, c.part = nil, keyRefuter{}, meter{}
+		linearCheckers.Put(c)
+	}
 	return result
 }
 
