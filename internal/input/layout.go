@@ -23,6 +23,7 @@ type layout struct {
 	firstLine int        // of the data
 	width     int        // the cells in a typical row
 	valued    []int      // the columns in which a typical row has a value
+	split     bool       // those are two, and hold the halves of one value
 }
 
 // sample is the top of a file as one separator splits it.
@@ -145,6 +146,7 @@ func (s Source) layoutOf(text []byte, query ColumnQuery) (layout, error) {
 	}
 	cells := top.rows[typical].cells
 	table := layout{separator: top.separator, firstLine: top.rows[first].line, width: filled(cells), valued: valuedColumns(cells)}
+	table.split = len(table.valued) == 2 && table.valued[1] == table.valued[0]+1 && query.endsSplitValue(cells, table.valued[1])
 	for _, above := range top.rows[:first] {
 		if table.separator == spaceSeparator {
 			above.cells = spacedHeadings(above, table.width)
@@ -246,6 +248,8 @@ func (l layout) choose(query ColumnQuery) (index int, header []string, err error
 		index = position - 1
 	case query.Name != "":
 		return 0, nil, fmt.Errorf("--column %s does not name one column (%s)", Quote(query.Name), choices(header, width))
+	case l.split:
+		index++
 	case len(l.valued) > 1:
 		return 0, nil, fmt.Errorf("several columns hold values; choose one with --column (%s)", choices(header, width))
 	}

@@ -82,6 +82,8 @@ func (s Source) splitAtSpaces(spaces, whole, commas sample, query ColumnQuery) (
 	switch {
 	case query.Name != "":
 		return !query.fits(heading.text), nil
+	case query.Accepts != nil && query.Accepts(example.text):
+		return false, nil
 	case query.Decimal != 0, len(heading.cells) == 1 && query.fits(heading.text), slices.ContainsFunc(spaces.rows, padded):
 		return false, nil
 	case len(heading.cells) == len(example.cells) && RowNumbers.MatchString(heading.cells[0]):

@@ -3,6 +3,7 @@ package input
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -33,9 +34,12 @@ func unitNamed(word string) time.Duration {
 	return 0
 }
 
+// notAUnit matches what only looks like one in a heading: a possessive, or a cloud's region.
+var notAUnit = regexp.MustCompile(`(?i)['’]s\b|us[-_ ](east|west|central|south|north|gov)`)
+
 // UnitIn returns the unit that a heading such as rtt_us or "latency (s)" names, and its word there, or else 0.
 func UnitIn(heading string) (unit time.Duration, name string) {
-	for _, word := range Words(heading) {
+	for _, word := range Words(notAUnit.ReplaceAllString(heading, " ")) {
 		if named := unitNamed(word); named != 0 {
 			unit, name = named, word
 		}

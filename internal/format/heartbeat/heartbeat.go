@@ -41,7 +41,7 @@ type Log struct {
 	Arrivals []Arrival // at least one, in order
 	Heading  string    // of their column, if it has one
 	Skipped  []input.Skipped
-	// Resolution is the power of ten, up to a second, of which every gap in a table is a multiple; 0 for ping.
+	// Resolution is the largest power of ten, in seconds, of which every gap in a table is a multiple; 0 for ping.
 	Resolution time.Duration
 	PingRuns   int // how often ping was started, if the file is its output
 	// AssumedInterval is Options.Interval if the arrivals rest on it, for want of timestamps.

@@ -10,8 +10,8 @@ import (
 )
 
 func (r *reader) readPing(file *input.Stream) error {
-	if r.options.Column != "" || len(r.options.Where) > 0 || cmp.Or(r.options.Unit, time.Second) != time.Second {
-		return r.source.Errorf(0, "this is the output of ping, to which --column, --where and --unit do not apply")
+	if r.options.Column != "" || len(r.options.Where) > 0 || r.options.Dates != 0 || cmp.Or(r.options.Unit, time.Second) != time.Second {
+		return r.source.Errorf(0, "this is the output of ping, to which --column, --where, --unit and --dates do not apply")
 	}
 	log, err := ping.Read(file)
 	switch {

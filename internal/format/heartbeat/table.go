@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/dsx/internal/input"
@@ -35,7 +36,7 @@ var (
 func (r *reader) readTable(file *input.Stream) error {
 	column, err := file.Column(input.ColumnQuery{
 		Name: r.options.Column, Decimal: r.options.Decimal, Where: r.options.Where,
-		Series: series, Hints: hints, Accepts: isDate, What: aTime, Limit: MaxHeartbeats,
+		Series: series, Hints: hints, Accepts: looksLikeTime, What: aTime, Limit: MaxHeartbeats,
 	})
 	if err != nil {
 		return err
@@ -57,6 +58,11 @@ func (r *reader) readTable(file *input.Stream) error {
 	return r.checkSeconds()
 }
 
+// looksLikeTime takes in a clock without its date, so that the refusal can name that cause.
+func looksLikeTime(text string) bool {
+	return isDate(text) || !strings.Contains(text, " ") && clockAlone.MatchString(text)
+}
+
 // countsUp reports whether the cells are 0, 1, 2... or 1, 2, 3...
 func countsUp(cells *input.Cells) bool {
 	next := 1
@@ -74,6 +80,9 @@ func countsUp(cells *input.Cells) bool {
 
 // readNumbers reports whether any was bare: taken as seconds for want of a unit.
 func (r *reader) readNumbers(column input.Column) (bare bool, err error) {
+	if r.options.Dates != 0 {
+		return false, r.source.Errorf(0, "the times are numbers, to which --dates does not apply")
+	}
 	for cell := range column.Cells.All {
 		number, unit := input.CutUnit(cell.Text)
 		if unit = cmp.Or(unit, r.options.Unit); unit == 0 {
@@ -119,7 +128,7 @@ func (r *reader) gapsWhere(passes func(gap time.Duration) bool) (count int) {
 
 // checkResolution refuses times too coarse to tell the heartbeats apart, and notes how fine the others are.
 func (r *reader) checkResolution() error {
-	r.log.Resolution = time.Second
+	r.log.Resolution = 1e6 * time.Second
 	for _, arrival := range r.log.Arrivals {
 		for arrival.At%r.log.Resolution != 0 {
 			r.log.Resolution /= 10
