@@ -1,8 +1,6 @@
 package consistency
 
-import (
-	"slices"
-)
+import "slices"
 
 // registerSearch looks for a legal order depth first (Wing and Gong), and
 // remembers its dead ends (Lowe). If there is a legal order then there is one

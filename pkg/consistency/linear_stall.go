@@ -21,7 +21,8 @@ type whim struct {
 }
 
 // mayStartOver goes back some way after every few dead ends, usually not far, to try another order.
-// The longer that has been of no help, the more seldom it does. The dead ends stay known, so the search still ends, and misses nothing.
+// The longer that has been of no help, the more seldom it does. The dead ends stay known,
+// so the search still ends, and misses nothing.
 func (s *registerSearch) mayStartOver() {
 	const deadEndsPerTry, leastBack = 8, 8
 	if s.stall.deadEnds++; s.stall.deadEnds < deadEndsPerTry+s.stall.tries/4 {
