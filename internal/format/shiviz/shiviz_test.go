@@ -270,6 +270,9 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
+		if strings.Contains(text, "\r") || strings.HasPrefix(text, "\ufeff") || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+			return // what was read is not these bytes
+		}
 		lines := strings.Split(text, "\n")
 		for e := range log.Execution.Events() {
 			if !strings.Contains(text, log.Text(e)) || log.Line(e) < 1 || log.Line(e) > len(lines) {
