@@ -27,7 +27,7 @@ func (c Config) setup(timeout input.Range) setup {
 
 // bytes is about the most memory that a trial holds: its requests and their replies, in a queue that doubles.
 func (s setup) bytes() int64 {
-	const perRequest = 400
+	const perRequest = 600
 	return perRequest * int64(s.backlog()+s.Nodes*s.Nodes)
 }
 

@@ -118,11 +118,12 @@ func (beat *Beat) skip(reason string) {
 func (s *stage[M]) playEach(c order[M], beat *Beat) error {
 	moves := slices.Clone(c.moves)
 	for i, step := range s.pick(&c.filter, c.Message.Nth, stepKinds[c.Verb]) {
-		if step.Kind != 0 {
+		switch {
+		case step.Kind != 0:
 			moves = append(moves, sim.Move[M]{Step: step})
-		} else if len(c.Message.To) > 1 {
+		case len(c.Message.To) > 1:
 			beat.skip("no such message to " + c.Message.To[i] + " is in flight")
-		} else {
+		default:
 			beat.skip("no such message is in flight")
 		}
 	}

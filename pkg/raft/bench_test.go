@@ -1,6 +1,7 @@
 package raft_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -19,27 +20,26 @@ func atSizes(b *testing.B, work func(b *testing.B, size int)) {
 }
 
 // elect builds a cluster, and runs it until a node wins. A short delay keeps rivals rare at any size.
-func elect(b *testing.B, size int, seed uint64) (s *sim.Sim[raft.Message], nodes []*raft.Node, leader sim.NodeID) {
-	nodes, err := raft.NewCluster(size, timed(raft.Config{}))
-	if err == nil {
+func elect(ctx context.Context, size int, seed uint64) (s *sim.Sim[raft.Message], nodes []*raft.Node, leader sim.NodeID, err error) {
+	if nodes, err = raft.NewCluster(size, timed(raft.Config{})); err == nil {
 		s, err = sim.New(sim.Config{Seed: seed, Network: sim.Network{Delay: sim.Fixed(ms / 100)}}, nodes)
 	}
 	if err == nil {
-		err = s.Run(b.Context(), sim.Forever, func(step sim.Step) bool {
+		err = s.Run(ctx, sim.Forever, func(step sim.Step) bool {
 			leader, _ = nodes[step.Node].Leader()
 			return leader != step.Node
 		})
 	}
-	if err != nil {
-		b.Fatal(err)
-	}
-	return s, nodes, leader
+	return s, nodes, leader, err
 }
 
 func BenchmarkColdElection(b *testing.B) {
 	atSizes(b, func(b *testing.B, size int) {
+		b.Helper()
 		for seed := uint64(0); b.Loop(); seed++ {
-			elect(b, size, seed)
+			if _, _, _, err := elect(b.Context(), size, seed); err != nil {
+				b.Fatal(err)
+			}
 		}
 	})
 }
@@ -51,7 +51,9 @@ func BenchmarkRead(b *testing.B)          { commands(b, raft.Get, false) }
 func commands(b *testing.B, op raft.Op, checked bool) {
 	b.Helper()
 	atSizes(b, func(b *testing.B, size int) {
-		s, nodes, leader := elect(b, size, 1)
+		b.Helper()
+		s, nodes, leader, err := elect(b.Context(), size, 1)
+		must(b, err)
 		var safety raft.Safety
 		waiting := func(step sim.Step) bool {
 			if checked && safety.Observe(step.At, step.Node, nodes[step.Node].State()) != nil {

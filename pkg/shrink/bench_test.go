@@ -14,7 +14,9 @@ func BenchmarkList(b *testing.B) {
 		b.Run(fmt.Sprint("items=", size), func(b *testing.B) {
 			items := make([]int, size)
 			items[size/7], items[size/2], items[size-3] = 1, 2, 3
-			fails := shrink.While(func(list []int) bool { return slices.Contains(list, 1) && slices.Contains(list, 2) && slices.Contains(list, 3) })
+			fails := shrink.While(func(list []int) bool {
+				return slices.Contains(list, 1) && slices.Contains(list, 2) && slices.Contains(list, 3)
+			})
 			b.ReportAllocs()
 			for b.Loop() {
 				if result, err := shrink.List(b.Context(), items, 10_000, fails); err != nil || len(result.Items) != 3 {

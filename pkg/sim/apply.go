@@ -74,7 +74,8 @@ func (s *Sim[M]) take(step *Step, message slot, request *M) error {
 		h.status = up
 		err = h.node.Start(env)
 	}
-	if h.source = s.lent; err == nil {
+	h.source = s.lent
+	if err == nil {
 		err = s.flush(step, h)
 	}
 	if err != nil {

@@ -8,13 +8,13 @@ import (
 )
 
 // atSizes times one piece of work on chattering nodes, each with a timer set and about eight messages in flight.
-func atSizes(b *testing.B, prepare func(b *testing.B, s *sim.Sim[int]) (work func() error)) {
+func atSizes(b *testing.B, prepare func(s *sim.Sim[int]) (work func() error)) {
 	b.Helper()
 	for _, nodes := range []int{5, 1000, 10_000} {
 		b.Run(fmt.Sprint("nodes=", nodes), func(b *testing.B) {
 			s := chat(b, rough, nodes, chatter{})
 			must(b, s.Run(b.Context(), 40*ms, nil))
-			work := prepare(b, s)
+			work := prepare(s)
 			b.ReportAllocs()
 			for b.Loop() {
 				if err := work(); err != nil {
@@ -26,7 +26,7 @@ func atSizes(b *testing.B, prepare func(b *testing.B, s *sim.Sim[int]) (work fun
 }
 
 func BenchmarkStep(b *testing.B) {
-	atSizes(b, func(_ *testing.B, s *sim.Sim[int]) func() error {
+	atSizes(b, func(s *sim.Sim[int]) func() error {
 		return func() error {
 			step, _ := s.Next()
 			return s.Apply(step)
@@ -35,7 +35,7 @@ func BenchmarkStep(b *testing.B) {
 }
 
 func BenchmarkTracedStep(b *testing.B) {
-	atSizes(b, func(b *testing.B, s *sim.Sim[int]) func() error {
+	atSizes(b, func(s *sim.Sim[int]) func() error {
 		var trace sim.Trace[int]
 		s.Record(&trace)
 		return func() error {
@@ -46,7 +46,7 @@ func BenchmarkTracedStep(b *testing.B) {
 }
 
 func BenchmarkInFlight(b *testing.B) {
-	atSizes(b, func(_ *testing.B, s *sim.Sim[int]) func() error {
+	atSizes(b, func(s *sim.Sim[int]) func() error {
 		return func() error {
 			s.InFlight()
 			return nil
@@ -55,7 +55,7 @@ func BenchmarkInFlight(b *testing.B) {
 }
 
 func BenchmarkResetAndStart(b *testing.B) {
-	atSizes(b, func(b *testing.B, s *sim.Sim[int]) func() error {
+	atSizes(b, func(s *sim.Sim[int]) func() error {
 		return func() error {
 			s.Reset(1)
 			return s.Run(b.Context(), 0, nil)

@@ -12,7 +12,7 @@
 // [Sim.Play] is Run with faults and requests at set times.
 //
 // A Sim is for one goroutine. [Sim.Reset] reuses its memory, so that after the
-// first few runs neither a step nor a whole run allocates, unless it is traced.
+// first few runs it allocates nothing, unless a run is traced.
 package sim
 
 import (
