@@ -19,8 +19,8 @@ const (
 	maxNetworkReplicas        = 64
 	maxNetworkOps             = 1000
 	maxLoss                   = 0.9 // resending must end
-	maxNetworkWork            = 5_000_000
-	trialsPerBatch            = 25
+	maxNetworkWork            = 10_000_000
+	batchWork                 = 50_000
 )
 
 // Faults are the chances that a message is lost, arrives twice, or is held back.
@@ -69,12 +69,17 @@ func (r Replication) validate() error {
 	); err != nil {
 		return err
 	}
-	// Each replica sends to each, a message costs a pass over the replicas, and it and its acknowledgement must both arrive.
-	work := float64(r.Trials) * float64(r.Ops*r.Replicas*r.Replicas*r.Replicas) / ((1 - r.Loss) * (1 - r.Loss))
-	if work > maxNetworkWork {
-		return fmt.Errorf("--trials × --ops × --replicas³ / (1 - --loss)² is %.0f, past the limit of %d", work, maxNetworkWork)
+	if work := float64(r.Trials) * r.trialWork(); work > maxNetworkWork {
+		return fmt.Errorf("--trials × --ops × (--replicas + 2)³ / (1 - --loss)² is %.0f, past the limit of %d", work, maxNetworkWork)
 	}
 	return nil
+}
+
+// trialWork follows the time of a trial. Each replica sends to each, a message costs a pass over the replicas, and it and
+// its acknowledgement must both arrive. The two more replicas stand for making an update and encoding it.
+func (r Replication) trialWork() float64 {
+	n := r.Replicas + 2
+	return float64(r.Ops*n*n*n) / ((1 - r.Loss) * (1 - r.Loss))
 }
 
 func (kind implementation[S]) replicate(ctx context.Context, cfg Config) (Result, error) {
@@ -91,25 +96,22 @@ func (kind implementation[S]) replicate(ctx context.Context, cfg Config) (Result
 	}
 	for _, scheme := range schemes {
 		for _, network := range networks {
-			total := Outcome{Scheme: scheme, Network: network.name, Safe: kind.safe(scheme, network.Faults)}
-			err := trials.Run(ctx, r.Trials, trialsPerBatch, func(batch trials.Batch) (Outcome, error) {
-				w := &world[S]{kind: kind, scheme: scheme, names: lettered(r.Replicas), ops: r.Ops}
-				return simulate(ctx, w, network.Faults, cfg.Seed, batch)
-			}, total.add)
-			if err != nil {
-				return Result{}, err
-			}
-			r.Outcomes = append(r.Outcomes, total)
+			r.Outcomes = append(r.Outcomes, Outcome{Scheme: scheme, Network: network.name, Safe: kind.safe(scheme, network.Faults)})
 		}
 	}
-	return Result{Replication: r}, nil
+	// Every message is kept until its trial ends, with a state or a vector of all the replicas.
+	bytes := int64(r.Ops*r.Replicas) * int64(600+300*r.Replicas)
+	err := trials.RunCases(ctx, len(r.Outcomes), r.Trials, max(1, int(batchWork/r.trialWork())), bytes, func(i int, batch trials.Batch) (Outcome, error) {
+		w := &world[S]{kind: kind, scheme: schemes[i/len(networks)], names: lettered(r.Replicas), ops: r.Ops}
+		return simulate(ctx, w, networks[i%len(networks)].Faults, cfg.Seed, batch)
+	}, func(i int, part Outcome) { r.Outcomes[i].add(part) })
+	return Result{Replication: r}, err
 }
 
-func (o *Outcome) add(part Outcome) error {
+func (o *Outcome) add(part Outcome) {
 	o.Wrong.Merge(part.Wrong)
 	o.Messages.Merge(part.Messages)
 	o.Bytes.Merge(part.Bytes)
-	return nil
 }
 
 // simulate runs each trial until nothing is left to send. A trial makes the same updates under every scheme.

@@ -79,10 +79,8 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 		return Result{}, err
 	}
 	r := Result{Config: cfg, Channels: cfg.channels(), Hierarchy: hierarchy()}
-	for i := range r.Channels {
-		if err := r.Channels[i].measure(ctx, cfg); err != nil {
-			return Result{}, err
-		}
+	if err := measureChannels(ctx, cfg, r.Channels); err != nil {
+		return Result{}, err
 	}
 	for f := 1; f <= cfg.Traitors; f++ {
 		for _, n := range []int{3 * f, 3*f + 1} {

@@ -19,7 +19,7 @@ type Channel struct {
 	Copies, Acknowledged stats.Rate
 }
 
-func (c Channel) plan(acknowledge bool) generals.Plan {
+func (c *Channel) plan(acknowledge bool) generals.Plan {
 	return generals.Plan{Messages: c.Messages, Acknowledge: acknowledge}
 }
 
@@ -37,28 +37,28 @@ func (c Config) channels() (channels []Channel) {
 	return channels
 }
 
-func (c *Channel) measure(ctx context.Context, cfg Config) (err error) {
-	if c.Copies, err = attacksAlone(ctx, cfg, c.plan(false), c.Loss); err == nil {
-		c.Acknowledged, err = attacksAlone(ctx, cfg, c.plan(true), c.Loss)
-	}
-	return err
+// measureChannels tries both plans on each channel.
+func measureChannels(ctx context.Context, cfg Config, channels []Channel) error {
+	const plans, trialsPerBatch = 2, 2500
+	return trials.RunCases(ctx, plans*len(channels), cfg.Trials, trialsPerBatch, 0, func(i int, batch trials.Batch) (stats.Rate, error) {
+		c := &channels[i/plans]
+		return attacksAlone(ctx, c.plan(i%plans == 1), c.Loss, cfg.Seed, batch)
+	}, func(i int, alone stats.Rate) {
+		if c := &channels[i/plans]; i%plans == 1 {
+			c.Acknowledged.Merge(alone)
+		} else {
+			c.Copies.Merge(alone)
+		}
+	})
 }
 
-func attacksAlone(ctx context.Context, cfg Config, plan generals.Plan, loss float64) (stats.Rate, error) {
-	rate := stats.Rate{Trials: cfg.Trials}
-	err := trials.Run(ctx, cfg.Trials, 2500, func(batch trials.Batch) (alone int, err error) {
-		pair := []*generals.General{{Plan: plan}, {Plan: plan}}
-		valley, err := sim.New(sim.Config{Network: sim.Network{Loss: loss}}, pair)
-		for trial := batch.From; trial < batch.To && err == nil; trial++ {
-			valley.Reset(random.Derive(cfg.Seed, math.Float64bits(loss), uint64(plan.Messages), uint64(trial)))
-			if err = valley.Run(ctx, sim.Forever, nil); pair[0].Attacks != pair[1].Attacks {
-				alone++
-			}
-		}
-		return alone, err
-	}, func(alone int) error {
-		rate.Hits += alone
-		return nil
-	})
-	return rate, err
+func attacksAlone(ctx context.Context, plan generals.Plan, loss float64, seed uint64, batch trials.Batch) (alone stats.Rate, err error) {
+	pair := []*generals.General{{Plan: plan}, {Plan: plan}}
+	valley, err := sim.New(sim.Config{Network: sim.Network{Loss: loss}}, pair)
+	for trial := batch.From; trial < batch.To && err == nil; trial++ {
+		valley.Reset(random.Derive(seed, math.Float64bits(loss), uint64(plan.Messages), uint64(trial)))
+		err = valley.Run(ctx, sim.Forever, nil)
+		alone.Add(pair[0].Attacks != pair[1].Attacks)
+	}
+	return alone, err
 }

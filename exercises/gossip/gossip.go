@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
@@ -184,15 +183,11 @@ func compare(ctx context.Context, setting Setting, count int, seed uint64) (Comp
 	for i, mode := range modes {
 		c.Modes[i] = Sample{Mode: mode, Fastest: math.MaxInt, Predicted: gossip.Predict(setting.in(mode))}
 	}
-	// Each mode of a batch is a job of its own, so that a single large trial still uses several cores.
-	size := max(1, int(batchMessages/setting.messages()))
-	err := trials.Run(ctx, (count+size-1)/size*len(modes), 1, func(job trials.Batch) (Sample, error) {
-		from := job.From / len(modes) * size
-		return spread(ctx, setting.in(modes[job.From%len(modes)]), trials.Batch{From: from, To: min(from+size, count)}, seed)
-	}, func(sample Sample) error {
-		c.Modes[slices.Index(modes[:], sample.Mode)].merge(sample)
-		return nil
-	})
+	err := trials.RunCases(ctx, len(modes), count, max(1, int(batchMessages/setting.messages())), 0,
+		func(mode int, batch trials.Batch) (Sample, error) {
+			return spread(ctx, setting.in(modes[mode]), batch, seed)
+		},
+		func(mode int, sample Sample) { c.Modes[mode].merge(sample) })
 	return c, err
 }
 
@@ -201,7 +196,7 @@ func spread(ctx context.Context, cfg gossip.Config, batch trials.Batch, seed uin
 	if err != nil {
 		return Sample{}, err
 	}
-	sample := Sample{Mode: cfg.Mode, Fastest: math.MaxInt}
+	sample := Sample{Fastest: math.MaxInt}
 	for trial := batch.From; trial < batch.To; trial++ {
 		rumour.Reset(random.Derive(seed, uint64(cfg.Mode), uint64(trial)))
 		rounds := 0
