@@ -143,14 +143,15 @@ func (s Setup) unrest() float64 {
 	return min(1, float64(s.Nodes)*failing)
 }
 
-// messages estimates the messages of one trial. One that is full of news counts as several.
+// messages estimates the messages of one trial. One that is full of news counts as several,
+// and the more so in a large cluster, where news comes faster than it spreads and a trial lasts until its cap.
 func (s Setup) messages() int64 {
 	if s.Detector == Heartbeats {
 		const unsentPerMessage = 16 // a beat that is made and not sent still costs something
 		heard := int((s.heard.Max - s.heard.Min + s.period(1)/2) / s.period(1))
 		return int64(s.Nodes * ((s.Nodes-1)*heard + s.periods*(2+s.Nodes/unsentPerMessage)))
 	}
-	perPeriod := 2 + int(math.Round(s.unrest()*float64(14+s.Nodes/4)))
+	perPeriod := 2 + int(math.Round(s.unrest()*float64(14+s.Nodes/4+s.Nodes*s.Nodes/1000)))
 	if !s.direct() {
 		perPeriod += 2 * s.protocol.IndirectProbes
 	}
@@ -159,7 +160,7 @@ func (s Setup) messages() int64 {
 
 // bytes estimates the memory of one trial.
 func (s Setup) bytes() int64 {
-	const perNode, perMember, perAccuser, perBeat = 2000, 100, 10, 150
+	const perNode, perMember, perAccuser, perBeat = 2000, 220, 10, 150
 	perPair := 0.0
 	if s.Detector == Heartbeats { // a period's beats are in flight for a delay
 		perPair = 1 + perBeat*float64(s.config.Delay.Max)/float64(s.protocol.ProbeInterval)

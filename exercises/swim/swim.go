@@ -22,7 +22,7 @@ const (
 	// maxTroubledNodes bounds the cluster in which false deaths are counted.
 	maxTroubledNodes = 100
 	maxTrials        = 1_000_000
-	maxMessages      = 2_000_000_000
+	maxMessages      = 1_000_000_000
 	maxIndirect      = 10
 	maxSuspicion     = 10
 	maxPause         = 10 * time.Minute

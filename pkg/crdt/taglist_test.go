@@ -30,7 +30,7 @@ func TestBlocksAgreeWithOneSortedList(t *testing.T) {
 		if got, found := list.first(tagged.Element); found != (at < len(plain) && plain[at].Element == tagged.Element) || found && got != plain[at] {
 			t.Fatalf("step %d: the first dot of %s is %v, %v", step, tagged.Element, got, found)
 		}
-		if most = max(most, len(list)); step%50 == 0 && !(slices.Equal(slices.Collect(list.all), plain) && list.equal(listOf(plain))) {
+		if most = max(most, len(list)); step%50 == 0 && (!slices.Equal(slices.Collect(list.all), plain) || !list.equal(listOf(plain))) {
 			t.Fatalf("step %d: %v, want %v", step, list, plain)
 		}
 	}

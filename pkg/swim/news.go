@@ -86,11 +86,12 @@ func (q *newsQueue) pop(most int) []newsEntry {
 	for due > 0 && (len(q.ready) == 0 || q.resting[due-1].sent <= q.ready[len(q.ready)-1].sent) {
 		due--
 	}
-	ready := append(q.ready, q.resting[due:]...)
-	left := max(0, len(ready)-most)
-	for due > 0 && ready[left].sent >= q.resting[due-1].sent {
+	q.ready, q.resting = append(q.ready, q.resting[due:]...), q.resting[:due]
+	left := max(0, len(q.ready)-most)
+	for due > 0 && q.ready[left].sent >= q.resting[due-1].sent {
 		left++
 	}
-	q.ready, q.resting = ready[:left], q.resting[:due]
-	return ready[left:]
+	popped := q.ready[left:]
+	q.ready = q.ready[:left]
+	return popped
 }

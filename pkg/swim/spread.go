@@ -23,7 +23,7 @@ func (n *Node) gossip(env *Env) {
 		return m.state != Dead || env.Now-m.since < n.shared.GossipToDead
 	}
 	for to := range pick(env, n.shared.GossipNodes, fit) {
-		if updates := n.takeNews(env); len(updates) > 0 {
+		if updates := n.takeNews(); len(updates) > 0 {
 			n.post(env, to, Message{Kind: Gossip, Updates: updates})
 		}
 	}
@@ -43,13 +43,13 @@ func (n *Node) sendView(env *Env, to sim.NodeID, kind Kind) {
 	n.post(env, to, Message{Kind: kind, Updates: n.view.updates()})
 }
 
-func (n *Node) takeNews(env *Env) []Update {
+func (n *Node) takeNews() []Update {
 	return n.news.take(&n.view, n.shared.MaxUpdates, n.shared.retransmits)
 }
 
 // send piggybacks news on a message of a probe.
 func (n *Node) send(env *Env, to sim.NodeID, m Message) {
-	m.Updates = n.takeNews(env)
+	m.Updates = n.takeNews()
 	n.post(env, to, m)
 }
 
