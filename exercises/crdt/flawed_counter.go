@@ -1,28 +1,30 @@
 package crdt
 
 import (
-	"maps"
+	"cmp"
 	"math"
-	"math/big"
+	"math/bits"
+	"slices"
+	"strings"
 )
 
 // flawedCounter is a counter whose layout and merge can be got wrong. Its numbers
 // stop at the ends of int64, since an overflow that the flaw causes is no fault of the script.
 type flawedCounter struct {
-	counts map[place]int64 // without zeros
-	signed bool            // a decrement lowers P, and N is unused
+	places []place // by replica, without empty ones; replaced, never changed, so that clones can share it
+	signed bool    // a decrement lowers P, and N is unused
 	join   func(ours, theirs int64) int64
 }
 
 type place struct {
 	replica string
-	inN     bool
+	p, n    int64
 }
 
 func flawedType(signed bool, join func(ours, theirs int64) int64, legend string) Variant {
 	kind := implementation[*flawedCounter]{
 		dataType: pnCounterType, legend: legend,
-		empty:  func() *flawedCounter { return &flawedCounter{map[place]int64{}, signed, join} },
+		empty:  func() *flawedCounter { return &flawedCounter{nil, signed, join} },
 		update: addAmount[*flawedCounter], value: numberOf[*flawedCounter], inspect: (*flawedCounter).inspect,
 	}
 	if signed {
@@ -32,9 +34,16 @@ func flawedType(signed bool, join func(ours, theirs int64) int64, legend string)
 }
 
 func (c *flawedCounter) inspect(replicas roster, s *State) {
-	s.P = vector(s.P, replicas, func(replica string) uint64 { return uint64(max(c.counts[place{replica, false}], 0)) })
+	at := func(replica string) (found place) {
+		if i, ok := slices.BinarySearchFunc(c.places, replica, func(a place, name string) int { return strings.Compare(a.replica, name) }); ok {
+			found = c.places[i]
+		}
+		return found
+	}
+	s.P = vector(s.P, replicas, func(replica string) uint64 { return uint64(max(at(replica).p, 0)) })
 	s.N = vector(s.N, replicas, func(replica string) uint64 {
-		return uint64(c.counts[place{replica, true}]) - uint64(min(c.counts[place{replica, false}], 0))
+		own := at(replica)
+		return uint64(own.n) - uint64(min(own.p, 0))
 	})
 }
 
@@ -55,45 +64,43 @@ func clampedSum(a, b int64) int64 {
 	return max(a, math.MinInt64-b) + b
 }
 
-func (c *flawedCounter) set(at place, count int64) {
-	if c.counts[at] = count; count == 0 {
-		delete(c.counts, at)
+// combine joins each count with its match in theirs. A count that is missing is 0.
+func (c *flawedCounter) combine(theirs []place, join func(ours, theirs int64) int64) {
+	all := make([]place, 0, max(len(c.places), len(theirs)))
+	for a, b := range pairs(c.places, theirs, func(a, b *place) int { return strings.Compare(a.replica, b.replica) }) {
+		if p, n := join(a.p, b.p), join(a.n, b.n); p != 0 || n != 0 {
+			all = append(all, place{cmp.Or(a.replica, b.replica), p, n})
+		}
 	}
+	c.places = all
 }
 
 func (c *flawedCounter) Add(replica string, delta int64) error {
-	at := place{replica, delta < 0 && !c.signed}
-	if at.inN {
-		delta = -max(delta, -math.MaxInt64)
+	change := place{replica: replica, p: delta}
+	if delta < 0 && !c.signed {
+		change.p, change.n = 0, -max(delta, -math.MaxInt64)
 	}
-	c.set(at, clampedSum(c.counts[at], delta))
+	c.combine([]place{change}, clampedSum)
 	return nil
 }
 
-func (c *flawedCounter) Merge(other *flawedCounter) {
-	places := maps.Clone(c.counts)
-	maps.Copy(places, other.counts)
-	for at := range places {
-		c.set(at, c.join(c.counts[at], other.counts[at]))
-	}
-}
+func (c *flawedCounter) Merge(other *flawedCounter) { c.combine(other.places, c.join) }
 
+// Value adds in 128 bits.
 func (c *flawedCounter) Value() (int64, error) {
-	var total, term big.Int
-	for at, count := range c.counts {
-		if term.SetInt64(count); at.inN {
-			term.Neg(&term)
-		}
-		total.Add(&total, &term)
+	var high int64
+	var low, carry uint64
+	for _, at := range c.places {
+		net := at.p - at.n // which fits: n is 0 unless both are at least 0
+		low, carry = bits.Add64(low, uint64(net), 0)
+		high += net>>63 + int64(carry)
 	}
-	if !total.IsInt64() {
-		return int64(total.Sign()) * math.MaxInt64, nil
+	if high != int64(low)>>63 {
+		return (high>>63 | 1) * math.MaxInt64, nil
 	}
-	return total.Int64(), nil
+	return int64(low), nil
 }
 
-func (c *flawedCounter) Clone() *flawedCounter {
-	return &flawedCounter{maps.Clone(c.counts), c.signed, c.join}
-}
+func (c *flawedCounter) Clone() *flawedCounter { return new(*c) }
 
-func (c *flawedCounter) Equal(other *flawedCounter) bool { return maps.Equal(c.counts, other.counts) }
+func (c *flawedCounter) Equal(other *flawedCounter) bool { return slices.Equal(c.places, other.places) }

@@ -1,7 +1,9 @@
 package crdt
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"example.com/dsx/internal/format/script"
 	"example.com/dsx/pkg/crdt"
@@ -38,10 +40,16 @@ func (s *unionSet) update(replica string, step script.Step) (operation, error) {
 
 // unite keeps only the newest dot of an element from each replica, or the state would grow with every add.
 func (s *unionSet) unite(dots ...crdt.Tagged) {
-	all := slices.Concat(s.dots, dots)
-	slices.SortFunc(all, func(a, b crdt.Tagged) int { return b.Compare(a) })
-	s.dots = slices.CompactFunc(all, func(a, b crdt.Tagged) bool { return a.Element == b.Element && a.Dot.Replica == b.Dot.Replica })
-	slices.Reverse(s.dots)
+	all := make([]crdt.Tagged, 0, max(len(s.dots), len(dots))+1)
+	for ours, theirs := range pairs(s.dots, dots, func(a, b *crdt.Tagged) int {
+		return cmp.Or(strings.Compare(a.Element, b.Element), strings.Compare(a.Dot.Replica, b.Dot.Replica))
+	}) {
+		if theirs.Dot.Count > ours.Dot.Count {
+			ours = theirs
+		}
+		all = append(all, ours)
+	}
+	s.dots = all
 }
 
 func (s *unionSet) Merge(other *unionSet) {
