@@ -47,9 +47,9 @@ func (n *Node) collectVote(env *Env, voter sim.NodeID) {
 		o.peers[voter].voted = true
 		o.voters++
 	}
-	n.votes = int32(n.config.Rules.Tally(o.voters, o.grants))
+	o.votes = n.config.Rules.Tally(o.voters, o.grants)
 	switch {
-	case int(n.votes) < Majority(env.Nodes):
+	case o.votes < Majority(env.Nodes):
 	case n.role == PreCandidate:
 		n.stand(env)
 	default:
@@ -71,7 +71,7 @@ func (n *Node) follow(env *Env, term Term, leader sim.NodeID) {
 		}
 		n.restartElectionTimer(env)
 	}
-	n.saved.Term, n.role, n.leader, n.votes = term, Follower, leader, 0
+	n.saved.Term, n.role, n.leader = term, Follower, leader
 }
 
 func (n *Node) restartElectionTimer(env *Env) {

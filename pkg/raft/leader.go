@@ -7,6 +7,7 @@ type office struct {
 	peers          []peer // by node
 	reads          []read // not yet answered, oldest first
 	voters, grants int    // how many nodes have granted a vote, and in how many replies
+	votes          int    // what those count for
 	replicated     Index  // a majority holds the log up to here
 	round          uint32 // how many reads have arrived
 	self           sim.NodeID
@@ -36,14 +37,14 @@ func (o *office) majority(agrees func(*peer) bool) bool {
 
 // seekOffice begins a candidacy, with nothing left of any earlier one.
 func (n *Node) seekOffice(env *Env) {
-	if n.office == nil {
-		n.office = new(office)
-		n.office.peers = n.office.room[:0]
-	}
 	o := n.office
-	o.peers = resized(o.peers, env.Nodes)
-	clear(o.peers)
-	o.reads, o.voters, o.grants, o.round, o.self = o.reads[:0], 0, 0, 0, env.Self
+	if o == nil || len(o.peers) != env.Nodes {
+		o = new(office)
+		n.office, o.peers = o, resized(o.room[:], env.Nodes)
+	} else {
+		clear(o.peers)
+	}
+	o.reads, o.voters, o.grants, o.votes, o.round, o.self = o.reads[:0], 0, 0, 0, 0, env.Self
 }
 
 func (n *Node) takeOffice(env *Env) {

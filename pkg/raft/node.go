@@ -102,13 +102,12 @@ type Env = sim.Env[Message]
 type Node struct {
 	config      *Config // shared by a cluster's nodes
 	saved       Durable
-	truncations int
+	truncations int32
 
 	role   Role
 	leased bool // under CheckQuorum: it has heard from leader lately
 	leader sim.NodeID
 	commit Index
-	votes  int32
 	store  *store  // nil until it applies a write
 	office *office // nil until it first stands
 }
@@ -126,9 +125,9 @@ func NewCluster(size int, config Config) ([]*Node, error) {
 		nodes   [usualSize]Node
 		cluster [usualSize]*Node
 	})
+	config.Log, config.Rules = slices.Clip(slices.Clone(config.Log)), config.Rules.completed()
+	config.Batch = cmp.Or(config.Batch, MaxBatch)
 	all.config = config
-	all.config.Log, all.config.Rules = slices.Clip(slices.Clone(config.Log)), config.Rules.completed()
-	all.config.Batch = cmp.Or(config.Batch, MaxBatch)
 	nodes, cluster := resized(all.nodes[:], size), resized(all.cluster[:], size)
 	for i := range nodes {
 		n := &nodes[i]
@@ -160,7 +159,11 @@ func NewNode(config Config) (*Node, error) {
 
 // Status reports the node's view of its term.
 func (n *Node) Status() Status {
-	return Status{Term: n.saved.Term, VotedFor: n.saved.VotedFor, Leader: n.leader, Votes: int(n.votes), Role: n.role}
+	votes := 0
+	if n.role != Follower {
+		votes = n.office.votes
+	}
+	return Status{Term: n.saved.Term, VotedFor: n.saved.VotedFor, Leader: n.leader, Votes: votes, Role: n.role}
 }
 
 // Leader reports whom the node takes to lead its term, or sim.Nobody, and that
@@ -169,7 +172,7 @@ func (n *Node) Leader() (sim.NodeID, Term) { return n.leader, n.saved.Term }
 
 // State reports the node's status and its log.
 func (n *Node) State() State {
-	return State{Status: n.Status(), Log: n.saved.Log, Commit: int(n.commit), Truncations: n.truncations}
+	return State{Status: n.Status(), Log: n.saved.Log, Commit: int(n.commit), Truncations: int(n.truncations)}
 }
 
 // Value is what this node's store holds under key, which may be out of date.
@@ -184,7 +187,7 @@ func (n *Node) Reset() {
 
 // forget loses what is kept only in memory.
 func (n *Node) forget() {
-	n.role, n.leader, n.leased, n.votes, n.commit = Follower, sim.Nobody, false, 0, 0
+	n.role, n.leader, n.leased, n.commit = Follower, sim.Nobody, false, 0
 	n.store.reset()
 }
 

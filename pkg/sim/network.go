@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -29,14 +28,12 @@ func (n *Network) validate() error {
 	if n.Reordering > 0 && n.Holdup == nil {
 		return errors.New("reordering needs a Holdup")
 	}
-	return cmp.Or(probability("loss", n.Loss), probability("duplication", n.Duplication), probability("reordering", n.Reordering))
-}
-
-func probability(name string, p float64) error {
-	if p >= 0 && p <= 1 {
-		return nil
+	for i, p := range [...]float64{n.Loss, n.Duplication, n.Reordering} {
+		if !(p >= 0 && p <= 1) {
+			return fmt.Errorf("%s %v is not a probability (0 to 1)", [...]string{"loss", "duplication", "reordering"}[i], p)
+		}
 	}
-	return fmt.Errorf("%s %v is not a probability (0 to 1)", name, p)
+	return nil
 }
 
 func (n *Network) calm(at time.Duration) bool { return n.CalmAt > 0 && at >= n.CalmAt }
@@ -49,7 +46,9 @@ func (s *Sim[M]) route(to NodeID) due {
 			at = max(s.now, n.CalmAt)
 		}
 	}
-	if n.Delay != nil {
+	if usual, ok := n.Delay.(Uniform); ok { // lets the draw be inlined
+		at = after(at, usual.Draw(r))
+	} else if n.Delay != nil {
 		at = after(at, n.Delay.Draw(r))
 	}
 	switch {
