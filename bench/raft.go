@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"example.com/dsx/pkg/raft"
@@ -31,7 +32,10 @@ type election[C raftCluster] func(ctx context.Context, seed uint64) (C, error)
 // raftComparisons build the nodes and all else inside the timed work, on both sides.
 func raftComparisons() []comparison {
 	both := func(dsx, peer contender) func() ([]job, error) {
-		return func() ([]job, error) { return []job{{name: "five nodes", dsx: dsx, peer: peer, oneThread: true}}, nil }
+		const turns = 15 // so that a slow moment of the machine falls on both sides
+		return func() ([]job, error) {
+			return slices.Repeat([]job{{name: "five nodes", dsx: dsx, peer: peer, oneThread: true}}, turns), nil
+		}
 	}
 	return []comparison{
 		{"raft-elections", "etcd", 50, both(coldElections(electInDsx), coldElections(electInEtcd))},
@@ -41,7 +45,7 @@ func raftComparisons() []comparison {
 
 // coldElections keeps nothing from one election to the next.
 func coldElections[C raftCluster](elect election[C]) contender {
-	const elections = 4000
+	const elections = 10_000 // enough for several collections of dsx's garbage too
 	return func(ctx context.Context) (string, error) {
 		for seed := range uint64(elections) {
 			if _, err := elect(ctx, seed); err != nil {
