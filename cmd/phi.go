@@ -31,7 +31,7 @@ flag that is not given.`,
 		Args: atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg.File = a.optionalSource(args)
-			reason, unused := "simulated heartbeats; give a FILE", append([]string{"max-false-per-hour", "dates"}, columnFlagNames...)
+			reason, unused := "simulated heartbeats; give a FILE", append([]string{"max-false-per-hour", "dates", "time-zone"}, columnFlagNames...)
 			if cfg.File.Given() {
 				reason, unused = "a FILE", []string{"jitter", "loss", "trials"}
 			}
@@ -57,5 +57,6 @@ flag that is not given.`,
 	seedFlag(cmd, &cfg.Seed)
 	columnFlags{&cfg.Reading.Column, &cfg.Reading.Where, &cfg.Reading.Unit, &cfg.Reading.Decimal}.bind(cmd, "times", "s")
 	parsedFlag(cmd, &cfg.Reading.Dates, "dates", "order", "the file's order of day and month, if it is ambiguous: dmy or mdy", heartbeat.ParseDateOrder, "dmy", "mdy")
+	parsedFlag(cmd, &cfg.Reading.Zone, "time-zone", "name", "the zone of dates that have none, such as Europe/Berlin", heartbeat.ParseZone, "UTC")
 	return cmd
 }

@@ -75,13 +75,13 @@ func (d *date) readClock(s *scanner) {
 
 // at returns the date's time since 1970, and whether there is such a date, within 292 years of that.
 func (d date) at(order DateOrder) (time.Duration, bool) {
-	month, day := d.first, d.second
+	month, dayOfMonth := d.first, d.second
 	if !d.settled && order == DayFirst {
-		month, day = day, month
+		month, dayOfMonth = dayOfMonth, month
 	}
-	midnight := time.Date(d.year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	midnight := time.Date(d.year, time.Month(month), dayOfMonth, 0, 0, 0, 0, time.UTC)
 	at := midnight.Add(d.clock).UnixNano()
-	return time.Duration(at), month >= 1 && month <= 12 && midnight.Day() == day && d.year > 1678 && d.year < 2262
+	return time.Duration(at), month >= 1 && month <= 12 && midnight.Day() == dayOfMonth && d.year > 1678 && d.year < 2262
 }
 
 // scanner reads the fields of a date in turn. Once one has failed, the values of the others mean nothing.
@@ -122,13 +122,20 @@ func (s *scanner) number(fewestDigits, mostDigits, greatest int) (value int) {
 	return value
 }
 
-var monthNames = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec jan fev mar abr mai jun jul ago set out nov dez")
+var monthNames = strings.Fields(`
+	jan feb mar apr may jun jul aug sep oct nov dec
+	jan fev mar abr mai jun jul ago set out nov dez
+	jan feb mrz apr mai jun jul aug sep okt nov dez
+	jän feb mär`)
 
-// monthName reads a month's first three letters, in English or Portuguese, and returns its number or else 0.
+// monthName reads a month's three letters, in English, Portuguese or German, and returns its number or else 0.
 func (s *scanner) monthName() int {
 	if input.LeadingDigits(s.rest) == 0 {
 		for i, name := range monthNames {
 			if s.skipWord(name) {
+				if len(s.rest) > 1 && !input.IsDigit(s.rest[1]) {
+					s.skip(".") // of the abbreviation, as in 31/mar./2026
+				}
 				return i%12 + 1
 			}
 		}

@@ -52,7 +52,7 @@ func TestTheFileSettlesTheOrderOfDayAndMonthOrIsRefused(t *testing.T) {
 		{"13/03/2026 10:00:00|03/14/2026 10:00:00", 0, "f:2:"},
 		{"03/04/2026 10:00:00|2026-04-03 10:00:01", 0, "is not a date like those above it"},
 	} {
-		log, err := Read(t.Context(), input.String("f", strings.ReplaceAll(c.dates, "|", "\n")), Options{Dates: c.order})
+		log, err := Read(t.Context(), input.String("f", strings.ReplaceAll(c.dates, "|", "\n")), Options{Dates: c.order, Unit: time.Second})
 		if got := fmt.Sprint(log.Arrivals, err); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %s", c.dates, got, c.want)
 		}

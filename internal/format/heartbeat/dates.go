@@ -37,11 +37,14 @@ func isDate(text string) bool {
 	return ok
 }
 
-func (r *reader) readDates(cells *input.Cells) error {
+func (r *reader) readDates(cells *input.Cells, first date) error {
 	if cmp.Or(r.options.Unit, time.Second) != time.Second {
 		return r.source.Errorf(0, "the times are dates, to which --unit does not apply")
 	}
-	first, _ := parseDate(cells.First().Text)
+	if first.zoned && r.options.Zone != nil {
+		return r.source.Errorf(0, "the dates have time zones of their own, so --time-zone does not apply")
+	}
+	wall := wallClock{zone: r.options.Zone}
 	order, doubtful := r.options.Dates, input.Cell{}
 	if order == 0 && !first.settled {
 		order, doubtful = orderOf(cells)
@@ -62,6 +65,12 @@ func (r *reader) readDates(cells *input.Cells) error {
 			return r.source.Errorf(cell.Line, "%s may have the day or the month first, and the gap before it depends on which; give --dates dmy or --dates mdy",
 				input.Quote(cell.Text))
 		}
+		if !d.zoned {
+			var problem string
+			if at, problem = wall.read(at); problem != "" {
+				return r.source.Errorf(cell.Line, "%s %s", input.Quote(cell.Text), problem)
+			}
+		}
 		if err := r.add(cell, at, "sort the rows, oldest first"); err != nil {
 			return err
 		}
@@ -81,7 +90,8 @@ func (d date) readAs(order DateOrder) string {
 
 // overnight is the longest gap that shows heartbeats running on through midnight. With the day and the
 // month swapped, they would have to stop just before one midnight and resume just after another, months later.
-const overnight = time.Hour
+// It allows for an hour that daylight saving skips at midnight.
+const overnight = 2 * time.Hour
 
 // orderOf finds whether the day or the month comes first. An order is ruled out by a date that does
 // not exist or goes back in time, or by the other order showing heartbeats that run on overnight.

@@ -26,6 +26,7 @@ type Options struct {
 	Where   []input.Condition
 	Unit    time.Duration // of bare numbers, as input.ParseUnit returns it
 	Dates   DateOrder
+	Zone    *time.Location // of dates that name none
 	// Interval is the time between ping's requests, which places replies that have no timestamp.
 	Interval time.Duration
 }

@@ -10,8 +10,8 @@ import (
 )
 
 func (r *reader) readPing(file *input.Stream) error {
-	if r.options.Column != "" || len(r.options.Where) > 0 || r.options.Dates != 0 || cmp.Or(r.options.Unit, time.Second) != time.Second {
-		return r.source.Errorf(0, "this is the output of ping, to which --column, --where, --unit and --dates do not apply")
+	if r.options.Column != "" || len(r.options.Where) > 0 || r.options.Dates != 0 || r.options.Zone != nil || cmp.Or(r.options.Unit, time.Second) != time.Second {
+		return r.source.Errorf(0, "this is the output of ping, to which --column, --where, --unit, --dates and --time-zone do not apply")
 	}
 	log, err := ping.Read(file)
 	switch {
@@ -36,12 +36,21 @@ func (r *reader) readPing(file *input.Stream) error {
 	if !first.Stamped {
 		return r.placeReplies(log.Replies)
 	}
-	for _, reply := range log.Replies {
+	for i, reply := range log.Replies {
+		if first.Stamp < day && i > 1 && skipsHour(log.Replies[i-2:]) { // the times of day of --apple-time
+			return r.source.Errorf(reply.Line, "an hour is missing before this reply but no request is, as when the clocks change for daylight saving; split the log here")
+		}
 		if err := r.add(input.Cell{Line: reply.Line}, reply.Stamp, "the clock was set back or two logs were joined"); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// skipsHour reports whether, of three replies, the last comes a night's hour later than the pace of the others would have it.
+func skipsHour(replies []ping.Reply) bool {
+	a, b, c := replies[0], replies[1], replies[2]
+	return c.Request == b.Request+1 && skipsNightHour(b.Stamp, c.Stamp) && c.Stamp-b.Stamp-time.Hour <= 3*(b.Stamp-a.Stamp) && b.Stamp-a.Stamp < time.Hour/2
 }
 
 // placeReplies times replies that have no timestamp: requests leave one
