@@ -20,6 +20,7 @@ type cassandra struct {
 	members
 	tokens []int64
 	owners []point // the node of each token; positions are unused
+	walker walker
 }
 
 func newCassandra(m members, c Cluster) (Placement, error) {
@@ -43,6 +44,7 @@ func newCassandra(m members, c Cluster) (Placement, error) {
 	if node := slices.Index(hasToken, false); node >= 0 {
 		return nil, fmt.Errorf("node %q has no tokens, and Cassandra's cannot be derived from a name", m.nodes[node].Name)
 	}
+	r.walker = newWalker(r.owners, len(m.nodes))
 	return r, nil
 }
 
@@ -63,7 +65,7 @@ func (r *cassandra) LocateAll(keys [][]byte, owners []int) {
 }
 
 func (r *cassandra) LocateReplicas(indices []int, key []byte, n int) []int {
-	return r.walkDistinct(indices, r.owners, r.successor(key), n)
+	return r.walker.appendDistinct(indices, r.successor(key), n)
 }
 
 // CassandraToken returns the token that Murmur3Partitioner gives a partition key

@@ -135,25 +135,3 @@ func (c *computed) LocateAll(keys [][]byte, owners []int) {
 		owners[i] = c.locate(key)
 	}
 }
-
-// walkDistinct goes round points from start, and appends the first n distinct
-// nodes. Each node must have a point, so that one lap at most finds them.
-func (m members) walkDistinct(indices []int, points []point, start, n int) []int {
-	var onStack [1024 / 64]uint64
-	taken := onStack[:]
-	if words := (len(m.nodes) + 63) / 64; words > len(taken) {
-		taken = make([]uint64, words)
-	}
-	for at, missing := start, min(n, len(m.nodes)); missing > 0; at++ {
-		if at == len(points) {
-			at = 0
-		}
-		node := points[at].node()
-		if bit := uint64(1) << (node % 64); taken[node/64]&bit == 0 {
-			taken[node/64] |= bit
-			indices = append(indices, node)
-			missing--
-		}
-	}
-	return indices
-}

@@ -24,6 +24,7 @@ type Ring struct {
 	hash         Hash
 	virtualNodes int
 	circle       circle
+	walker       walker
 }
 
 // New builds a ring with virtualNodes points per unit of weight; 0 means [DefaultVirtualNodes].
@@ -32,7 +33,7 @@ func New(hash Hash, virtualNodes int, nodes []Node) (*Ring, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.circle = newCircle(r.sortedPoints())
+	r.setPoints(r.sortedPoints())
 	return r, nil
 }
 
@@ -48,6 +49,11 @@ func withoutPoints(hash Hash, virtualNodes int, nodes []Node) (*Ring, error) {
 		return nil, err
 	}
 	return &Ring{members: m, hash: hash, virtualNodes: virtualNodes}, nil
+}
+
+func (r *Ring) setPoints(sorted []point) {
+	r.circle = newCircle(sorted)
+	r.walker = newWalker(r.circle.slots, len(r.nodes))
 }
 
 func checkPoints(virtualNodes int, nodes []Node) error {
@@ -110,7 +116,7 @@ func (r *Ring) With(node Node) (*Ring, error) {
 		}
 		points = append(points, p)
 	}
-	grown.circle = newCircle(append(points, added...))
+	grown.setPoints(append(points, added...))
 	return grown, nil
 }
 
@@ -132,7 +138,7 @@ func (r *Ring) Without(name string) (*Ring, error) {
 			points = append(points, newPoint(p.position(), node-1))
 		}
 	}
-	rest.circle = newCircle(points)
+	rest.setPoints(points)
 	return rest, nil
 }
 
@@ -162,7 +168,7 @@ func (r *Ring) LocateAll(keys [][]byte, owners []int) {
 
 // LocateReplicas appends to indices the index in Nodes of each of the key's Replicas.
 func (r *Ring) LocateReplicas(indices []int, key []byte, n int) []int {
-	return r.walkDistinct(indices, r.circle.slots, r.circle.successor(r.hash.Position(key)), n)
+	return r.walker.appendDistinct(indices, r.circle.successor(r.hash.Position(key)), n)
 }
 
 // Replicas returns the first n distinct nodes at or after key, the owner first.
@@ -173,7 +179,7 @@ func (r *Ring) Replicas(key string, n int) []string {
 }
 
 // AppendReplicas appends to names what Replicas returns. For up to 16 replicas
-// among up to 1,024 nodes it allocates only to grow names.
+// among up to 1,024 nodes it allocates only to grow names, and once for the whole ring.
 func (r *Ring) AppendReplicas(names []string, key string, n int) []string {
 	var onStack [16]int
 	for _, node := range r.LocateReplicas(onStack[:0], bytesOf(key), n) {
