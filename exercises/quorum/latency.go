@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"sort"
 	"strings"
+	"sync"
+	"time"
 
 	"example.com/dsx/internal/format/latency"
 	"example.com/dsx/internal/stats"
@@ -78,19 +79,18 @@ type Timing struct {
 // Wait is the latency of an operation that waits for Quorum replicas.
 type Wait struct {
 	Quorum int
-	Millis stats.Sorted
+	Millis *stats.Histogram
 }
 
 // Staleness is how long after each write's acknowledgement a read could begin and still miss it.
 type Staleness struct {
 	quorum.Config
-	Millis stats.Sorted
+	Millis *stats.Histogram
 }
 
 // StaleAt counts the reads that are stale if they begin ms after the acknowledgement.
 func (s Staleness) StaleAt(ms float64) stats.Rate {
-	fresh := sort.Search(len(s.Millis), func(i int) bool { return s.Millis[i] > ms })
-	return stats.Rate{Hits: len(s.Millis) - fresh, Trials: len(s.Millis)}
+	return stats.Rate{Hits: s.Millis.Above(ms), Trials: s.Millis.Count()}
 }
 
 func (c Config) timing(ctx context.Context) (Timing, error) {
@@ -107,60 +107,62 @@ func (c Config) timing(ctx context.Context) (Timing, error) {
 		}
 		delays = quorum.Measured(timing.Sample.RoundTrips)
 	}
-	samples := timing.plan(c)
-	n, discard := c.N[0], func(struct{}) error { return nil }
-	err := trials.Run(ctx, c.Trials, drawsPerBlock/n, func(batch trials.Batch) (struct{}, error) {
-		trial, stream := quorum.NewTrial(n, delays.Network(batch.To-batch.From)), new(random.Stream)
-		for number := batch.From; number < batch.To; number++ {
-			trial.Run(stream.Reset(c.Seed, uint64(number)))
-			timing.record(number, trial)
+	samples, n := timing.plan(c), c.N[0]
+	return timing, trials.Run(ctx, c.Trials, drawsPerBlock/n, func(batch trials.Batch) (struct{}, error) {
+		size := batch.To - batch.From
+		trial, stream := quorum.NewTrial(n, delays.Network(size)), new(random.Stream)
+		times := make([]time.Duration, len(samples)*size)
+		for column := range size {
+			trial.Run(stream.Reset(c.Seed, uint64(batch.From+column)))
+			for row, s := range samples {
+				times[row*size+column] = s.measure(trial)
+			}
+		}
+		for row, s := range samples {
+			s.add(times[row*size:][:size])
 		}
 		return struct{}{}, nil
-	}, discard)
-	if err != nil {
-		return Timing{}, err
+	}, func(struct{}) error { return nil })
+}
+
+// sample collects one time from each trial. It only counts them, so batches may add theirs in any order.
+type sample struct {
+	measure func(*quorum.Trial) time.Duration
+	adding  sync.Mutex
+	times   stats.Histogram
+}
+
+func (s *sample) add(times []time.Duration) {
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	for _, d := range times {
+		s.times.Add(d)
 	}
-	return timing, trials.Run(ctx, len(samples), 1, func(batch trials.Batch) (struct{}, error) {
-		stats.Sort(samples[batch.From])
-		return struct{}{}, nil
-	}, discard)
 }
 
 // plan chooses what to measure, and returns the samples to fill. Unless one pair is examined, the sizes are those
 // that have a level's name, and the pairs are those of them that do not overlap, then the two majorities.
-func (t *Timing) plan(c Config) (samples []stats.Sorted) {
-	sample := func() stats.Sorted {
-		samples = append(samples, make(stats.Sorted, c.Trials))
-		return samples[len(samples)-1]
+func (t *Timing) plan(c Config) (samples []*sample) {
+	collect := func(measure func(*quorum.Trial) time.Duration) *stats.Histogram {
+		samples = append(samples, &sample{measure: measure})
+		return &samples[len(samples)-1].times
 	}
-	n := c.N[0]
+	n, majority := c.N[0], quorum.Majority(c.N[0])
+	writes := slices.Compact(slices.Sorted(slices.Values([]int{1, min(2, n), min(3, n), majority, n})))
+	reads := writes
 	if c.onePair() {
-		t.Writes, t.Reads = []Wait{{*c.W, sample()}}, []Wait{{*c.R, sample()}}
-		t.Pairs = []Staleness{{quorum.Config{N: n, W: *c.W, R: *c.R}, sample()}}
-		return samples
+		writes, reads = []int{*c.W}, []int{*c.R}
 	}
-	majority := quorum.Majority(n)
-	sizes := slices.Compact(slices.Sorted(slices.Values([]int{1, min(2, n), min(3, n), majority, n})))
-	for _, w := range sizes {
-		t.Writes, t.Reads = append(t.Writes, Wait{w, sample()}), append(t.Reads, Wait{w, sample()})
-		for _, r := range sizes {
-			if pair := (quorum.Config{N: n, W: w, R: r}); !pair.Overlaps() || w == majority && r == majority {
-				t.Pairs = append(t.Pairs, Staleness{pair, sample()})
+	for _, r := range reads {
+		t.Reads = append(t.Reads, Wait{r, collect(func(trial *quorum.Trial) time.Duration { return trial.ReadLatency(r) })})
+	}
+	for _, w := range writes {
+		t.Writes = append(t.Writes, Wait{w, collect(func(trial *quorum.Trial) time.Duration { return trial.WriteLatency(w) })})
+		for _, r := range reads {
+			if pair := (quorum.Config{N: n, W: w, R: r}); c.onePair() || !pair.Overlaps() || w == majority && r == majority {
+				t.Pairs = append(t.Pairs, Staleness{pair, collect(func(trial *quorum.Trial) time.Duration { return trial.StaleFor(w, r) })})
 			}
 		}
 	}
 	return samples
-}
-
-// record stores a trial under its number, so that batches never share an element.
-func (t *Timing) record(number int, trial *quorum.Trial) {
-	for _, write := range t.Writes {
-		write.Millis[number] = stats.Millis(trial.WriteLatency(write.Quorum))
-	}
-	for _, read := range t.Reads {
-		read.Millis[number] = stats.Millis(trial.ReadLatency(read.Quorum))
-	}
-	for _, pair := range t.Pairs {
-		pair.Millis[number] = stats.Millis(trial.StaleFor(pair.W, pair.R))
-	}
 }

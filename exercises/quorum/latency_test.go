@@ -48,7 +48,7 @@ func TestProfilesMatchThePublishedTable(t *testing.T) {
 		return margin
 	}
 	for _, paper := range published {
-		check := func(what string, i int, sample stats.Sorted, tolerance float64, figures ...float64) {
+		check := func(what string, i int, sample *stats.Histogram, tolerance float64, figures ...float64) {
 			got, margin := sample.Quantile(0.999), sampling(sample.QuantileMargin(0.999))
 			if !slices.ContainsFunc(figures, func(want float64) bool { return math.Abs(got-want) <= tolerance*want+margin }) {
 				t.Errorf("%s, %s %d: %v ms, published %v", paper.profile, what, i+1, got, figures)

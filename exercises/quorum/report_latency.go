@@ -30,7 +30,7 @@ func percentileColumns(percentiles []percentile) (columns []report.Column) {
 	return columns
 }
 
-func percentileCells(sample stats.Sorted, percentiles []percentile) (row report.Row) {
+func percentileCells(sample *stats.Histogram, percentiles []percentile) (row report.Row) {
 	for _, p := range percentiles {
 		value, margin := sample.Quantile(p.p), sample.QuantileMargin(p.p)
 		text := millisFormat(value)(value)
@@ -42,10 +42,15 @@ func percentileCells(sample stats.Sorted, percentiles []percentile) (row report.
 	return row
 }
 
-// millisFormat keeps the digits of a loopback's hundredths of a millisecond.
+// millisFormat keeps the digits of a loopback's hundredths of a millisecond, and shows no more than a histogram's five.
 func millisFormat(ms float64) func(float64) string {
-	if ms > 0 && ms < 0.1 {
+	switch {
+	case ms > 0 && ms < 0.1:
 		return report.Fixed(4)
+	case ms >= 10_000:
+		return report.Fixed(0)
+	case ms >= 1000:
+		return report.Fixed(1)
 	}
 	return hundredths
 }

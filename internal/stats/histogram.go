@@ -62,6 +62,24 @@ func (h Histogram) Count() int { return h.ended + h.endless }
 // Endless is how many of the times are +Inf.
 func (h Histogram) Endless() int { return h.endless }
 
+// Above counts the times that are longer than ms.
+func (h Histogram) Above(ms float64) int {
+	above := h.Count()
+	for at, p := range h.pages {
+		switch first := at * pageBins; {
+		case p == nil:
+		case millisOf(first+pageBins-1) <= ms:
+			above -= p.total
+		default:
+			for i := 0; millisOf(first+i) <= ms; i++ {
+				above -= int(p.counts[i])
+			}
+			return above
+		}
+	}
+	return above
+}
+
 // Quantile is as [Sorted.Quantile].
 func (h Histogram) Quantile(p float64) float64 {
 	if h.Count() == 0 {

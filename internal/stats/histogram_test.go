@@ -36,6 +36,11 @@ func TestAHistogramIsTheSortedSampleToFiveDigits(t *testing.T) {
 			t.Errorf("quantile %v is %v ± %v, want %v ± %v", p, h.Quantile(p), h.QuantileMargin(p), want.Quantile(p), want.QuantileMargin(p))
 		}
 	}
+	for _, ms := range []float64{-1, 0, 1e-6, 0.1, 7, 1e9, 1e20} {
+		if longer := slices.DeleteFunc(slices.Clone(exact), func(x float64) bool { return x <= ms }); h.Above(ms) != len(longer) {
+			t.Errorf("%d are above %v ms, want %d", h.Above(ms), ms, len(longer))
+		}
+	}
 	if got := h.Quantile(0.99); !math.IsInf(got, 1) || h.Count() != 2100 {
 		t.Errorf("p99 of %d is %v, want +Inf of 2100", h.Count(), got)
 	}
