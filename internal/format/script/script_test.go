@@ -60,13 +60,22 @@ func TestAccentsQuotesAndCellsLeaveNamesAlone(t *testing.T) {
 	}
 }
 
+func TestASemicolonOrATabEndsANameThatLooksLikeANumber(t *testing.T) {
+	got, err := script.Read(t.Context(), input.String("s", "1;10\nn-1;5\nn-2\t7\nn-1;-4"))
+	if want := "1 +10\nn-1 +5\nn-2 +7\nn-1 -4\n"; err != nil || spell(got) != want {
+		t.Errorf("got %q, %v", spell(got), err)
+	}
+}
+
 func TestABadScriptIsRefusedWithItsLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing\n":                       "s: the script has no steps",
 		"Exercise 4\nA +1":                  `s:1: "Exercise 4" is not a step`,
 		"A 10":                              `an amount needs its sign, as in "A +10"`,
 		"B-1,500":                           `"-1,500" is not an amount`,
-		"A,1,500":                           "is not a step",
+		"A,1,500":                           `"+1,500" is not an amount`,
+		"A;1.000":                           `"+1.000" is not an amount`,
+		"A 1,000":                           "an amount needs its sign",
 		"12,5":                              "is not a step",
 		"A +1\nA +":                         `s:2: "A +" is not a step`,
 		"+5":                                `"+5" is not a step`,

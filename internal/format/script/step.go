@@ -59,12 +59,11 @@ func (r *reader) sync(text string, kind Kind, left, right string) (Step, error) 
 // update needs the sign, or a title such as "Exercise 4" would be a step.
 // Only between the cells of a spreadsheet, which drops a plus, may it be missing.
 func (r *reader) update(text, plain string) (Step, error) {
-	if name, digits, found := r.unsigned(plain); found {
-		if !strings.ContainsAny(plain, ",;\t") {
+	if name, gap, number, found := r.unsigned(plain); found {
+		if plain = name + " +" + number; !strings.ContainsAny(gap, ",;\t") {
 			return Step{}, fmt.Errorf("%s is not a step: an amount needs its sign, as in %s, and a comment starts with #",
-				input.Quote(text), input.Quote(name+" +"+digits))
+				input.Quote(text), input.Quote(plain))
 		}
-		plain = name + " +" + digits
 	}
 	sign := strings.LastIndexAny(plain, "+-")
 	if sign < 0 {
@@ -88,15 +87,20 @@ func (r *reader) update(text, plain string) (Step, error) {
 	return Step{Kind: Count, Replica: replica, Amount: amount}, err
 }
 
-// unsigned splits a name from an amount with no sign. "12,5" is neither, and "B-1,500" has a sign.
-func (r *reader) unsigned(plain string) (name, digits string, found bool) {
-	name, digits = cutWord(plain)
-	if digits == "" || input.LeadingDigits(digits) < len(digits) || !isName(name) || input.LeadingDigits(name) == len(name) {
-		return "", "", false
+// unsigned splits a name from a number with no sign, which may still be no amount.
+// A comma can also stand inside a number: "12,5" has no name, and "B-1,500" has a sign.
+func (r *reader) unsigned(plain string) (name, gap, number string, found bool) {
+	name, number = cutWord(plain)
+	if input.LeadingDigits(number) == 0 || strings.Trim(number, "0123456789.,") != "" || !isName(name) {
+		return "", "", "", false
 	}
-	dash := strings.LastIndexByte(name, '-')
-	subtracts := dash >= 0 && input.LeadingDigits(name[dash+1:]) == len(name)-dash-1 && !r.mayBeAName(name, name[:dash])
-	return name, digits, !subtracts
+	gap = plain[len(name) : len(plain)-len(number)]
+	stem, last := "", name
+	if dash := strings.LastIndexByte(name, '-'); dash >= 0 {
+		stem, last = name[:dash], name[dash+1:]
+	}
+	inNumber := gap == "," && input.LeadingDigits(last) == len(last) && (stem == "" || !r.mayBeAName(name, stem))
+	return name, gap, number, !inNumber
 }
 
 // mayBeAName tells "node-1", a line that lacks its amount, from "B-4", a
