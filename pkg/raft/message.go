@@ -75,6 +75,12 @@ func (m *Message) SetEntries(entries []Entry) {
 	m.entries, m.count = (*[MaxBatch]Entry)(entries[:MaxBatch]), uint8(min(len(entries), MaxBatch))
 }
 
+// String spells out the entries, where fmt would print an address that differs from run to run.
+func (m Message) String() string {
+	return fmt.Sprintf("%v {Term:%d Granted:%t Last:%v Index:%d Round:%d Command:%v Entries:%v}",
+		m.Kind, m.Term, m.Granted, m.Last, m.Index, m.Round, m.Command, m.Entries())
+}
+
 // Request is the message that submits a command from outside the cluster. The
 // leader sends a ClientReply to sim.Outside once it is done; any other node refuses at once.
 func Request(command Command) Message { return Message{Kind: ClientRequest, Command: command} }

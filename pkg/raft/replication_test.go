@@ -2,6 +2,7 @@ package raft_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"example.com/dsx/pkg/raft"
@@ -178,5 +179,14 @@ func TestARestartKeepsTheLogAndRebuildsTheStore(t *testing.T) {
 	must(t, node.Receive(env, 1, appendRequest(2, raft.Position{Index: 2, Term: 1}, 2)))
 	if node.Value(0) != 7 {
 		t.Errorf("the store holds %d", node.Value(0))
+	}
+}
+
+func TestAMessagePrintsItsEntriesAndNoAddress(t *testing.T) {
+	m := raft.Message{Kind: raft.AppendRequest, Term: 2}
+	m.SetEntries([]raft.Entry{{Term: 2, Command: raft.Command{Op: raft.Put, Value: 77}}})
+	event := sim.Event[raft.Message]{Step: sim.Step{Kind: sim.Deliver}, Packet: sim.Packet[raft.Message]{Body: m}}
+	if got := event.String(); !strings.Contains(got, "77") || strings.Contains(got, "0x") {
+		t.Errorf("the event reads %s", got)
 	}
 }
