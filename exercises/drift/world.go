@@ -90,11 +90,10 @@ func simulate(ctx context.Context, cfg Config, s scenario) (*world, error) {
 	for i := range cfg.Nodes {
 		w.nodes = append(w.nodes, &node{world: w, name: names.Letters(i), drift: cfg.driftOf(i), asymmetry: cfg.asymmetryOf(i)})
 	}
-	network, err := sim.New(sim.Config{Network: sim.Network{Delay: sim.Uniform(cfg.Delay)}}, w.nodes)
+	network, err := sim.New(sim.Config{Seed: cfg.Seed, Network: sim.Network{Delay: sim.Uniform(cfg.Delay)}}, w.nodes)
 	if err != nil {
 		return nil, err
 	}
-	network.Reset(cfg.Seed)
 	r := random.New(cfg.Seed)
 	for _, at := range sendTimes(r, cfg) {
 		from := r.IntN(cfg.Nodes)

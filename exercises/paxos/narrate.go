@@ -19,18 +19,10 @@ type event = sim.Event[paxos.Message]
 
 func name(id sim.NodeID) string { return names.Letters(int(id)) }
 
-func namesOf(ids []sim.NodeID) []string {
-	spelled := make([]string, len(ids))
-	for i, id := range ids {
-		spelled[i] = name(id)
-	}
-	return spelled
-}
-
 func spell(value paxos.Value) string { return cmp.Or(string(value), "(no-op)") }
 
 func spellChoice(c paxos.Choice) string {
-	return fmt.Sprintf("%s by %s in ballot %d", spell(c.Value), report.And(namesOf(c.Voters())), c.Ballot)
+	return fmt.Sprintf("%s by %s in ballot %d", spell(c.Value), report.And(cluster.Names(c.Voters()...)), c.Ballot)
 }
 
 // in names a slot, counting from 1, where there is more than one.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/pkg/paxos"
 	"example.com/dsx/pkg/sim"
@@ -126,7 +127,7 @@ func (r Result) explainStory(out *report.Report) {
 	} else {
 		out.Notef("%s wanted %s, but %s had been chosen by %s. %s did not know that, and did not need to: %s, so a promise had to "+
 			"report the vote. A proposer must adopt the reported value with the highest ballot, and %s proposed %s.",
-			name(late), report.And(s.did(late, paxos.Requested)), spell(s.Chosen[0].Value), report.And(namesOf(s.Chosen[0].Voters())),
+			name(late), report.And(s.did(late, paxos.Requested)), spell(s.Chosen[0].Value), report.And(cluster.Names(s.Chosen[0].Voters()...)),
 			name(late), overlap, name(late), report.And(adopted))
 	}
 	if q != paxos.Majorities(r.Nodes) {

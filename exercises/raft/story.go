@@ -94,9 +94,7 @@ func (n *narrator) mark(point, format string, args ...any) {
 	}
 	p := TurningPoint{Name: point, At: n.World.Now(), Account: fmt.Sprintf(format, args...)}
 	for _, node := range n.everyone() {
-		state := n.system.servers[node].State()
-		state.Log = slices.Clone(state.Log)
-		p.Nodes = append(p.Nodes, NodeState{State: state, Up: n.World.Up(node)})
+		p.Nodes = append(p.Nodes, NodeState{State: n.system.servers[node].State(), Up: n.World.Up(node)})
 	}
 	n.points = append(n.points, p)
 }
@@ -152,7 +150,8 @@ func (n *narrator) partition() {
 	}
 	n.mark("during the partition", "With every node back, the network cuts %s off from %s. "+
 		"The leader %s appends x=4 and takes a read, but without a majority it can answer neither. "+
-		"On the other side %s and commits x=5. %s %s.", namesOf(minority), namesOf(majority), name(old), victory, name(old), stranded)
+		"On the other side %s and commits x=5. %s %s.",
+		report.And(cluster.Names(minority...)), report.And(cluster.Names(majority...)), name(old), victory, name(old), stranded)
 
 	n.apply(sim.Step{Kind: sim.Heal, Node: sim.Nobody})
 	healed := n.World.Now()
@@ -162,12 +161,4 @@ func (n *narrator) partition() {
 		n.mark("after the repair", "The network heals, and within %s all follow %s, whose log overwrites x=4. No client was told that x=4 was done, "+
 			"so no promise is broken. A read returns %d.", report.Duration(took), name(leader), n.system.clients.journal.history.Ops[read].Value)
 	}
-}
-
-func namesOf(nodes []sim.NodeID) string {
-	names := make([]string, len(nodes))
-	for i, node := range nodes {
-		names[i] = name(node)
-	}
-	return report.And(names)
 }

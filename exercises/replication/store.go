@@ -29,11 +29,10 @@ func newStore(cluster replication.Cluster, d replication.Design, delay sim.Distr
 	if err != nil {
 		return nil, err
 	}
-	s, err := sim.New(sim.Config{Network: sim.Network{Delay: delay}}, replicas)
+	s, err := sim.New(sim.Config{Seed: seed, Network: sim.Network{Delay: delay}}, replicas)
 	if err != nil {
 		return nil, err
 	}
-	s.Reset(seed)
 	return &store{Sim: s, replicas: replicas, timeout: timeout * cluster.MaxDelay}, nil
 }
 

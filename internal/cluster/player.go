@@ -286,3 +286,12 @@ func (p *Player[M]) Narration() Narration[M] {
 	}
 	return n
 }
+
+// Names spells nodes as a Player's narration and its scenarios do.
+func Names(nodes ...sim.NodeID) []string {
+	spelled := make([]string, len(nodes))
+	for i, node := range nodes {
+		spelled[i] = names.Letters(int(node))
+	}
+	return spelled
+}

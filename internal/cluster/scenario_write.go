@@ -72,14 +72,14 @@ func (s *stage[M]) stepOf(move sim.Move[M]) scenario.Step {
 	case sim.Partition:
 		for _, group := range *move.Groups {
 			if len(group) > 0 {
-				step.Groups = append(step.Groups, s.namesOf(group...))
+				step.Groups = append(step.Groups, Names(group...))
 			}
 		}
 	case sim.Cut, sim.Mend:
-		step.Link = scenario.Link{From: s.names[move.Node], To: s.namesOf(move.Peer), BothWays: !move.OneWay}
+		step.Link = scenario.Link{From: s.names[move.Node], To: Names(move.Peer), BothWays: !move.OneWay}
 	case sim.Heal:
 	default:
-		step.Nodes = s.namesOf(move.Node)
+		step.Nodes = Names(move.Node)
 	}
 	switch {
 	case move.Kind == sim.Submit:
@@ -91,14 +91,6 @@ func (s *stage[M]) stepOf(move sim.Move[M]) scenario.Step {
 	return step
 }
 
-func (s *stage[M]) namesOf(ids ...sim.NodeID) []string {
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = s.names[id]
-	}
-	return names
-}
-
 // identify names a step's message, with only the labels and the place that it
 // takes to tell it from the others in flight.
 func (s *stage[M]) identify(step sim.Step) scenario.Message {
@@ -106,7 +98,7 @@ func (s *stage[M]) identify(step sim.Step) scenario.Message {
 	if packet == nil {
 		return scenario.Message{}
 	}
-	name := scenario.Message{Kind: s.Protocol.KindOf(packet.Body), Link: scenario.Link{From: s.names[packet.From], To: s.namesOf(packet.To)}}
+	name := scenario.Message{Kind: s.Protocol.KindOf(packet.Body), Link: scenario.Link{From: s.names[packet.From], To: Names(packet.To)}}
 	alike := slices.Collect(s.World.Matching(func(p *sim.Packet[M]) bool {
 		return p.From == packet.From && p.To == packet.To && s.Protocol.KindOf(p.Body) == name.Kind
 	}))
