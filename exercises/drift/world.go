@@ -146,6 +146,8 @@ func (n *node) plot(now time.Duration) {
 func (n *node) Reset() {
 	n.trace = n.world.recorder()
 	n.vector, n.hybrid = clock.Vector{}, clock.Hybrid{MaxOffset: n.world.MaxOffset}
+	share := 2 * n.world.Messages / n.world.Nodes
+	n.events = make([]event, 0, share+share/8) // its sends and receipts, and some room for chance
 }
 
 func (n *node) Start(env *sim.Env[message]) error {
