@@ -16,22 +16,13 @@ type zoneChecker struct {
 	users   []stateUsers // by state
 	next    []int32      // one more than the next read of the same state
 	members []int32      // the blocks, one after another
-	blocks  []zoneBlock
+	blocks  []zoneBlock  // the first, which may be empty, is that of the initial state
 	order   []int32
-	plain   []plainZone // by value
+	values  []valueZone
 }
 
 // stateUsers holds positions plus one, so that zero means none.
 type stateUsers struct{ firstRead, replacer int32 }
-
-type zoneBlock struct {
-	// A block lasts at least from its earliest return to its latest call. If
-	// those come the other way round, it fits into any moment between them.
-	begins, earliestReturn int64
-	lasts                  bool
-	from, to               int32 // its place in members
-	lastCall               int32 // the member that is called last
-}
 
 func (z *zoneChecker) check(r *register) keyVerdict {
 	z.reg = r
@@ -70,11 +61,10 @@ func (z *zoneChecker) formBlocks() []int32 {
 	ops := z.reg.ops
 	z.members, z.blocks = slices.Grow(z.members[:0], len(ops)), slices.Grow(z.blocks[:0], len(ops)/2)
 	z.follow(z.reg.initial)
-	if len(z.members) > 0 {
-		if near := z.closeBlock(0); near != nil {
-			return near
-		}
-		z.blocks[0].begins, z.blocks[0].lasts = beforeAll, false
+	if len(z.members) == 0 {
+		z.blocks = append(z.blocks, zoneBlock{zone: noZone})
+	} else if near := z.closeBlock(0); near != nil {
+		return near
 	}
 	for i := range ops {
 		if op := &ops[i]; !op.dropped && op.isBlind() {
@@ -112,61 +102,24 @@ func (z *zoneChecker) follow(state regState) {
 }
 
 func (z *zoneChecker) closeBlock(from int) []int32 {
-	ops, first := z.reg.ops, z.members[from]
-	b := zoneBlock{from: int32(from), to: int32(len(z.members)), lastCall: first, earliestReturn: ops[first].ret}
-	for _, i := range z.members[from+1:] {
-		if ops[i].ret < ops[b.lastCall].call {
-			return []int32{i, b.lastCall}
+	ops, b := z.reg.ops, zoneBlock{zone: noZone, from: int32(from), to: int32(len(z.members))}
+	for n, i := range z.members[from:] {
+		if ops[i].ret < b.latestCall {
+			return []int32{i, slices.Max(z.members[from:][:n])}
 		}
-		b.earliestReturn, b.lastCall = min(b.earliestReturn, ops[i].ret), max(b.lastCall, i)
+		b.zone = b.with(ops[i].call, ops[i].ret)
 	}
-	ret, call := b.earliestReturn, ops[b.lastCall].call
-	b.begins, b.lasts = min(ret, call), ret < call
 	z.blocks = append(z.blocks, b)
 	return nil
 }
 
-func compareBlocks(a, b zoneBlock) int {
-	switch {
-	case a.begins != b.begins:
-		return cmp.Compare(a.begins, b.begins)
-	case a.lasts == b.lasts:
-		return int(a.from - b.from)
-	case a.lasts:
-		return 1
-	}
-	return -1
-}
-
-// sortBlocks sorts by insertion while that is quick. It usually is: the blocks
-// were formed in order of call, so each is within a few clients of its place.
-func sortBlocks(blocks []zoneBlock) {
-	movesLeft := 32 * len(blocks)
-	for i, b := range blocks {
-		n := i
-		for ; n > 0 && (blocks[n-1].begins > b.begins || blocks[n-1].begins == b.begins && compareBlocks(blocks[n-1], b) > 0); n-- {
-			blocks[n] = blocks[n-1]
-		}
-		blocks[n] = b
-		if movesLeft -= i - n; movesLeft < 0 {
-			slices.SortFunc(blocks, compareBlocks)
-			return
-		}
-	}
-}
-
 func (z *zoneChecker) arrange() []int32 {
-	sortBlocks(z.blocks)
+	if a, b, clash := arrangeBlocks(z.blocks); clash {
+		return []int32{z.lastCalled(a), z.firstToReturn(a), z.firstToReturn(b), z.lastCalled(b)}
+	}
 	ops := z.reg.ops
 	z.order = slices.Grow(z.order[:0], len(ops))
-	var latest zoneBlock // the block so far with the latest call
-	for n, b := range z.blocks {
-		if n > 0 && b.earliestReturn < ops[latest.lastCall].call {
-			return []int32{latest.lastCall, z.firstToReturn(latest), z.firstToReturn(b), b.lastCall}
-		}
-		if n == 0 || b.lastCall > latest.lastCall {
-			latest = b
-		}
+	for _, b := range z.blocks {
 		z.order = append(z.order, z.members[b.from:b.to]...)
 	}
 	if len(z.order) < len(ops) {
@@ -174,6 +127,8 @@ func (z *zoneChecker) arrange() []int32 {
 	}
 	return nil
 }
+
+func (z *zoneChecker) lastCalled(b zoneBlock) int32 { return slices.Max(z.members[b.from:b.to]) }
 
 func (z *zoneChecker) firstToReturn(b zoneBlock) int32 {
 	return slices.MinFunc(z.members[b.from:b.to], func(i, j int32) int { return cmp.Compare(z.reg.ops[i].ret, z.reg.ops[j].ret) })
