@@ -166,8 +166,9 @@ func (r *recorder) complete(e *entry, process int32, v verb, outcome consistency
 	case op.Key == none:
 		op.Key = key
 	case key != none && key != op.Key:
+		keys := withoutQuotes([]string{r.values.At(key), r.values.At(op.Key)})
 		return r.source.Errorf(line, "this completion has the key %s, but its invocation on line %d has %s",
-			input.Quote(r.values.At(key)), lines.Call, input.Quote(r.values.At(op.Key)))
+			input.Quote(keys[0]), lines.Call, input.Quote(keys[1]))
 	}
 	r.pending[process], op.Return, op.Outcome, lines.Return = none, r.moment-1, outcome, int32(line)
 
