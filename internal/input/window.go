@@ -20,10 +20,28 @@ type Window struct {
 	passed  int64 // the length of all that has been consumed
 	ended   bool
 	afterCR bool // an LF that comes next is the second half of a line end
+
+	// found says that what is consumed next holds a record. The last that did ended at these marks.
+	found       bool
+	foundPassed int64
+	foundLine   int
 }
 
-// windowChunk is how much is read at a time.
-const windowChunk = 64 << 10
+const (
+	// windowChunk is how much is read at a time.
+	windowChunk = 64 << 10
+	// mostAhead bounds what Peek reads beyond what it is asked for.
+	mostAhead = 4 << 20
+)
+
+// The limits that end a stream of junk, which would otherwise be passed over for ever.
+const (
+	// MaxTitles is how many lines of text may stand above the first that shows a file's format.
+	MaxTitles    = 10_000
+	maxIdleMiB   = 256
+	maxIdleLines = 10_000_000
+	maxLines     = 1_000_000_000 // readers keep line numbers in 32 bits
+)
 
 // Window opens s. The caller closes the result.
 func (s Source) Window(ctx context.Context) (*Window, error) {
@@ -31,7 +49,7 @@ func (s Source) Window(ctx context.Context) (*Window, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Window{source: s, file: file, line: 1}, nil
+	return &Window{source: s, file: file, line: 1, foundLine: 1}, nil
 }
 
 // Close closes the file.
@@ -40,12 +58,28 @@ func (w *Window) Close() error { return w.file.Close() }
 // Line is the number of the line on which the unconsumed text starts.
 func (w *Window) Line() int { return w.line }
 
+// Found notes that the text to be consumed next holds a record. Peek fails once too much has gone by without one.
+func (w *Window) Found() { w.found = true }
+
+func (w *Window) checkProgress() error {
+	switch {
+	case w.passed-w.foundPassed > maxIdleMiB<<20 || w.line-w.foundLine > maxIdleLines:
+		return w.source.Errorf(w.foundLine, "from here on no event or operation comes within the limit of %d MiB or %d lines", maxIdleMiB, maxIdleLines)
+	case w.line > maxLines:
+		return w.source.Errorf(0, "the file has more than the limit of %d lines", maxLines)
+	}
+	return nil
+}
+
 // Peek returns the unconsumed text: more than size bytes, unless the file ends
 // sooner. The text is valid until the next Peek.
 func (w *Window) Peek(size int) ([]byte, error) {
 	if len(w.buffer)-w.start <= size && !w.ended {
+		if err := w.checkProgress(); err != nil {
+			return nil, err
+		}
 		// Reading well past size spreads the cost of moving the rest to the front.
-		if err := w.fill(size + max(size/2, 4*windowChunk)); err != nil {
+		if err := w.fill(size + min(max(size/2, 4*windowChunk), mostAhead)); err != nil {
 			return nil, err
 		}
 	}
@@ -57,6 +91,9 @@ func (w *Window) Consume(n int) {
 	w.line += bytes.Count(w.buffer[w.start:w.start+n], []byte{'\n'})
 	w.start += n
 	w.passed += int64(n)
+	if w.found {
+		w.found, w.foundPassed, w.foundLine = false, w.passed, w.line
+	}
 	if w.ended && w.start == len(w.buffer) { // what is made of the file can have the memory
 		w.buffer, w.start = nil, 0
 	}
@@ -110,7 +147,7 @@ func (w *Window) fill(size int) error {
 	for len(w.buffer) < size && !w.ended {
 		held := len(w.buffer)
 		if held == cap(w.buffer) {
-			w.buffer = slices.Grow(w.buffer, max(held, bytes.MinRead))
+			w.buffer = Resized(w.buffer, min(4*held, size)+bytes.MinRead)
 		}
 		room := w.buffer[held:min(held+windowChunk, cap(w.buffer))]
 		n, err := w.file.Read(room)

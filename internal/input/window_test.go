@@ -59,3 +59,23 @@ func TestAWindowYieldsLinesUpToItsLimit(t *testing.T) {
 		t.Errorf("got lines of %v bytes, then %v", lengths, err)
 	}
 }
+
+func TestAWindowEndsALongStretchWithNoRecord(t *testing.T) {
+	stretch := strings.Repeat("\n", maxIdleLines*6/10)
+	for _, found := range []bool{true, false} {
+		window, err := String("f", "a\n"+stretch+"b"+stretch+"c").Window(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, err := window.Peek(1)
+		for ; len(text) > 0; text, err = window.Peek(1) {
+			if found && slices.Contains(text, 'b') {
+				window.Found()
+			}
+			window.Consume(len(text))
+		}
+		if window.Close(); (err == nil) != found || !found && !strings.HasPrefix(err.Error(), "f:1: from here on no event") {
+			t.Errorf("with found = %v, got %v", found, err)
+		}
+	}
+}

@@ -36,7 +36,9 @@ func detect(head []byte) (format Format, start, titles int) {
 			if format != "" && (format != Typed || !holdsLog()) {
 				return format, start, titles
 			}
-			titles++
+			if titles++; titles > input.MaxTitles && !holdsLog() {
+				break
+			}
 		}
 		start += len(line)
 	}

@@ -74,6 +74,7 @@ func (d *draft) add(op consistency.Op, v verb, line int) error {
 	case f.Model == "", v.model == KV:
 		f.Model = v.model
 	}
+	d.window.Found()
 	op.Kind, d.appends = v.kind, d.appends || v.kind == consistency.Append
 	if len(f.Lines) == cap(f.Lines) {
 		room := d.room(len(f.Lines))

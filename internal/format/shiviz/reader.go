@@ -20,6 +20,7 @@ type reader struct {
 	format
 	ctx    context.Context
 	source input.Source
+	window *input.Window
 	wanted string
 
 	lines   lineCounter // of the piece in hand
@@ -44,13 +45,13 @@ func read(ctx context.Context, source input.Source, window *input.Window, option
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{ctx: ctx, source: source, wanted: strings.TrimSpace(options.Execution)}
+	r := &reader{ctx: ctx, source: source, window: window, wanted: strings.TrimSpace(options.Execution)}
 	if r.format, err = readFormat(ctx, source, head, options); err != nil {
 		return nil, err
 	}
 	window.Consume(len(head) - len(r.body))
 	r.section = section{line: window.Line(), layout: r.events}
-	if err := r.readPieces(window, piece); err != nil {
+	if err := r.readPieces(piece); err != nil {
 		return nil, err
 	}
 	switch {
@@ -71,7 +72,8 @@ func read(ctx context.Context, source input.Source, window *input.Window, option
 }
 
 // readPieces leaves the last byte that it has read at the start of the next piece, for ^ and \b to see.
-func (r *reader) readPieces(window *input.Window, piece int) error {
+func (r *reader) readPieces(piece int) error {
+	window := r.window
 	for size, from := piece, 0; ; {
 		text, err := window.Peek(size)
 		if err != nil {
@@ -147,7 +149,7 @@ func (r *reader) readSection(text []byte, from, sure int) (done int, err error) 
 		if event.end > sure {
 			break
 		}
-		if !s.hasEvents {
+		if r.window.Found(); !s.hasEvents {
 			if err := r.beginExecution(); err != nil {
 				return 0, err
 			}

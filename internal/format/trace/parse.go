@@ -35,8 +35,13 @@ func Read(ctx context.Context, source input.Source, window *input.Window) (*Trac
 			}
 			if b.trace.Titles++; title == nil {
 				title = err
+			} else if b.trace.Titles > input.MaxTitles {
+				return nil, title
 			}
 			continue
+		}
+		if len(events) > 0 {
+			window.Found()
 		}
 		if err := b.addLine(ctx, b.Process(name), events, number); err != nil {
 			return nil, err

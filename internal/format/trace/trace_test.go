@@ -112,3 +112,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTitlesWithoutEndAreRefusedAtTheFirst(t *testing.T) {
+	titles := strings.Repeat("some words\n", input.MaxTitles)
+	if _, err := parse(t.Context(), titles+"A: local"); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	if _, err := parse(t.Context(), titles+"more\nA: local"); err == nil || !strings.HasPrefix(err.Error(), `t:1: "some words" is not`) {
+		t.Errorf("past the limit: %v", err)
+	}
+}
