@@ -241,3 +241,24 @@ func TestValidateNamesTheMalformedOperation(t *testing.T) {
 		}
 	}
 }
+
+// A search that stalls takes the failure of a part for that of the whole.
+func TestNoPartOfALinearizableKeyFails(t *testing.T) {
+	trials, caught := 400**linearRounds, 0
+	for trial := range trials {
+		rng := rand.New(rand.NewPCG(11, uint64(trial)))
+		kinds := [][]c.Kind{readWrite, readWriteCAS, getPutAppend, lockUnlock, linearModels["kv with cas"]}[trial%5]
+		w := histories.Workload{Ops: 25, Clients: 1 + rng.IntN(5), Keys: 1, Kinds: kinds, Values: rng.IntN(5), Span: 1 + rng.Int64N(5), Crashes: 0.2 * rng.Float64()}
+		h := w.Generate(rng)
+		if c.SomeClaimsFail(t.Context(), h, rng, 20) {
+			t.Fatalf("trial %d: a part of %+v fails", trial, h)
+		}
+		h.Ops = h.Ops[len(h.Ops)/2:] // without the writes that some of these saw
+		if c.SomeClaimsFail(t.Context(), h, rng, 20) {
+			caught++
+		}
+	}
+	if caught < trials/10 {
+		t.Errorf("only %d of %d halved histories had a part that fails", caught, trials)
+	}
+}
