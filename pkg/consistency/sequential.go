@@ -1,5 +1,7 @@
 package consistency
 
+import "slices"
+
 // checkSequential looks for one legal order of all operations that keeps each process's own.
 func checkSequential(h *History, m *meter) Result {
 	if result := unbalancedMutex(h); result.Verdict == Fails {
@@ -14,7 +16,7 @@ func checkSequential(h *History, m *meter) Result {
 			return result
 		}
 		return Result{Verdict: Fails, Reason: NoLegalOrder, Witness: int(mv.unwritten)}
-	case mv.unique:
+	case !slices.Contains(mv.unique, false):
 		return newWaitSearch(mv, m).search()
 	}
 	// Most histories that are sequential show it at once. For the rest, a part is easier to refute than the whole.
@@ -22,6 +24,9 @@ func checkSequential(h *History, m *meter) Result {
 	brief.limit = min(m.limit/2, m.limit/64+2*stepsPerTaken*int64(len(h.Ops)))
 	result := search.run(brief)
 	if m.spend(int(brief.used)); result.Verdict == Unknown {
+		result = failingUniqueKeys(mv, m)
+	}
+	if result.Verdict == Unknown {
 		result = failingKey(h, m)
 	}
 	if result.Verdict == Unknown {
@@ -51,6 +56,23 @@ func unbalancedMutex(h *History) Result {
 		if op := &h.Ops[i]; op.Outcome == OK && (least[op.Key] > 1 || most[op.Key] < 0) {
 			return Result{Verdict: Fails, Reason: NoLegalOrder, Witness: i}
 		}
+	}
+	return Result{}
+}
+
+// failingUniqueKeys tests together the keys on which each value has one source, since their search is far quicker.
+func failingUniqueKeys(mv *moves, m *meter) Result {
+	var ops []int
+	for i := range mv.h.Ops {
+		if op := &mv.h.Ops[i]; mayTakeEffect(op) && mv.unique[op.Key] {
+			ops = append(ops, i)
+		}
+	}
+	if len(ops) == 0 || int64(stepsPerProbedOp*len(ops)) > m.limit/8 {
+		return Result{}
+	}
+	if result := probe(mv.h, ops, Sequential, m); result.Verdict == Fails {
+		return result
 	}
 	return Result{}
 }

@@ -15,8 +15,8 @@ type moves struct {
 	// initial and unseen are by key. Only a key whose appends depend on its state has an unseen one.
 	initial, unseen []int32
 	appended        map[appendStep]int32
-	unique          bool  // every state that is needed can arise in only one way
-	unwritten       int32 // an operation that needs a state that nothing sets, or noNode
+	unique          []bool // by key: every state that is needed can arise in only one way
+	unwritten       int32  // an operation that needs a state that nothing sets, or noNode
 }
 
 // move is what an operation does to its key. A read needs and leaves the same state.
@@ -33,7 +33,7 @@ func newMoves(h *History, m *meter) (*moves, Reason) {
 	_, keys := processesAndKeys(h)
 	s := &moves{
 		h: h, of: make([]move, len(h.Ops)), prev: programOrder(h), initial: make([]int32, keys), unseen: make([]int32, keys),
-		appended: map[appendStep]int32{}, unique: true, unwritten: noNode,
+		appended: map[appendStep]int32{}, unique: make([]bool, keys), unwritten: noNode,
 	}
 	byKey := effectiveByKey(h, keys)
 	var r register
@@ -66,7 +66,7 @@ func (s *moves) add(key int32, r *register, ids, numbers []int32) {
 		}
 		return numbers[state] - 1
 	}
-	s.initial[key], s.unseen[key], s.unique = number(r.initial), noNode, s.unique && r.hasUniqueSources()
+	s.initial[key], s.unseen[key], s.unique[key] = number(r.initial), noNode, r.hasUniqueSources()
 	for n, op := range r.ops {
 		if op.isRead() {
 			op.set = op.need

@@ -64,11 +64,16 @@ func TestALongHistoryFromLaggingReplicasIsOrderedInAFewStepsPerOperation(t *test
 	}
 }
 
-func TestOneKeyRefutesAHistoryTooLargeToSearch(t *testing.T) {
-	// Many processes write the same values to y and z, in too many orders to try. On x, two swap their writes.
-	h := litmus(strings.Repeat("wy1 wz1 wy2 wz2 ry1 rz1 | ", 12) + "wy1 wz1 | wx1 rx2 | wx2 rx1")
-	r := allLevels(t, h, Options{Budget: 1_000_000, Explain: true, Order: true})[Sequential]
-	if r.Verdict != Fails || len(r.Culprits) != 4 {
-		t.Errorf("got %+v", r)
+func TestAFewKeysRefuteAHistoryTooLargeToSearch(t *testing.T) {
+	// Many processes write the same values to z, in too many orders to try.
+	crowd := strings.Repeat("wz1 wz2 wz3 rz1 wz4 rz2 rz3 | ", 16)
+	for name, fault := range map[string]string{
+		"one key with a repeated value": "wx1 rx2 | wx2 rx1 | wx3 rx3 wx3",
+		"two keys with distinct values": "wx1 ry0 | wy1 rx0",
+	} {
+		r := allLevels(t, litmus(crowd+fault), Options{Budget: 1_000_000, Explain: true, Order: true})[Sequential]
+		if r.Verdict != Fails || len(r.Culprits) != 4 {
+			t.Errorf("%s: got %+v", name, r)
+		}
 	}
 }
