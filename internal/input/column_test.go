@@ -160,3 +160,16 @@ func FuzzColumn(f *testing.F) {
 		}
 	})
 }
+
+func TestARowThatQuotesKeepOpenIsCutShort(t *testing.T) {
+	const above = "time,note\n1,a\n2,\"a\n"
+	wide := strings.Repeat("x", 100_000)
+	for line, want := range map[string]string{
+		wide + "\n":                  "t.csv:3: a quote is unclosed",
+		`",` + wide + wide + ",\"\n": "t.csv:3: quotes join the lines from here into a row longer than the limit of 4 MiB",
+	} {
+		if _, _, err := numbersOf(t.Context(), above+strings.Repeat(line, 43)+`"`, input.ColumnQuery{Name: "time"}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

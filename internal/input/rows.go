@@ -91,10 +91,12 @@ func (s Source) rows(text io.Reader, separator rune, query ColumnQuery) iter.Seq
 	}
 	return func(yield func(row, error) bool) {
 		// Quoting is strict: a lazy reader lets an unclosed quote swallow the rows after it.
-		reader := csv.NewReader(text)
+		bounded := &rowBound{text: text}
+		reader := csv.NewReader(bounded)
 		reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
 		reader.TrimLeadingSpace = separator != '\t'
 		for {
+			bounded.read = 0
 			cells, err := reader.Read()
 			if errors.Is(err, io.EOF) {
 				return
@@ -107,14 +109,37 @@ func (s Source) rows(text io.Reader, separator rune, query ColumnQuery) iter.Seq
 				yield(row{}, err)
 				return
 			}
+			line, _ := reader.FieldPos(0)
+			if bounded.read > maxRowBytes {
+				yield(row{}, s.Errorf(line, "quotes join the lines from here into a row longer than the limit of %d MiB", maxRowBytes>>20))
+				return
+			}
 			for i, cell := range cells {
 				cells[i] = withoutComment(strings.TrimSpace(cell))
 			}
-			if line, _ := reader.FieldPos(0); filled(cells) > 0 && !yield(row{line: line, cells: cells}, nil) {
+			if filled(cells) > 0 && !yield(row{line: line, cells: cells}, nil) {
 				return
 			}
 		}
 	}
+}
+
+// maxRowBytes is above any one line, even with its accents composed. Only quotes make a row longer.
+const maxRowBytes = 4 * MaxLineBytes
+
+// rowBound ends the text within a row that is too long, since a csv.Reader would hold all of it, and tens of bytes for each cell.
+type rowBound struct {
+	text io.Reader
+	read int // for this row, less the line ends, which may be those of empty lines before it
+}
+
+func (b *rowBound) Read(p []byte) (int, error) {
+	if b.read > maxRowBytes {
+		return 0, io.EOF
+	}
+	n, err := b.text.Read(p)
+	b.read += n - bytes.Count(p[:n], []byte{'\n'})
+	return n, err
 }
 
 // withoutComment drops a remark that follows a value.
