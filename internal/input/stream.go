@@ -31,7 +31,7 @@ func (s Source) Stream(ctx context.Context, limitMiB int) (*Stream, error) {
 	}
 	scanner := bufio.NewScanner(file)
 	scanner.Buffer(make([]byte, 16<<10), MaxLineBytes+len("\r\n"))
-	scanner.Split(scanWholeLines)
+	scanner.Split(wholeLines())
 	t := &Stream{Source: s, file: file, scanner: scanner, limitMiB: limitMiB}
 	t.checkSize(file.size)
 	return t, nil
@@ -116,18 +116,25 @@ func (t *Stream) checkSize(size int64) {
 	}
 }
 
-// scanWholeLines is a bufio.SplitFunc that takes all the complete lines in
+// wholeLines returns a bufio.SplitFunc that takes all the complete lines in
 // data at once, so that the work per line stays small.
-func scanWholeLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	end := len(data)
-	if !atEOF {
-		// A final CR may be half of a CRLF, so it waits for the next byte.
-		searched := bytes.TrimSuffix(data, []byte{'\r'})
-		end = 1 + bytes.LastIndexByte(searched, '\n')
-		end += 1 + bytes.LastIndexByte(searched[end:], '\r')
+func wholeLines() bufio.SplitFunc {
+	searched := 0 // in vain; a long line arrives in many pieces
+	return func(data []byte, atEOF bool) (advance int, token []byte, err error) {
+		end := len(data)
+		if !atEOF {
+			// A final CR may be half of a CRLF, so it waits for the next byte.
+			known := bytes.TrimSuffix(data, []byte{'\r'})
+			last := bytes.LastIndexAny(known[searched:], "\r\n")
+			if last < 0 {
+				searched = len(known)
+				return 0, nil, nil
+			}
+			end = searched + last + 1
+		}
+		if searched = 0; end == 0 {
+			return 0, nil, nil
+		}
+		return end, data[:end], nil
 	}
-	if end == 0 {
-		return 0, nil, nil
-	}
-	return end, data[:end], nil
 }
