@@ -57,7 +57,7 @@ func readFormat(ctx context.Context, source input.Source, text []byte, options O
 	}
 	if first := firstStatement(text); isHeader(first) {
 		var header string
-		for !isHeader(input.Statement([]byte(header))) {
+		for len(input.Statement([]byte(header))) == 0 {
 			header = f.cutLine()
 		}
 		if f.events == nil {

@@ -55,9 +55,10 @@ func Detect(text []byte) bool {
 		if bytes.IndexByte(line, '{') < 0 && !isHeader(line) {
 			continue
 		}
-		line = input.Statement(line)
-		before, _, found := bytes.Cut(line, []byte("{"))
-		if isHeader(line) || found && bytes.Count(before, []byte("(")) == bytes.Count(before, []byte(")")) {
+		statement := input.Statement(line)
+		before, _, found := bytes.Cut(statement, []byte("{"))
+		header := len(statement) > 0 && isHeader(line) // in a regex, # opens no comment
+		if header || found && bytes.Count(before, []byte("(")) == bytes.Count(before, []byte(")")) {
 			return true
 		}
 	}

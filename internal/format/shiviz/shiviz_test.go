@@ -70,6 +70,7 @@ var spellings = []struct {
 	{text: clockFirstRegex + "\n\n" + above},
 	{text: "\n" + clockFirstRegex + "\n" + above},
 	{text: textFirstRegex + "\n" + below},
+	{text: "# a run\n(?<host>\\S*) #(?<clock>{.*})\\n(?<event>.*)\n\n" + strings.ReplaceAll(above, " {", " #{")},
 	{text: clockFirstRegex + "\n^-+$\n" + above + "---\n" + other},
 	{text: "(?<clock>broken\n\n" + above, options: Options{Regex: clockFirstRegex}},
 	{text: "=== one ===\n" + other + "=== two ===\n" + below, options: Options{Execution: "two"}},
