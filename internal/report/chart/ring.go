@@ -56,10 +56,12 @@ func (a arc) moved() bool { return a.before != a.after }
 
 // usable returns the tokens that have a place and a node, in order.
 func (r Ring) usable(tokens []Token) []Token {
-	tokens = slices.DeleteFunc(slices.Clone(tokens), func(t Token) bool {
-		return !(t.At >= 0 && t.At < 1) || t.Node < 0 || t.Node >= len(r.Nodes)
-	})
-	slices.SortStableFunc(tokens, func(a, b Token) int { return cmp.Compare(a.At, b.At) })
+	stray := func(t Token) bool { return !(t.At >= 0 && t.At < 1) || t.Node < 0 || t.Node >= len(r.Nodes) }
+	clockwise := func(a, b Token) int { return cmp.Compare(a.At, b.At) }
+	if slices.ContainsFunc(tokens, stray) || !slices.IsSortedFunc(tokens, clockwise) { // there may be millions to copy
+		tokens = slices.DeleteFunc(slices.Clone(tokens), stray)
+		slices.SortStableFunc(tokens, clockwise)
+	}
 	return tokens
 }
 
