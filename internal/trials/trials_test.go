@@ -66,7 +66,7 @@ func TestLargeBatchesRunFewerAtOnce(t *testing.T) {
 			most := int32(0)
 			err := trials.RunLarge(t.Context(), 20, 1, batchBytes, func(trials.Batch) (int32, error) {
 				defer running.Add(-1)
-				defer time.Sleep(time.Second) // simulated: it passes once every worker waits
+				defer time.Sleep(time.Second) //nolint:forbidigo // synctest simulates it: it passes once every worker waits
 				return running.Add(1), nil
 			}, func(atOnce int32) error {
 				most = max(most, atOnce)
