@@ -78,10 +78,15 @@ func countsFlag(cmd *cobra.Command, target *[]int, name, usage string) {
 
 // optionalCountFlag binds a whole number that stays nil unless given, so that 0 can be refused.
 func optionalCountFlag(cmd *cobra.Command, target **int, name, usage string) {
-	parsedFlag(cmd, target, name, "count", usage, func(text string) (*int, error) {
-		count, err := input.ParseCount(text)
-		return &count, err
-	})
+	parsedFlag(cmd, target, name, "count", usage, optional(input.ParseCount))
+}
+
+// optional makes parse fill a field that stays nil unless its flag is given.
+func optional[T any](parse func(string) (T, error)) func(string) (*T, error) {
+	return func(text string) (*T, error) {
+		value, err := parse(text)
+		return &value, err
+	}
 }
 
 func numberFlag(cmd *cobra.Command, target *float64, name, usage string) {

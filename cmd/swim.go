@@ -39,10 +39,7 @@ Without --trials, costly rows get fewer trials, to keep the run quick.`,
 	rangeFlag(cmd, &cfg.Delay, "delay", "one-way delay, fixed or a uniform range")
 	probabilityFlag(cmd, &cfg.Loss, "loss", "chance that a message is lost, as 0.01 or 1%")
 	parsedFlag(cmd, &cfg.Pause, "pause", "range", "how long a node stops; 0ms for never (default a short and a long one)",
-		func(text string) (*input.Range, error) {
-			pause, err := input.ParseRange(text)
-			return &pause, err
-		})
+		optional(input.ParseRange))
 	countFlag(cmd, &cfg.Trials, "trials", "crashes, and runs under loss or a pause, per detector")
 	seedFlag(cmd, &cfg.Seed)
 	return cmd

@@ -126,7 +126,7 @@ func (c Config) validate() error {
 
 // measure plays count trials, and adds what their audits found to audit.
 func measure(ctx context.Context, build func() (trial, error), count int, seed uint64, audit *Audit) (Sample, error) {
-	sample := Sample{Decided: stats.Rate{Trials: count}}
+	var sample Sample
 	err := trials.Run(ctx, count, batchSize, func(batch trials.Batch) ([]outcome, error) {
 		play, err := build()
 		outcomes := make([]outcome, batch.To-batch.From)
@@ -137,8 +137,8 @@ func measure(ctx context.Context, build func() (trial, error), count int, seed u
 	}, func(outcomes []outcome) error {
 		for _, o := range outcomes {
 			audit.merge(o.audit)
+			sample.Decided.Add(o.rounds > 0)
 			if o.rounds > 0 {
-				sample.Decided.Hits++
 				sample.Rounds.Add(float64(o.rounds))
 				sample.Most = max(sample.Most, o.rounds)
 			}

@@ -77,13 +77,10 @@ func (in *Incident) predictedFailed(nodes int) float64 {
 
 // simulate fills in the outcome of each incident. Trial i of each draws from the same stream.
 func simulate(ctx context.Context, cfg Config, all []Incident) ([]Incident, error) {
-	played := 0
-	err := trials.Run(ctx, len(all)*cfg.Trials, 1, func(batch trials.Batch) ([]shard.Second, error) {
-		return all[batch.From/cfg.Trials].play(cfg.Nodes, random.New(cfg.Seed, incidentStream, uint64(batch.From%cfg.Trials)))
-	}, func(seconds []shard.Second) error {
-		all[played/cfg.Trials].record(cfg.Nodes, seconds)
-		played++
-		return nil
+	err := trials.RunCases(ctx, len(all), cfg.Trials, 1, 0, func(incident int, trial trials.Batch) ([]shard.Second, error) {
+		return all[incident].play(cfg.Nodes, random.New(cfg.Seed, incidentStream, uint64(trial.From)))
+	}, func(incident int, seconds []shard.Second) {
+		all[incident].record(cfg.Nodes, seconds)
 	})
 	return all, err
 }
@@ -120,10 +117,7 @@ func (in *Incident) record(nodes int, seconds []shard.Second) {
 	in.Failed.Add(float64(failed) / float64(arrived))
 	in.Moves.Add(float64(moves))
 	in.PeakOverloaded.Add(float64(peak))
-	in.Cascades.Trials++
-	if moves > 0 && last.Overloaded > nodes/2 {
-		in.Cascades.Hits++
-	}
+	in.Cascades.Add(moves > 0 && last.Overloaded > nodes/2)
 	if served+failed+last.Waiting != arrived {
 		in.Unaccounted++
 	}

@@ -78,9 +78,12 @@ type patience struct {
 	spent time.Duration
 }
 
+// starting reports whether the program is not yet known to have read its first request.
+func (w *patience) starting() bool { return w.child.answered == 0 && !w.read }
+
 func (w *patience) tick() {
 	w.spent += tick
-	if w.child.answered == 0 && !w.read && w.child.hasRead() {
+	if w.starting() && w.child.hasRead() {
 		w.read, w.spent = true, 0
 	}
 }
@@ -89,7 +92,7 @@ func (w *patience) limit() time.Duration {
 	switch {
 	case w.child.answered > 0:
 		return w.Timeout
-	case !w.read:
+	case w.starting():
 		return w.StartTimeout
 	}
 	return firstReplyTimeouts * w.Timeout
@@ -97,7 +100,7 @@ func (w *patience) limit() time.Duration {
 
 // flag names the setting behind limit.
 func (w *patience) flag() string {
-	if w.child.answered == 0 && !w.read {
+	if w.starting() {
 		return "--start-timeout"
 	}
 	return "--reply-timeout"
