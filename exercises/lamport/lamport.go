@@ -112,7 +112,7 @@ func (r *Result) load(ctx context.Context) (err error) {
 		r.Trace, err = simulate(ctx, cfg)
 		return err
 	}
-	window, err := cfg.File.Window(ctx)
+	window, err := cfg.File.Open(ctx, 0)
 	if err != nil {
 		return err
 	}

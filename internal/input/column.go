@@ -64,7 +64,7 @@ func (c Column) Skipped() []Skipped {
 
 // Column reads one column from the whole file. The table may have commas, semicolons, tabs or spaces, quotes,
 // comment lines, a header and a title above it; a list of values, one a line, is a table too.
-func (t *Stream) Column(query ColumnQuery) (Column, error) {
+func (t *Reader) Column(query ColumnQuery) (Column, error) {
 	text, query := &tableText{stream: t}, query.composed()
 	top, err := text.top()
 	if err != nil {

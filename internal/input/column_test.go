@@ -12,7 +12,7 @@ import (
 )
 
 func columnOf(ctx context.Context, text string, query input.ColumnQuery) (input.Column, error) {
-	file, err := input.String("t.csv", text).Stream(ctx, 0)
+	file, err := input.String("t.csv", text).Open(ctx, 0)
 	if err != nil {
 		return input.Column{}, err
 	}

@@ -17,8 +17,13 @@ import (
 )
 
 func readLines(ctx context.Context, source input.Source) ([]string, error) {
+	file, err := source.Open(ctx, 3)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
 	var lines []string
-	for line, err := range source.Lines(ctx) {
+	for line, err := range file.Lines(1) {
 		if err != nil {
 			return nil, err
 		}
@@ -45,28 +50,19 @@ func TestLinesAgreeWithSplittingHoweverTheBytesArrive(t *testing.T) {
 					t.Fatalf("%q: got %q, %v; want %q", saved, got, err, want)
 				}
 			}
-			if got, err := input.String("f", saved).ReadAll(t.Context(), 1); err != nil || string(got) != lineEnd.ReplaceAllString(text, "\n") {
-				t.Fatalf("ReadAll(%q) = %q, %v", saved, got, err)
-			}
 		}
 	})
 }
 
 func TestUnreadableFilesNameTheCause(t *testing.T) {
-	huge := input.String("f", "a\n"+strings.Repeat("x", 2<<20))
-	for _, c := range []struct {
-		source       input.Source
-		lines, whole string
-	}{
-		{input.String("f", "a\nb\x00"), "f:2: holds a NUL", "f:2: holds a NUL"},
-		{huge, "f:2: the line is longer than", "f: the file is larger than"},
-		{input.Path("missing", nil), "missing: ", "missing: "},
+	for want, source := range map[string]input.Source{
+		"f:2: holds a NUL":             input.String("f", "a\nb\x00"),
+		"f:2: the line is longer than": input.String("f", "a\n"+strings.Repeat("x", 1<<20+1)+"\n"),
+		"f: the file is larger than":   input.String("f", strings.Repeat("abc\n", 1<<20)),
+		"missing: ":                    input.Path("missing", nil),
 	} {
-		if _, err := readLines(t.Context(), c.source); err == nil || !strings.HasPrefix(err.Error(), c.lines) {
-			t.Errorf("Lines: got %v, want %q", err, c.lines)
-		}
-		if _, err := c.source.ReadAll(t.Context(), 1); err == nil || !strings.HasPrefix(err.Error(), c.whole) {
-			t.Errorf("ReadAll: got %v, want %q", err, c.whole)
+		if _, err := readLines(t.Context(), source); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -17,16 +17,29 @@ import (
 // tableText is the rest of a Stream, as an io.Reader, with its comment lines blank and its accents composed:
 // an accent is one character with its letter on most systems, and a second one on macOS.
 type tableText struct {
-	stream   *Stream
+	stream   *Reader
 	unread   []byte
 	comments int
 }
 
 func (t *tableText) next() ([]byte, error) {
-	lines, err := t.stream.next()
+	var lines []byte
+	for line, err := range t.stream.Lines(MaxLineMiB) {
+		if err != nil {
+			return nil, err
+		}
+		if len(lines) > chunkBytes {
+			break
+		}
+		t.stream.Found()
+		lines = append(append(lines, line.Bytes...), '\n')
+	}
+	if lines == nil {
+		return nil, io.EOF
+	}
 	lines = norm.NFC.Bytes(lines)
 	t.comments += blankComments(lines)
-	return lines, err
+	return lines, nil
 }
 
 // top returns enough of the first lines to work out the layout. Read returns them again.
@@ -125,7 +138,7 @@ func (s Source) rows(text io.Reader, separator rune, query ColumnQuery) iter.Seq
 }
 
 // maxRowBytes is above any one line, even with its accents composed. Only quotes make a row longer.
-const maxRowBytes = 4 * MaxLineBytes
+const maxRowBytes = 4 * MaxLineMiB << 20
 
 // rowBound ends the text within a row that is too long, since a csv.Reader would hold all of it, and tens of bytes for each cell.
 type rowBound struct {

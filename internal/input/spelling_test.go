@@ -19,7 +19,7 @@ func TestTwoSpellingsOfAnAccentAreOneName(t *testing.T) {
 }
 
 func TestATablesLinesHaveTheUsualLimit(t *testing.T) {
-	text := "1\n2\n" + strings.Repeat(",", input.MaxLineBytes+1) + "\n3\n"
+	text := "1\n2\n" + strings.Repeat(",", (input.MaxLineMiB<<20)+1) + "\n3\n"
 	_, err := columnOf(t.Context(), text, input.ColumnQuery{Limit: 10})
 	if err == nil || !strings.HasPrefix(err.Error(), "t.csv:3: the line is longer") {
 		t.Errorf("got %v", err)

@@ -52,7 +52,7 @@ type Log struct {
 
 // Read reads a file in any of the formats, which it tells apart by content.
 func Read(ctx context.Context, source input.Source, options Options) (Log, error) {
-	file, err := source.Stream(ctx, MaxFileMiB)
+	file, err := source.Open(ctx, MaxFileMiB)
 	if err != nil {
 		return Log{}, err
 	}

@@ -9,7 +9,7 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-func (r *reader) readPing(file *input.Stream) error {
+func (r *reader) readPing(file *input.Reader) error {
 	if r.options.Column != "" || len(r.options.Where) > 0 || r.options.Dates != 0 || r.options.Zone != nil || cmp.Or(r.options.Unit, time.Second) != time.Second {
 		return r.source.Errorf(0, "this is the output of ping, to which --column, --where, --unit, --dates and --time-zone do not apply")
 	}

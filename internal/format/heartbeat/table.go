@@ -26,7 +26,7 @@ var (
 	dayAlone   = regexp.MustCompile(`^(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4})$`)
 )
 
-func (r *reader) readTable(file *input.Stream) error {
+func (r *reader) readTable(file *input.Reader) error {
 	column, err := file.Column(input.ColumnQuery{
 		Name: r.options.Column, Decimal: r.options.Decimal, Where: r.options.Where,
 		Series: series, Hints: hints, Accepts: looksLikeTime, What: aTime, Limit: MaxHeartbeats,

@@ -40,7 +40,7 @@ func verbNamed(name []byte) (verb, bool) {
 // draft is a File that is being read: what all the formats have in common.
 type draft struct {
 	source  input.Source
-	window  *input.Window
+	window  *input.Reader
 	options Options
 	file    *File
 	// values has one spelling for each value. Until finish, it may also hold texts that are not values.

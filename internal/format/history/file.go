@@ -106,7 +106,7 @@ type File struct {
 
 // Read reads a history in any of the formats, which it tells apart by content.
 func Read(ctx context.Context, source input.Source, options Options) (*File, error) {
-	window, err := source.Window(ctx)
+	window, err := source.Open(ctx, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -21,8 +21,8 @@ type logReader struct {
 func (r *recorder) readLog() error {
 	log := logReader{recorder: r}
 	for line, err := range r.window.Lines(maxEntryMiB) {
-		if content := bytes.TrimSpace(line); len(content) > 0 && !isComment(content) {
-			err = log.read(content, r.window.Line())
+		if content := bytes.TrimSpace(line.Bytes); len(content) > 0 && !isComment(content) {
+			err = log.read(content, line.Number)
 		}
 		if err != nil {
 			return err

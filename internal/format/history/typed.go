@@ -85,8 +85,8 @@ func readTyped(ctx context.Context, d *draft) error {
 		d.growLarge()
 	}
 	for line, err := range d.window.Lines(maxTypedMiB) {
-		if r.line = d.window.Line(); err == nil && len(line) > 0 {
-			err = r.readRow(ctx, line)
+		if r.line = line.Number; err == nil && len(line.Bytes) > 0 {
+			err = r.readRow(ctx, line.Bytes)
 		}
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ package keylist
 import (
 	"context"
 	"iter"
+	"math"
 
 	"example.com/dsx/internal/input"
 )
@@ -22,7 +23,14 @@ type Counts struct {
 // part of a key, so there are no comments and only empty lines are skipped.
 func Keys(ctx context.Context, source input.Source, counts *Counts) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		for line, err := range source.Lines(ctx) {
+		file, err := source.Open(ctx, 0)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer file.Close()
+		file.MaxLines = math.MaxInt
+		for line, err := range file.Lines(input.MaxLineMiB) {
 			if err != nil {
 				yield(nil, err)
 				return
@@ -35,6 +43,7 @@ func Keys(ctx context.Context, source input.Source, counts *Counts) iter.Seq2[[]
 			if isBlank(key[0]) || isBlank(key[len(key)-1]) {
 				counts.Padded++
 			}
+			file.Found()
 			counts.Keys++
 			if !yield(key, nil) {
 				return

@@ -45,7 +45,7 @@ type Sample struct {
 
 // Read reads a file in any of the formats, which it tells apart by content.
 func Read(ctx context.Context, file File) (Sample, error) {
-	stream, err := file.Stream(ctx, MaxFileMiB)
+	stream, err := file.Open(ctx, MaxFileMiB)
 	if err != nil {
 		return Sample{}, err
 	}
@@ -71,7 +71,7 @@ func Read(ctx context.Context, file File) (Sample, error) {
 	return sample, nil
 }
 
-func (f File) readPing(stream *input.Stream) (Sample, error) {
+func (f File) readPing(stream *input.Reader) (Sample, error) {
 	if f.Column != "" || len(f.Where) > 0 || f.Unit != 0 && f.Unit != time.Millisecond {
 		return Sample{}, f.Errorf(0, "this is the output of ping, to which --column, --where and --unit do not apply")
 	}

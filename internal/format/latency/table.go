@@ -20,7 +20,7 @@ const aRoundTrip = "a round trip (a number such as 12.5, or 12.5ms)"
 var series = regexp.MustCompile(`^((node|host|server|peer|source|src|from|target|dest|destination|dst|to|ip|zone|region)(id|name|ip|addr|address)?|` +
 	`addr|address|status|result|ok|success|lost)$`)
 
-func (f File) readTable(stream *input.Stream) (Sample, error) {
+func (f File) readTable(stream *input.Reader) (Sample, error) {
 	column, err := stream.Column(input.ColumnQuery{
 		Name: f.Column, Decimal: f.Decimal, Where: f.Where, Series: series,
 		Hints: []string{"rtt", "latency", "round", "roundtrip", "ping", "delay", "duration", "elapsed", "latencia", "latência"},

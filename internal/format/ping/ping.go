@@ -69,24 +69,23 @@ var signature = regexp.MustCompile(`(?mi)icmp_[sr]eq=\d|timeout for icmp_seq|byt
 const headBytes = 4 << 10
 
 // Recognize reports whether a file, not yet read, starts like the output of ping.
-func Recognize(file *input.Stream) bool {
-	head := file.Head(headBytes)
+func Recognize(file *input.Reader) bool {
+	head, _ := file.Peek(headBytes) // reading meets the error again
 	return signature.Match(head[:min(len(head), headBytes)])
 }
 
 // Read sorts the lines of a file, whose replies must all come from one host.
-func Read(file *input.Stream) (Log, error) {
+func Read(file *input.Reader) (Log, error) {
 	var p parser
-	// Growing the slice would take a quarter of the time, and three times the memory. Later lines are no shorter than the first.
-	if head := file.Head(headBytes); len(head) > 0 {
-		lines := file.Size() * int64(bytes.Count(head, []byte("\n"))) / int64(len(head))
-		p.log.Replies = make([]Reply, 0, min(lines+lines/16, maxReplies)+1)
-	}
-	for line, err := range file.Lines() {
+	for line, err := range file.Lines(input.MaxLineMiB) {
 		if err != nil {
 			return Log{}, err
 		}
 		p.number = line.Number
+		if len(p.log.Replies) == cap(p.log.Replies) {
+			p.log.Replies = input.Resized(p.log.Replies, min(file.Room(len(p.log.Replies)), maxReplies+1))
+		}
+		file.Found()
 		// A terminal echoes Ctrl-C at the start of whatever line comes next.
 		p.add(bytes.TrimPrefix(bytes.TrimSpace(line.Bytes), []byte("^C")))
 		if len(p.log.Replies) > maxReplies {

@@ -26,9 +26,9 @@ a stray line
 rtt min/avg/max/mdev = 0.028/0.043/0.174/0.019 ms
 `
 
-func open(t *testing.T, text string) *input.Stream {
+func open(t *testing.T, text string) *input.Reader {
 	t.Helper()
-	file, err := input.String("ping.txt", text).Stream(t.Context(), 0)
+	file, err := input.String("ping.txt", text).Open(t.Context(), 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -69,14 +69,14 @@ type tally struct {
 // Read reads a list of servers with weights, twemproxy's or nginx's configuration, the output of
 // Redis's CLUSTER NODES or of nodetool ring, or a table of tokens. The content tells which.
 func Read(ctx context.Context, source input.Source) (File, error) {
-	file, err := source.Stream(ctx, maxFileMiB)
+	file, err := source.Open(ctx, maxFileMiB)
 	if err != nil {
 		return File{}, err
 	}
 	defer file.Close()
 	r := &reader{source: source, indexes: map[string]int{}, tokens: map[int64]int{}}
 	marks := 0
-	for next, err := range file.Lines() {
+	for next, err := range file.Lines(input.MaxLineMiB) {
 		if err != nil {
 			return File{}, err
 		}

@@ -20,7 +20,7 @@ type reader struct {
 	format
 	ctx    context.Context
 	source input.Source
-	window *input.Window
+	window *input.Reader
 	wanted string
 
 	lines   lineCounter // of the piece in hand
@@ -40,7 +40,7 @@ type section struct {
 	draft     *draft // nil unless it may be the wanted one
 }
 
-func read(ctx context.Context, source input.Source, window *input.Window, options Options, piece int) (*Log, error) {
+func read(ctx context.Context, source input.Source, window *input.Reader, options Options, piece int) (*Log, error) {
 	head, err := window.Peek(piece)
 	if err != nil {
 		return nil, err

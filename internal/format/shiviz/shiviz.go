@@ -66,7 +66,7 @@ func Detect(text []byte) bool {
 }
 
 // Read reads a log from a window on source.
-func Read(ctx context.Context, source input.Source, window *input.Window, options Options) (*Log, error) {
+func Read(ctx context.Context, source input.Source, window *input.Reader, options Options) (*Log, error) {
 	return read(ctx, source, window, options, usualPiece)
 }
 

@@ -23,7 +23,7 @@ func parse(ctx context.Context, text string, options Options) (*Log, error) {
 
 func parseInPieces(ctx context.Context, text string, options Options, piece int) (*Log, error) {
 	source := input.String("t", text)
-	window, err := source.Window(ctx)
+	window, err := source.Open(ctx, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -15,15 +15,14 @@ var keywords = []struct {
 }{{[]byte("local"), Local}, {[]byte("send"), Send}, {[]byte("recv"), Receive}, {[]byte("receive"), Receive}}
 
 // Read reads a trace from a window on source. A process that is named again continues.
-func Read(ctx context.Context, source input.Source, window *input.Window) (*Trace, error) {
+func Read(ctx context.Context, source input.Source, window *input.Reader) (*Trace, error) {
 	b := NewBuilder(source)
 	var title error // what is wrong with the first title, should no process follow
-	for line, err := range window.Lines(maxLineMiB) {
+	for next, err := range window.Lines(maxLineMiB) {
 		if err != nil {
 			return nil, err
 		}
-		number := window.Line()
-		line = bytes.TrimFunc(input.Statement(line), input.IsSeparator)
+		number, line := next.Number, bytes.TrimFunc(input.Statement(next.Bytes), input.IsSeparator)
 		if len(line) == 0 {
 			continue
 		}

@@ -14,7 +14,7 @@ import (
 
 func parse(ctx context.Context, text string) (*trace.Trace, error) {
 	source := input.String("t", text)
-	window, err := source.Window(ctx)
+	window, err := source.Open(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
