@@ -48,7 +48,7 @@ func recorded(folder string) func() ([]job, error) {
 			}
 			file, err := history.Read(context.Background(), input.Path(path, nil), history.Options{})
 			if err == nil {
-				jobs = append(jobs, checkJob(entry.Name(), &file.History))
+				jobs = append(jobs, checkJob(path, &file.History))
 			}
 			return err
 		})
@@ -71,7 +71,7 @@ func generated(seeds uint64, w histories.Workload) func() ([]job, error) {
 func checkJob(name string, h *consistency.History) job {
 	model, operations := histories.ForPorcupine(h)
 	return job{
-		name: name,
+		input: name,
 		dsx: func(ctx context.Context) (string, error) {
 			result, err := consistency.Check(ctx, h, consistency.Linearizable, consistency.Options{})
 			return result.Verdict.String(), err

@@ -58,39 +58,44 @@ func run(out io.Writer, patterns []string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	const row = "%-22s %-10s %9s %10s %10s %7s  %s\n"
-	fmt.Fprintf(out, row, "comparison", "peer", "dsx time", "peer time", "speed-up", "target", "result")
+	const row = "%-18s %-10s %6v %9s %10s %10s %10s %7s  %s\n"
+	fmt.Fprintf(out, row, "comparison", "peer", "inputs", "dsx time", "peer time", "median", "total", "target", "result")
 	allMet, anyStopped := true, false
 	for _, c := range chosen {
 		target := fmt.Sprintf("%gx", c.target)
 		jobs, err := c.prepare()
 		if errors.Is(err, errNoCorpus) {
-			fmt.Fprintf(out, row, c.name, c.peer, "-", "-", "-", target, "skipped: "+err.Error())
+			fmt.Fprintf(out, row, c.name, c.peer, "-", "-", "-", "-", "-", target, "skipped: "+err.Error())
 			continue
 		} else if err != nil {
 			return false, fmt.Errorf("%s: %w", c.name, err)
 		}
-		t, err := measure(jobs)
+		times, disagreement, err := measure(jobs)
 		if err != nil {
 			return false, fmt.Errorf("%s: %w", c.name, err)
 		}
-		result, atLeast := "met", ""
-		if t.stopped > 0 {
-			atLeast, anyStopped = ">", true
+		result := "met"
+		switch missed := times.missed(c.target); {
+		case disagreement != "":
+			result, allMet = "ANSWERS DIFFER: "+disagreement, false
+		case len(missed) > 0:
+			result, allMet = "MISSED: "+strings.Join(missed, " and "), false
 		}
-		switch {
-		case t.disagreement != "":
-			result, allMet = "ANSWERS DIFFER: "+t.disagreement, false
-		case t.speedUp() < c.target:
-			result, allMet = "MISSED", false
+		total, median := times.total(), "-"
+		if len(times) > 1 {
+			median = times.median().String()
 		}
-		if t.stopped > 0 {
-			result += fmt.Sprintf(", peer stopped on %d/%d", t.stopped, len(jobs))
+		if total.stopped {
+			result += fmt.Sprintf(", peer stopped on %d/%d", times.stopped(), len(times))
+			anyStopped = true
 		}
-		fmt.Fprintf(out, row, c.name, c.peer, threeDigits(t.dsx), atLeast+threeDigits(t.peer), fmt.Sprintf("%s%.1fx", atLeast, t.speedUp()), target, result)
+		fmt.Fprintf(out, row, c.name, c.peer, len(times), threeDigits(total.dsx), atLeast(total.stopped)+threeDigits(total.peer),
+			median, total.speedUp(), target, result)
 	}
+	fmt.Fprintf(out, "\nA speed-up is the peer's time divided by dsx's. The median is that of the inputs' speed-ups, and must reach %dx.\n", medianTarget)
+	fmt.Fprintln(out, "The total is the speed-up of the summed times, and must reach the row's target.")
 	if anyStopped {
-		fmt.Fprintf(out, "\n> means at least: a run is stopped after %v or at %d GiB, and then has no answer to compare.\n", timeCap, memoryCap>>30)
+		fmt.Fprintf(out, "> means at least: a run is stopped after %v or at %d GiB, and then has no answer to compare.\n", timeCap, memoryCap>>30)
 	}
 	return allMet, nil
 }

@@ -14,14 +14,14 @@ import (
 // comparison is one row of the table.
 type comparison struct {
 	name, peer string
-	target     float64 // the least that the peer's time divided by dsx's should be
+	target     float64 // the least that the peer's total time divided by dsx's should be
 	// prepare does everything that is not timed, such as reading files.
 	prepare func() ([]job, error)
 }
 
 // job is one piece of work, done both ways.
 type job struct {
-	name      string
+	input     string // its name; jobs that share one are turns at the same work
 	dsx, peer contender
 	// oneThread makes the work share a thread with the collection of its garbage.
 	// It is then timed by the CPU that it uses, which other programs disturb less.
@@ -41,35 +41,26 @@ const (
 
 var errCapped = errors.New("stopped at the cap on time or memory")
 
-// totals sums the jobs of a comparison.
-type totals struct {
-	dsx, peer    time.Duration
-	stopped      int // jobs that the peer did not finish
-	disagreement string
-}
-
-func (t totals) speedUp() float64 { return float64(t.peer) / float64(t.dsx) }
-
-func measure(jobs []job) (totals, error) {
-	var t totals
+// measure does the jobs in order, and describes a job on which the answers differ, if there is one.
+func measure(jobs []job) (times timings, disagreement string, _ error) {
+	times = timings{}
 	for _, j := range jobs {
-		ours, elapsed, err := sample(j.dsx, j.oneThread)
+		ours, ourTime, err := sample(j.dsx, j.oneThread)
 		if err != nil {
-			return t, fmt.Errorf("dsx on %s: %w", j.name, err)
+			return nil, "", fmt.Errorf("dsx on %s: %w", j.input, err)
 		}
-		t.dsx += elapsed
-		theirs, elapsed, err := sample(j.peer, j.oneThread)
-		t.peer += elapsed
+		theirs, theirTime, err := sample(j.peer, j.oneThread)
+		stopped := errors.Is(err, errCapped)
 		switch {
-		case errors.Is(err, errCapped):
-			t.stopped++
+		case stopped: // there is no answer to compare
 		case err != nil:
-			return t, fmt.Errorf("the peer on %s: %w", j.name, err)
+			return nil, "", fmt.Errorf("the peer on %s: %w", j.input, err)
 		case ours != theirs:
-			t.disagreement = fmt.Sprintf("%s: dsx says %s, the peer %s", j.name, ours, theirs)
+			disagreement = fmt.Sprintf("%s: dsx says %s, the peer %s", j.input, ours, theirs)
 		}
+		times[j.input] = times[j.input].plus(timing{dsx: ourTime, peer: theirTime, stopped: stopped})
 	}
-	return t, nil
+	return times, disagreement, nil
 }
 
 // sample times a contender. If it is stopped, the time is how long it ran until then.

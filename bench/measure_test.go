@@ -10,9 +10,17 @@ func TestMeasureNoticesWhetherAnswersDiffer(t *testing.T) {
 		return func(context.Context) (string, error) { return answer, nil }
 	}
 	for _, peer := range []string{"holds", "fails"} {
-		got, err := measure([]job{{name: "one", dsx: says("holds"), peer: says(peer)}})
-		if err != nil || (got.disagreement == "") != (peer == "holds") {
-			t.Errorf("the peer says %s: got %+v, %v", peer, got, err)
+		_, disagreement, err := measure([]job{{input: "one", dsx: says("holds"), peer: says(peer)}})
+		if err != nil || (disagreement == "") != (peer == "holds") {
+			t.Errorf("the peer says %s: got %q, %v", peer, disagreement, err)
 		}
+	}
+}
+
+func TestTurnsAtTheSameWorkAreOneInput(t *testing.T) {
+	work := func(context.Context) (string, error) { return "done", nil }
+	first, second := job{input: "first", dsx: work, peer: work}, job{input: "second", dsx: work, peer: work}
+	if times, _, err := measure([]job{first, second, first}); err != nil || len(times) != 2 {
+		t.Errorf("got %v, %v", times, err)
 	}
 }

@@ -34,11 +34,11 @@ func raftComparisons() []comparison {
 	both := func(dsx, peer contender) func() ([]job, error) {
 		const turns = 15 // so that a slow moment of the machine falls on both sides
 		return func() ([]job, error) {
-			return slices.Repeat([]job{{name: "five nodes", dsx: dsx, peer: peer, oneThread: true}}, turns), nil
+			return slices.Repeat([]job{{input: "five nodes", dsx: dsx, peer: peer, oneThread: true}}, turns), nil
 		}
 	}
 	return []comparison{
-		{"raft-elections", "etcd", 50, both(coldElections(electInDsx), coldElections(electInEtcd))},
+		{"raft-elections", "etcd", 10, both(coldElections(electInDsx), coldElections(electInEtcd))},
 		{"raft-commits", "etcd", 10, both(commits(electInDsx), commits(electInEtcd))},
 	}
 }

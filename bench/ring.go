@@ -121,7 +121,7 @@ func ringLookups(names []string, peer ringBuilder) func() ([]job, error) {
 				return placed(found), nil
 			}
 		}
-		return inTurns(job{name: "lookups", dsx: sides[0], peer: sides[1], oneThread: true}), nil
+		return inTurns(job{input: "lookups", dsx: sides[0], peer: sides[1], oneThread: true}), nil
 	}
 }
 
@@ -143,7 +143,7 @@ func ringBuilds(names []string, peer ringBuilder) func() ([]job, error) {
 		}
 	}
 	return func() ([]job, error) {
-		return []job{{name: "builds", dsx: work(dsxRing), peer: work(peer), oneThread: true}}, nil
+		return []job{{input: "builds", dsx: work(dsxRing), peer: work(peer), oneThread: true}}, nil
 	}
 }
 
@@ -182,7 +182,7 @@ func ringBatches(names []string) func() ([]job, error) {
 			}
 			return placed(countOtherThan(nil, owners)), nil
 		}
-		return inTurns(job{name: "batches", dsx: dsx, peer: peer, oneThread: true}), nil
+		return inTurns(job{input: "batches", dsx: dsx, peer: peer, oneThread: true}), nil
 	}
 }
 
