@@ -39,6 +39,8 @@ type app struct {
 	inputs []string // the files named as input, which no output may replace
 	files  output.Batch
 	status int // the exit status, unless the command returns an error
+
+	stdoutTaken bool // one of the run's outputs goes to standard output, so no other may
 }
 
 // Main runs dsx on the process's arguments and returns its exit status.

@@ -30,7 +30,7 @@ func TestOutputKeepsALinkAndTheModeBehindIt(t *testing.T) {
 	}
 }
 
-func TestOutputToTheFileBehindStdoutAppends(t *testing.T) {
+func TestOutputToTheFileBehindAStreamAppends(t *testing.T) {
 	t.Chdir(t.TempDir())
 	log, err := os.Create("log")
 	if err != nil {
@@ -40,8 +40,10 @@ func TestOutputToTheFileBehindStdoutAppends(t *testing.T) {
 	if _, err := log.WriteString("earlier\n"); err != nil {
 		t.Fatal(err)
 	}
-	statusWritingTo(t, log, "crdt -o log")
-	if text, err := os.ReadFile("log"); !strings.HasPrefix(string(text), "earlier\n") || !strings.Contains(string(text), "Rerun") {
+	for _, streams := range []cmd.Streams{{Out: log, Err: t.Output()}, {Out: io.Discard, Err: log}} {
+		cmd.Execute(t.Context(), strings.Fields("crdt -o log"), streams)
+	}
+	if text, err := os.ReadFile("log"); !strings.HasPrefix(string(text), "earlier\n") || strings.Count(string(text), "Rerun") != 2 {
 		t.Errorf("got %q, %v", text, err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/dsx/internal/input"
+	"example.com/dsx/internal/output"
 )
 
 // source is the input file at path; "-" is standard input.
@@ -27,27 +28,45 @@ func (a *app) optionalSource(args []string) input.Source {
 // create starts an output file, which takes its place only if the whole run
 // succeeds. It refuses one of the run's inputs.
 func (a *app) create(path string) (io.Writer, error) {
-	if existing, err := os.Stat(path); err == nil && existing.Mode().IsRegular() {
-		for _, name := range a.inputs {
-			if info, err := a.statInput(name); err == nil && os.SameFile(existing, info) {
-				return nil, fmt.Errorf("cannot write %s: it is an input of this run", path)
-			}
+	existing, err := os.Stat(path)
+	if err != nil || !existing.Mode().IsRegular() {
+		return a.files.Create(path)
+	}
+	isInput := func(name string) bool { return name != "-" && output.SameFile(name, path) }
+	if slices.ContainsFunc(a.inputs, isInput) || isBehind(a.In, existing) {
+		return nil, fmt.Errorf("cannot write %s: it is an input of this run; choose another name", path)
+	}
+	// To replace the file behind /dev/stdout or /dev/stderr would lose what ">>" meant to keep.
+	switch {
+	case isBehind(a.Out, existing):
+		if a.stdoutTaken {
+			return nil, fmt.Errorf("cannot write %s: standard output goes to that file; choose another name", path)
 		}
-		// To replace the file behind /dev/stdout would lose what ">>" meant to keep.
-		if stdout, ok := a.Out.(*os.File); ok && path == a.output.path {
-			if info, err := stdout.Stat(); err == nil && os.SameFile(existing, info) {
-				return stdout, nil
-			}
-		}
+		a.stdoutTaken = true
+		return a.Out, nil
+	case isBehind(a.Err, existing):
+		return a.Err, nil
 	}
 	return a.files.Create(path)
 }
 
-func (a *app) statInput(name string) (os.FileInfo, error) {
-	if stdin, ok := a.In.(*os.File); ok && name == "-" {
-		return stdin.Stat()
+// isBehind reports whether a standard stream is redirected to or from the file.
+func isBehind(stream any, file os.FileInfo) bool {
+	open, ok := stream.(*os.File)
+	if !ok {
+		return false
 	}
-	return os.Stat(name)
+	info, err := open.Stat()
+	return err == nil && os.SameFile(info, file)
+}
+
+// destination is where the command's main output goes: --output, or else standard output.
+func (a *app) destination() (io.Writer, error) {
+	if a.output.toFile() {
+		return a.create(a.output.path)
+	}
+	a.stdoutTaken = true
+	return a.Out, nil
 }
 
 // sources are the files that a command's arguments name.

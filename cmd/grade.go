@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,8 @@ wrong. "dsx grade starter" prints a file to begin from.
 EXERCISE is lamport, election, ring, crdt, quorum or phi, several with commas, or all.
 Each check ends as passed, wrong, crashed, timed out or not attempted.
 
-The program runs with your own rights: there is no sandbox.
+The program runs with your own rights: there is no sandbox. Since it may use any file,
+--output takes a new file or replaces an earlier report of dsx grade, and nothing else.
 
 Exit status: 0 every check passes, 1 otherwise, 2 the program cannot be started.`,
 		Example: `  dsx grade starter python > solution.py
@@ -34,6 +36,7 @@ Exit status: 0 every check passes, 1 otherwise, 2 the program cannot be started.
 		ValidArgsFunction: completeExercise,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg.Exercises, cfg.Command = args[0], args[1:]
+			a.files.Guard = cfg.GuardOutput
 			if cmd.Flags().Changed("each") {
 				return run(a, cmd, grade.RunEach, cfg)
 			}
@@ -104,15 +107,16 @@ func newStarterCmd(a *app) *cobra.Command {
 }
 
 // writeNew writes text to standard output or to --output, which must not exist: it may hold someone's work.
-func (a *app) writeNew(text string) (err error) {
-	destination := a.Out
-	if a.output.toFile() {
-		if info, err := a.statInput(a.output.path); err == nil && info.Mode().IsRegular() {
-			return fmt.Errorf("cannot write %s: it exists, and may hold your work", a.output.path)
+func (a *app) writeNew(text string) error {
+	a.files.Guard = func(path string) error {
+		if _, err := os.Stat(path); err == nil {
+			return errors.New("it exists, and may hold your work; choose another name")
 		}
-		if destination, err = a.create(a.output.path); err != nil {
-			return err
-		}
+		return nil
+	}
+	destination, err := a.destination()
+	if err != nil {
+		return err
 	}
 	if _, err := io.WriteString(destination, text); err != nil {
 		return err

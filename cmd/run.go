@@ -60,11 +60,9 @@ func (a *app) publish(cmd *cobra.Command, work func(context.Context) (*report.Re
 			return fmt.Errorf("--figures: %w", err)
 		}
 	}
-	destination := a.Out
-	if a.output.toFile() {
-		if destination, err = a.create(a.output.path); err != nil {
-			return err
-		}
+	destination, err := a.destination()
+	if err != nil {
+		return err
 	}
 
 	ctx, hideProgress := a.showProgress(cmd.Context())

@@ -6,11 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"example.com/dsx/internal/input"
+	"example.com/dsx/internal/output"
 	"example.com/dsx/internal/progress"
 )
 
@@ -89,6 +91,7 @@ func findSubmissions(pattern string) (Class, error) {
 	if err != nil || pattern == "" {
 		return Class{}, fmt.Errorf("--each %s is not a pattern such as 'submissions/*'", input.Quote(pattern))
 	}
+	matches = slices.DeleteFunc(matches, output.IsTemporary) // the report may be on its way to this folder
 	hidden := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
 	var class Class
 	for _, path := range matches {

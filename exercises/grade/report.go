@@ -14,6 +14,8 @@ import (
 // shownSteps is the most steps of a case that people see. Programs get them all.
 const shownSteps = 60
 
+const resultsTitle = "Results, from basic checks to edge cases"
+
 // Report describes every check, and then each failure.
 func (r Result) Report() *report.Report {
 	out := report.New("grade", "Grading "+text.Shorten(shellescape.QuoteCommand(r.Command), 80))
@@ -31,7 +33,7 @@ func (r Result) Report() *report.Report {
 // describe is the account of one program.
 func describe(marks []Mark) []report.Block {
 	blocks := []report.Block{&report.Table{
-		Name: "checks", Title: "Results, from basic checks to edge cases",
+		Name: "checks", Title: resultsTitle,
 		Columns: markColumns, Rows: report.RowsOf(marks, Mark.row),
 	}}
 	if count(marks, Passed) == len(marks) {

@@ -43,27 +43,10 @@ func (f *file) open() error {
 	return nil
 }
 
-// behindLinks follows symbolic links to the name of a file, which unlike for
-// filepath.EvalSymlinks need not exist yet.
-func behindLinks(path string) string {
-	const mostLinks = 255
-	for range mostLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
-			target = folder + target // Join would cancel a ".." against a folder that is a link
-		}
-		path = target
-	}
-	return path
-}
-
 func (f *file) openBeside(destination string, mode fs.FileMode) (err error) {
 	f.destination = destination
 	folder, _ := filepath.Split(destination)
-	f.file, err = os.OpenFile(folder+".dsx-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	f.file, err = os.OpenFile(folder+temporaryPrefix+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	return err
 }
 
