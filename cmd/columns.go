@@ -1,34 +1,30 @@
 package cmd
 
 import (
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"example.com/dsx/internal/input"
 )
 
-// columnFlags say how to read one column of times from a file.
-type columnFlags struct {
-	column  *string
-	where   *[]input.Condition
-	unit    *time.Duration
-	decimal *input.DecimalMark
-}
-
 // columnFlagNames are the flags that columnFlags binds, which need a file.
-var columnFlagNames = []string{"column", "where", "unit", "decimal"}
+var columnFlagNames = []string{"column", "where", "unit", "decimal", "separator"}
 
-// bind binds the flags; holds says what the column holds, such as "round trips".
-func (c columnFlags) bind(cmd *cobra.Command, holds, defaultUnit string) {
-	parsedFlag(cmd, c.column, "column", "name", "the file's column of "+holds+": a heading, or a number from 1",
+// columnFlags binds the flags that say how to read one column of times from a file;
+// holds says what the column holds, such as "round trips".
+func columnFlags(cmd *cobra.Command, options *input.ColumnOptions, holds, defaultUnit string) {
+	parsedFlag(cmd, &options.Column, "column", "name", "the file's column of "+holds+": a heading, or a number from 1",
 		func(name string) (string, error) { return name, nil })
 	cmd.Flags().Func("where", "read only the rows with this `column=value`; may be repeated", func(text string) error {
 		condition, err := input.ParseCondition(text)
-		*c.where = append(*c.where, condition)
+		options.Where = append(options.Where, condition)
 		return err
 	})
 	addsUp(cmd, "where")
-	parsedFlag(cmd, c.unit, "unit", "unit", "unit of the file's numbers: s, ms, us or ns (default "+defaultUnit+")", input.ParseUnit, "s", "ms", "us", "ns")
-	parsedFlag(cmd, c.decimal, "decimal", "mark", "the file's decimal mark, if it is ambiguous: point or comma", input.ParseDecimalMark, "point", "comma")
+	parsedFlag(cmd, &options.Unit, "unit", "unit", "unit of the file's numbers: s, ms, us or ns (default its heading's, or "+defaultUnit+")", input.ParseUnit, "s", "ms", "us", "ns")
+	parsedFlag(cmd, &options.Decimal, "decimal", "mark", "the file's decimal mark, if it is ambiguous: point or comma", input.ParseDecimalMark, "point", "comma")
+	separatorFlag(cmd, &options.Separator)
+}
+
+func separatorFlag(cmd *cobra.Command, separator *input.Separator) {
+	parsedFlag(cmd, separator, "separator", "name", "between the file's cells: tab, semicolon, bar, comma, space or none", input.ParseSeparator, input.SeparatorNames...)
 }

@@ -9,7 +9,7 @@ import (
 // latencyFlags binds --latency and the flags that say how to read its file, and refuses those without it.
 func (a *app) latencyFlags(cmd *cobra.Command, file *latency.File, usage string) {
 	a.fileFlag(cmd, &file.Source, "latency", usage)
-	columnFlags{&file.Column, &file.Where, &file.Unit, &file.Decimal}.bind(cmd, "round trips", "ms")
+	columnFlags(cmd, &file.ColumnOptions, "round trips", "ms")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if file.Given() {
 			return nil

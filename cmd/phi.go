@@ -20,7 +20,7 @@ a column of a table, as numbers or dates (RFC 3339, or a spreadsheet's), or the 
 
 With FILE, --detector or --max-false-per-hour asks which threshold to use: dsx replays the file
 over a sweep of thresholds and of fixed timeouts, and recommends the quickest within the limit.
-akka (also Pekko) and cassandra follow those systems' own rules, and their defaults for every
+akka, pekko and cassandra follow those systems' own rules, and their defaults for every
 flag that is not given.`,
 		Example: `  dsx phi
   dsx phi --jitter 200ms --loss 1% --threshold 12
@@ -44,7 +44,7 @@ flag that is not given.`,
 			return run(a, cmd, phi.Run, cfg)
 		},
 	}
-	parsedFlag(cmd, &cfg.Model, "detector", "name", "whose rules: normal, akka or cassandra (default normal)", phi.ParseModel, phi.ModelNames()...)
+	parsedFlag(cmd, &cfg.Detector, "detector", "name", "whose rules: normal, akka, pekko or cassandra (default normal)", phi.ParseDetector, phi.DetectorNames()...)
 	numberFlag(cmd, &cfg.MaxFalsePerHour, "max-false-per-hour", "false suspicions an hour that you accept")
 	durationFlag(cmd, &cfg.Interval, "interval", "time between heartbeats, or unstamped pings")
 	durationFlag(cmd, &cfg.Jitter, "jitter", "standard deviation of that time")
@@ -55,7 +55,7 @@ flag that is not given.`,
 	durationFlag(cmd, &cfg.Pause, "acceptable-pause", "silence that akka tolerates (default 3s)")
 	countFlag(cmd, &cfg.Trials, "trials", "intervals judged on each network")
 	seedFlag(cmd, &cfg.Seed)
-	columnFlags{&cfg.Reading.Column, &cfg.Reading.Where, &cfg.Reading.Unit, &cfg.Reading.Decimal}.bind(cmd, "times", "s")
+	columnFlags(cmd, &cfg.Reading.ColumnOptions, "times", "s")
 	parsedFlag(cmd, &cfg.Reading.Dates, "dates", "order", "the file's order of day and month, if it is ambiguous: dmy or mdy", heartbeat.ParseDateOrder, "dmy", "mdy")
 	parsedFlag(cmd, &cfg.Reading.Zone, "time-zone", "name", "the zone of dates that have none, such as Europe/Berlin", heartbeat.ParseZone, "UTC")
 	return cmd

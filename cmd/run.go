@@ -111,8 +111,8 @@ func (a *app) write(w io.Writer, format report.Format, r *report.Report) error {
 
 // tellProblems says on stderr what a bare table has no room for.
 func (a *app) tellProblems(r *report.Report) {
-	for _, warning := range r.Warnings() {
-		a.tell(string(warning))
+	for _, notice := range r.Notices() {
+		a.tell(notice)
 	}
 	for _, check := range r.AllChecks() {
 		if check.Verdict != report.Holds && !check.Informative {

@@ -26,6 +26,7 @@ var sharedFlags = map[string]sharedFlag{
 	"bug":          {"name", "classic mistake"},
 	"column":       {"name", "column of"},
 	"decimal":      {"mark", "decimal mark"},
+	"separator":    {"name", "between the file.s cells"},
 	"delay":        {"range", "one-way delay"},
 	"hash-tag":     {"pair", "hash only"},
 	"interval":     {"duration", "time between .*pings"},

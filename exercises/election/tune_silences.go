@@ -3,6 +3,7 @@ package election
 import (
 	"slices"
 
+	"example.com/dsx/internal/format/latency"
 	"example.com/dsx/internal/format/ping"
 	"example.com/dsx/internal/report"
 )
@@ -17,7 +18,7 @@ func (t Tuning) describeSilences(out *report.Report) {
 	}
 	pace := "Without timestamps, requests are taken to be " + report.Duration(sample.Interval) + " apart (--interval)."
 	switch {
-	case sample.Stamped:
+	case sample.Pace == latency.StampedPace:
 		pace = "By the timestamps, requests were " + report.Duration(sample.Interval) + " apart."
 	case sample.WindowsWaits > 0:
 		pace += " Windows waits " + report.Duration(ping.WindowsWait) + " more for each that times out."

@@ -131,7 +131,7 @@ func replay(ctx context.Context, cfg Config) (Result, error) {
 	if contest.Phi.Intervals > 0 {
 		result.Comparisons = []Comparison{contest.Comparison}
 		if cfg.Tune {
-			result.Sweep, err = sweep(ctx, cfg, log.Arrivals)
+			result.Sweep, err = sweep(ctx, cfg, log)
 		}
 	}
 	return result, err

@@ -27,7 +27,7 @@ const (
 // Config describes a run.
 type Config struct {
 	// The detector.
-	Model     phi.Model
+	Detector
 	Window    int
 	Threshold float64
 	MinStdDev time.Duration

@@ -1,13 +1,12 @@
 package phi
 
 import (
-	"fmt"
 	"math"
 	"time"
 
 	"example.com/dsx/internal/format/ping"
-	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/measured"
 	"example.com/dsx/pkg/phi"
 )
 
@@ -69,19 +68,9 @@ func (r Result) measured(d time.Duration) report.Cell {
 }
 
 func (r Result) describeFile(out *report.Report, supposition string) {
-	column := ""
-	if r.Log.Heading != "" {
-		column = fmt.Sprintf(" (column %s)", input.Quote(r.Log.Heading))
-	}
-	out.Notef("%s%s holds %s over %s. %s", r.Config.File.Name, column,
+	out.Notef("%s holds %s over %s. %s", r.Config.File.Name,
 		report.Plural(r.Heartbeats, "heartbeat"), report.Duration(r.Log.Arrivals[r.Heartbeats-1].At), supposition)
-	var skipped []string
-	for _, lines := range r.Log.Skipped {
-		skipped = append(skipped, report.Plural(lines.Count, lines.Kind))
-	}
-	if len(skipped) > 0 {
-		out.Warnf("Passed over %s.", report.And(skipped))
-	}
+	measured.DescribeReading(out, r.Config.File.Name, r.Log.Reading, r.Log.Skipped)
 	// Rounding adds a variance of a sixth of the resolution's square.
 	if step := r.Log.Resolution; r.Heartbeats > 2 && step > max(r.Stop.Estimate.StdDev, r.Config.MinStdDev) {
 		out.Warnf("Every gap is a multiple of %s, too coarse to show how much the intervals vary. If the times lost their last digits, "+
@@ -90,7 +79,7 @@ func (r Result) describeFile(out *report.Report, supposition string) {
 	between := "counts as a gap"
 	if r.Log.AssumedInterval > 0 {
 		between = "is unknown, and taken as one interval"
-		out.Warnf("The replies have no timestamps, so dsx assumed a request exactly every %s (--interval), each reply a round trip after its request. "+
+		out.Warnf("The replies have no timestamps, so dsx assumed a request exactly every %s (by --interval, or else ping's summary), each reply a round trip after its request. "+
 			"That hides pauses of the machine that ran ping, so real gaps may be longer.", report.Duration(r.Log.AssumedInterval))
 	}
 	if r.Log.WindowsWaits > 0 {

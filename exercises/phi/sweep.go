@@ -36,8 +36,13 @@ func perHourAtMost(q phi.Quality) float64 {
 }
 
 // sweep needs arrivals beyond the warm-up.
-func sweep(ctx context.Context, cfg Config, arrivals []heartbeat.Arrival) (Sweep, error) {
-	var s Sweep
+func sweep(ctx context.Context, cfg Config, log heartbeat.Log) (Sweep, error) {
+	arrivals := log.Arrivals
+	gaps := heartbeat.SortedGaps(arrivals[cfg.fileWarmUp():])
+	if err := cfg.checkResolution(log.Resolution, gaps); err != nil {
+		return Sweep{}, err
+	}
+	s := Sweep{MedianGap: gaps[len(gaps)/2]}
 	thresholds := append(slices.Clone(cfg.system().thresholds), cfg.Threshold)
 	slices.Sort(thresholds)
 	thresholds = slices.Compact(thresholds)
@@ -54,8 +59,6 @@ func sweep(ctx context.Context, cfg Config, arrivals []heartbeat.Arrival) (Sweep
 		return Sweep{}, err
 	}
 
-	gaps := heartbeat.SortedGaps(arrivals[cfg.fileWarmUp():])
-	s.MedianGap = gaps[len(gaps)/2]
 	for _, timeout := range sweptTimeouts(s.MedianGap, gaps[len(gaps)-1]) {
 		c := Candidate{Timeout: timeout}
 		for _, gap := range gaps {
@@ -65,6 +68,21 @@ func sweep(ctx context.Context, cfg Config, arrivals []heartbeat.Arrival) (Sweep
 	}
 	s.BestThreshold, s.BestTimeout = cfg.quickest(s.Thresholds, perHourAtMost), cfg.quickest(s.Timeouts, perHourAtMost)
 	return s, ctx.Err()
+}
+
+// checkResolution refuses to advise from times whose rounding may have hidden the jitter: a threshold that is never
+// crossed on them can be crossed hundreds of times an hour on the true times. Steps below the detector's floor
+// change nothing, and nor do those that are small beside the spread of the gaps, which are in order.
+func (c Config) checkResolution(step time.Duration, gaps []time.Duration) error {
+	floor, spread := c.MinStdDev, gaps[len(gaps)*3/4]-gaps[len(gaps)/4]
+	if c.Model == phi.Cassandra { // it has no floor, and looks only at the mean
+		floor = gaps[len(gaps)/2] / 10
+	}
+	if step < time.Second && (step <= floor || 2*step < spread) {
+		return nil
+	}
+	return c.File.Errorf(0, "every gap is a multiple of %v, which hides how much the intervals vary, so no threshold can be recommended; "+
+		"record finer times (date +%%s.%%N, or ping -D), or leave out --detector and --max-false-per-hour", step)
 }
 
 func tryThreshold(cfg Config, threshold float64, arrivals []heartbeat.Arrival) (Candidate, error) {

@@ -27,7 +27,7 @@ func beats(seconds int, lost func(second int) bool) input.Source {
 	var text strings.Builder
 	for second := range seconds {
 		if !lost(second) {
-			fmt.Fprintln(&text, second)
+			fmt.Fprintf(&text, "%d.%03d\n", second, 1-min(second, 1)) // the first is 1 ms late, which shows that none is rounded
 		}
 	}
 	return input.String("beats", text.String())

@@ -48,7 +48,13 @@ var systems = [...]system{
 	},
 }
 
-func (c Config) system() system { return systems[c.Model] }
+func (c Config) system() system {
+	s := systems[c.Model]
+	if c.Pekko {
+		s.name, s.setting = pekko, strings.Replace(s.setting, s.name, pekko, 1)
+	}
+	return s
+}
 
 func (s system) rule(threshold float64) string {
 	return "phi " + s.comparison + " " + number(threshold)
@@ -59,25 +65,31 @@ func (c Config) settable(threshold float64) bool {
 	return c.Model != phi.Cassandra || threshold >= leastConvict && threshold <= greatestConvict
 }
 
-// ModelNames lists the values of --detector.
-func ModelNames() (names []string) {
-	for _, s := range systems {
-		names = append(names, s.name)
-	}
-	return names
+// pekko is the Apache fork of Akka. It has the same detector, and other names for its settings.
+const pekko = "pekko"
+
+// DetectorNames lists the values of --detector.
+func DetectorNames() []string {
+	return []string{systems[phi.Normal].name, systems[phi.Akka].name, pekko, systems[phi.Cassandra].name}
 }
 
-// ParseModel reads the value of --detector.
-func ParseModel(text string) (phi.Model, error) {
-	if strings.EqualFold(text, "pekko") {
-		return phi.Akka, nil
+// Detector is a value of --detector.
+type Detector struct {
+	Model phi.Model
+	Pekko bool // Akka's rules under Pekko's names
+}
+
+// ParseDetector reads the value of --detector.
+func ParseDetector(text string) (Detector, error) {
+	if strings.EqualFold(text, pekko) {
+		return Detector{Model: phi.Akka, Pekko: true}, nil
 	}
 	for model, s := range systems {
 		if strings.EqualFold(text, s.name) {
-			return phi.Model(model), nil
+			return Detector{Model: phi.Model(model)}, nil
 		}
 	}
-	return 0, fmt.Errorf("%s is not a detector (%s)", input.Quote(text), strings.Join(ModelNames(), ", "))
+	return Detector{}, fmt.Errorf("%s is not a detector (%s)", input.Quote(text), strings.Join(DetectorNames(), ", "))
 }
 
 // Settle completes a Config from which flags were given: the model's own

@@ -201,7 +201,7 @@ func TestAFailureThatNeedsDriftIsReportedUnshrunkWithASeedThatRepeatsIt(t *testi
 	lab := ballotLab(ballot{trustsClock: true})
 	save := output.Optional{Path: "s.txt", Create: func(string) (io.Writer, error) { return &saved, nil }}
 	found := runLab(t, lab, cluster.Options{Trials: new(50), Seed: 1, Save: save})
-	if out := found.Report(); out.Verdict() != report.Fails || !found.Story.Inexact || found.Search.Shrunk != 0 || len(out.Warnings()) != 1 {
+	if out := found.Report(); out.Verdict() != report.Fails || !found.Story.Inexact || found.Search.Shrunk != 0 || len(out.Notices()) != 1 {
 		t.Fatalf("the search gives %+v", found.Search)
 	}
 	if again := runLab(t, lab, cluster.Options{Trials: new(1), Seed: found.Search.BestSeed}); again.Search.Failed != 1 {

@@ -3,52 +3,69 @@ package input
 import (
 	"fmt"
 	"regexp"
-
-	"golang.org/x/text/unicode/norm"
+	"slices"
+	"strings"
+	"time"
 )
 
-// ColumnQuery says which column of a table to read. Messages name the flags
-// --column, --decimal and --where, which a command binds to Name, Decimal and Where.
-type ColumnQuery struct {
-	// Name is a heading in any letter case, or a position from 1. Without it the
-	// column is the one that Hints picks out, or else the only one with values.
-	Name    string
-	Decimal DecimalMark
-	Where   []Condition
-	// Series, if set, refuses a table that mixes several series, unless Where settles it. It
+// ColumnOptions settle what a table leaves open. Each may be zero. Messages name them as the flags
+// --column, --where, --unit, --decimal and --separator.
+type ColumnOptions struct {
+	Column    string // a heading in any letter case, or a position from 1
+	Where     []Condition
+	Unit      time.Duration // of bare numbers
+	Decimal   DecimalMark
+	Separator Separator
+}
+
+// ForTable reports whether the options ask for something that only a table has, or for another unit than usual.
+func (o ColumnOptions) ForTable(usual time.Duration) bool {
+	return o.Column != "" || len(o.Where) > 0 || o.Separator != 0 || o.Unit != 0 && o.Unit != usual
+}
+
+// Quantity describes what a command looks for in a table.
+type Quantity struct {
+	// Name is what messages call one value, with what is allowed: "a time (seconds)".
+	Name string
+	// Rate says how well a heading, split by [Words], fits the quantity.
+	Rate func(words []string) Fit
+	// Allows, if set, tests whether the first values of a column could be of the quantity.
+	Allows func(values []string) bool
+	// Series, if set, refuses a table that mixes several series, unless --where settles it. It
 	// matches the headings that tell them apart, reduced to their letters in lower case.
 	Series *regexp.Regexp
-	// Hints are lower-case words that the wanted heading is likely to contain.
-	Hints []string
-	// Accepts, if set, recognises the values that are not numbers with or without a unit, such as dates.
-	// One that has a space in it may be split there, between the column and the one before it.
-	Accepts func(text string) bool
-	// What names a value for messages, with what is allowed: "a time (seconds)".
-	What string
+	// IsDate, if set, recognises a date with its time of day, which may be spread over several cells.
+	IsDate func(text string) bool
 	// Limit is the most values that the column may hold.
 	Limit int
 }
 
-func (q ColumnQuery) composed() ColumnQuery {
-	where := make([]Condition, len(q.Where))
-	for i, condition := range q.Where {
-		where[i] = Condition{Column: norm.NFC.String(condition.Column), Value: norm.NFC.String(condition.Value)}
-	}
-	q.Name, q.Where = norm.NFC.String(q.Name), where
-	return q
+// columnQuery is all that decides which cells of a table are read.
+type columnQuery struct {
+	ColumnOptions
+	Quantity
 }
 
-// RowNumbers matches the heading of a column that only counts the rows.
-var RowNumbers = regexp.MustCompile(`(?i)^(#|n|no\.?|num|number|id|index|row|count|(icmp_)?seq(uence)?[_ ]?(no|num|number)?)$`)
+func (q columnQuery) isValue(text string) bool {
+	number, _ := CutUnit(text)
+	return IsNumber(number) || q.IsDate != nil && q.IsDate(text)
+}
 
-// Column is one column of a table. The caller parses its cells, numbers by way of Decimal.Plain.
+// Column is one column of a table.
 type Column struct {
-	Heading string // empty if the table has no header
-	Cells   *Cells // at least one
-	Decimal DecimalMark
-	Guessed bool // picked from several columns, though no heading or position called for it
+	Source
+	Position int    // from 1
+	Heading  string // empty if the table has no header
+	Cells    *Cells // at least one
+	Decimal  DecimalMark
+	// Unnamed says that it was taken for being the only one with values, though the table has others.
+	Unnamed bool
 	// What was passed over, apart from blank rows and the header.
 	Titles, Comments, Empty int
+
+	what     string
+	flagUnit time.Duration
+	preamble []string // the titles and the first comments, which may name a unit
 }
 
 // Skipped counts the lines of one kind that were passed over.
@@ -62,89 +79,85 @@ func (c Column) Skipped() []Skipped {
 	return []Skipped{{"title line", c.Titles}, {"comment line", c.Comments}, {"empty cell", c.Empty}}
 }
 
-// Column reads one column from the whole file. The table may have commas, semicolons, tabs or spaces, quotes,
-// comment lines, a header and a title above it; a list of values, one a line, is a table too.
-func (t *Reader) Column(query ColumnQuery) (Column, error) {
-	text, query := &tableText{stream: t}, query.composed()
-	top, err := text.top()
+// Column reads one column from the whole file, which is a [Table]: it may have a header, and
+// titles above that. A list of values, one a line, is a table too.
+func (r *Reader) Column(options ColumnOptions, quantity Quantity) (Column, error) {
+	query := columnQuery{options, quantity}
+	table, err := r.Table(TableFormat{Separator: options.Separator})
+	if err == nil && options.Separator == 0 {
+		err = query.settleSeparator(table)
+	}
 	if err != nil {
 		return Column{}, err
 	}
-	table, err := t.layoutOf(top, query)
+	l, err := query.layoutOf(table)
 	if err != nil {
 		return Column{}, err
 	}
-	index, header, err := table.choose(query)
-	if err != nil {
-		return Column{}, t.Errorf(0, "%w", err)
+	column := Column{
+		Source: r.Source, Position: l.wanted + 1, Heading: l.heading(l.wanted), Cells: new(Cells), Decimal: options.Decimal,
+		Unnamed: options.Column == "" && l.width > 1 && query.Rate(Words(l.heading(l.wanted))) < Likely,
+		Titles:  len(l.titles), what: quantity.Name, flagUnit: options.Unit, preamble: slices.Concat(l.titles, table.HeadComments),
 	}
-	sieve, err := table.newSieve(header, index, query)
-	if err != nil {
-		return Column{}, t.Errorf(0, "%w", err)
+	if err := column.fill(table, l, query); err != nil {
+		return Column{}, err
 	}
-	column, split := table.emptyColumn(index, header, query), false
-	for row, err := range t.rows(text, table.separator, query) {
-		if err != nil {
-			return Column{}, err
-		}
-		if row.line < table.firstLine {
-			continue
-		}
-		switch err := table.checkWidth(row.cells, header); {
-		case err != nil:
-			return Column{}, t.Errorf(row.line, "%w", err)
-		case !sieve.keeps(row.cells):
-		case cellAt(row.cells, index) == "":
-			column.Empty++
-		case column.Cells.Len() == query.Limit:
-			return Column{}, t.Errorf(row.line, "the file holds more than the limit of %d values", query.Limit)
-		default:
-			if column.Cells.Len() == 0 {
-				split = query.endsSplitValue(row.cells, index)
-			}
-			if split {
-				row.cells[index] = row.cells[index-1] + " " + row.cells[index]
-			}
-			column.Cells.add(Cell{Line: row.line, Text: row.cells[index]})
-		}
-	}
-	column.Comments = text.comments
-	switch err := sieve.check(); {
-	case err != nil:
-		return Column{}, t.Errorf(0, "%w", err)
-	case column.Cells.Len() == 0 && len(query.Where) > 0:
-		return Column{}, t.Errorf(0, "no row that meets every --where has %s", query.What)
+	switch column.Comments = table.Comments; {
+	case column.Cells.Len() == 0 && len(options.Where) > 0:
+		err = r.Errorf(0, "no row that meets every --where has %s", quantity.Name)
 	case column.Cells.Len() == 0:
-		return Column{}, t.Errorf(0, "column %d is empty; each row needs %s", index+1, query.What)
+		err = r.Errorf(0, "column %d is empty; each row needs %s", column.Position, quantity.Name)
 	case column.Decimal == 0:
-		column.Decimal, err = t.decimalMarkOf(column.Cells, table.separator)
-		return column, err
+		column.Decimal, err = r.decimalMarkOf(column.Cells, table.Separator)
 	}
-	return column, nil
+	return column, err
 }
 
-// emptyColumn has what the rows above the data tell about the column at index.
-func (l layout) emptyColumn(index int, header []string, query ColumnQuery) Column {
-	column := Column{Cells: new(Cells), Decimal: query.Decimal, Titles: len(l.above)}
-	if header != nil {
-		column.Heading = header[index]
-		column.Titles--
-		if unit := cellAt(l.above[len(l.above)-1], index); unit != column.Heading && suffix.MatchString(unit) {
-			column.Heading += " " + unit // from a row of units under the header
-			column.Titles--
+// fill reads the column's cells from the rows that meet every condition.
+func (c *Column) fill(table *Table, l layout, query columnQuery) error {
+	filter, err := l.newFilter(query)
+	if err != nil {
+		return c.Errorf(0, "%w", err)
+	}
+	for row, err := range table.Rows() {
+		if err != nil {
+			return err
+		}
+		if row.Line < l.firstLine {
+			continue
+		}
+		row = l.joined(row)
+		switch err := l.checkWidth(row); {
+		case err != nil:
+			return c.Errorf(row.Line, "%w", err)
+		case !filter.keeps(row):
+		case row.Cell(l.wanted) == "":
+			c.Empty++
+		case c.Cells.Len() == query.Limit:
+			return c.Errorf(row.Line, "the file holds more than the limit of %d values", query.Limit)
+		default:
+			c.Cells.add(Cell{Line: row.Line, Text: row.Cells[l.wanted]})
 		}
 	}
-	column.Guessed = query.Name == "" && l.width > 1 && !query.fits(column.Heading)
-	return column
+	if err := filter.check(); err != nil {
+		return c.Errorf(0, "%w", err)
+	}
+	return nil
 }
 
 // checkWidth refuses a row whose cells may lie in the wrong columns.
-func (l *layout) checkWidth(cells, header []string) error {
-	switch spaced := l.separator == spaceSeparator; {
-	case spaced && len(l.valued) > 1 && len(cells) < l.width:
-		return fmt.Errorf("the row has only %d of %d cells, and spaces do not show which is missing; fill it in, or use commas", len(cells), l.width)
-	case !spaced && header != nil && filled(cells) > len(header):
-		return fmt.Errorf("the row has %d cells but the header has %d; put quotes around a value that holds %q", filled(cells), len(header), string(l.separator))
+func (l *layout) checkWidth(row Row) error {
+	positional := l.separator == Spaces || l.header.Cells == nil // nothing but the other rows shows the columns
+	switch cells := len(row.Cells); {
+	case !positional && row.Filled() > len(l.header.Cells):
+		return fmt.Errorf("the row has %d cells but the header has %d; put quotes around a value that holds %q, or give --separator",
+			row.Filled(), len(l.header.Cells), string(l.separator))
+	case cells == l.width:
+	case !strings.ContainsAny(row.Text, digits) && (l.wanted > 0 || cells < l.width): // no value is lost
+	case cells == 1 && l.wanted > 0 && AllDigits(row.Cells[0]) && rowNumbers.MatchString(l.heading(0)):
+	case cells <= l.wanted, positional && (cells > l.width || l.separator == Spaces) && !slices.Equal(valuedColumns(row), l.valued):
+		return fmt.Errorf("%s has another number of cells (%d) than other rows (%d), with --separator %s; correct it, or start it with # if it is no data",
+			Quote(strings.TrimSpace(row.Text)), cells, l.width, l.separator.Name())
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package input_test
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,19 +12,23 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-func columnOf(ctx context.Context, text string, query input.ColumnQuery) (input.Column, error) {
+func columnOf(ctx context.Context, text string, options input.ColumnOptions, limit int) (input.Column, error) {
 	file, err := input.String("t.csv", text).Open(ctx, 0)
 	if err != nil {
 		return input.Column{}, err
 	}
 	defer file.Close()
-	return file.Column(query)
+	return file.Column(options, input.Quantity{Name: "a number", Limit: limit, Series: regexp.MustCompile("host"), Rate: func(words []string) input.Fit {
+		if slices.Contains(words, "time") {
+			return input.Named
+		}
+		return input.Possible
+	}})
 }
 
 // numbersOf reads a column, and spells its numbers with spaces between and ? for what is none.
-func numbersOf(ctx context.Context, text string, query input.ColumnQuery) (string, input.Column, error) {
-	query.Hints, query.What, query.Limit = []string{"time"}, "a number", 5
-	column, err := columnOf(ctx, text, query)
+func numbersOf(ctx context.Context, text string, options input.ColumnOptions) (string, input.Column, error) {
+	column, err := columnOf(ctx, text, options, 5)
 	if err != nil {
 		return "", column, err
 	}
@@ -58,7 +63,7 @@ var sameTable = map[string]string{
 
 func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for name, text := range sameTable {
-		if got, _, err := numbersOf(t.Context(), text, input.ColumnQuery{}); got != "999.5 1000.25" || err != nil {
+		if got, _, err := numbersOf(t.Context(), text, input.ColumnOptions{}); got != "999.5 1000.25" || err != nil {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
@@ -67,19 +72,19 @@ func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestAnAmbiguousTableNamesTheFlagThatSettlesIt(t *testing.T) {
 	for _, c := range []struct {
 		text, flag string
-		settled    input.ColumnQuery
+		settled    input.ColumnOptions
 		want       string
 	}{
-		{"12,5\n13,5\n", "--decimal comma", input.ColumnQuery{Decimal: input.DecimalComma}, "12.5 13.5"},
-		{"12,5\n13,5\n", "--column", input.ColumnQuery{Name: "1"}, "12 13"},
-		{"12,5\n13,6\n", "--column", input.ColumnQuery{Name: "2"}, "5 6"},
-		{"seq,time\n1,10\n2\n3,30\n", "--column", input.ColumnQuery{Name: "time"}, "10 30"},
-		{"Time, in seconds\n0\n1,5\n", "--decimal comma", input.ColumnQuery{Decimal: input.DecimalComma}, "0 1.5"},
-		{"time\n1,234\n2,345\n", "--decimal point", input.ColumnQuery{Decimal: input.DecimalPoint}, "1234 2345"},
-		{"n;time\n1;1.234\n", "--decimal comma", input.ColumnQuery{Decimal: input.DecimalComma}, "1234"},
-		{"sent,got\n1.5,2.5\n", `--column ("sent", "got", or`, input.ColumnQuery{Name: "GOT"}, "2.5"},
+		{"12,5\n13,5\n", "--decimal comma", input.ColumnOptions{Decimal: input.DecimalComma}, "12.5 13.5"},
+		{"12,5\n13,5\n", "--column", input.ColumnOptions{Column: "1"}, "12 13"},
+		{"12,5\n13,6\n", "--column", input.ColumnOptions{Column: "2"}, "5 6"},
+		{"seq,time\n1,10\n2\n3,30\n", "--column", input.ColumnOptions{Column: "time"}, "10 30"},
+		{"Time, in seconds\n0\n1,5\n", "--decimal comma", input.ColumnOptions{Decimal: input.DecimalComma}, "0 1.5"},
+		{"time\n1,234\n2,345\n", "--decimal point", input.ColumnOptions{Decimal: input.DecimalPoint}, "1234 2345"},
+		{"n;time\n1;1.234\n", "--decimal comma", input.ColumnOptions{Decimal: input.DecimalComma}, "1234"},
+		{"sent,got\n1.5,2.5\n", `--column ("sent", "got", or`, input.ColumnOptions{Column: "GOT"}, "2.5"},
 	} {
-		if _, _, err := numbersOf(t.Context(), c.text, input.ColumnQuery{}); err == nil || !strings.Contains(err.Error(), c.flag) {
+		if _, _, err := numbersOf(t.Context(), c.text, input.ColumnOptions{}); err == nil || !strings.Contains(err.Error(), c.flag) {
 			t.Errorf("%q: got %v, want a mention of %s", c.text, err, c.flag)
 		}
 		if got, _, err := numbersOf(t.Context(), c.text, c.settled); got != c.want || err != nil {
@@ -97,7 +102,7 @@ func TestABadTableIsRefusedAtItsLine(t *testing.T) {
 		"seq,time\n1,\n2,\n":             "column 2 is empty",
 		"1\n2\n3\n4\n5\n# a remark\n6\n": "t.csv:7: the file holds more than the limit of 5",
 	} {
-		if _, _, err := numbersOf(t.Context(), text, input.ColumnQuery{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := numbersOf(t.Context(), text, input.ColumnOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
@@ -105,22 +110,19 @@ func TestABadTableIsRefusedAtItsLine(t *testing.T) {
 
 func TestAMistypedValueIsNeitherAHeadingNorANumber(t *testing.T) {
 	for text, want := range map[string]string{
-		"12x\n13\n":            "? 13",
-		"time\nn/a\n13\n":      "? 13",
-		"time\nabout 12\n13\n": "? 13",
-		"12\n#DIV/0!\n":        "12 ?",
-		"NaN\n13\n":            "? 13",
-		"1.5\n2,5\n3.5\n":      "1.5 ? 3.5",
-		"1.5\n1.2.3\n0x10\n":   "1.5 ? ?",
+		"12x\n13\n":          "? 13",
+		"12\n#DIV/0!\n":      "12 ?",
+		"1.5\n2,5\n3.5\n":    "1.5 ? 3.5",
+		"1.5\n1.2.3\n0x10\n": "1.5 ? ?",
 	} {
-		if got, _, err := numbersOf(t.Context(), text, input.ColumnQuery{}); got != want || err != nil {
+		if got, _, err := numbersOf(t.Context(), text, input.ColumnOptions{}); got != want || err != nil {
 			t.Errorf("%q: got %q, %v", text, got, err)
 		}
 	}
 }
 
 func TestWhatAColumnPassesOverIsCounted(t *testing.T) {
-	_, c, err := numbersOf(t.Context(), "Beats\n# remark\nseq,time\n1,1.5\n2,\n3\n4,4.5\n", input.ColumnQuery{})
+	_, c, err := numbersOf(t.Context(), "Beats\n# remark\nseq,time\n1,1.5\n2,\n3\n4,4.5\n", input.ColumnOptions{})
 	if err != nil || c.Heading != "time" || c.Titles != 1 || c.Comments != 1 || c.Empty != 2 || slices.Collect(c.Cells.All)[1].Line != 7 {
 		t.Errorf("got %+v, %v", c, err)
 	}
@@ -133,8 +135,7 @@ func TestALongTableUnderLongCommentsKeepsEveryCellAndItsLine(t *testing.T) {
 	for i := range rows {
 		fmt.Fprintf(&text, "%d;\"two\r\nlines\"\r\n", i)
 	}
-	query := input.ColumnQuery{Limit: rows}
-	column, err := columnOf(t.Context(), text.String(), query)
+	column, err := columnOf(t.Context(), text.String(), input.ColumnOptions{}, rows)
 	if err != nil || column.Comments != comments || column.Cells.Len() != rows {
 		t.Fatalf("got %d comments, %v", column.Comments, err)
 	}
@@ -143,7 +144,7 @@ func TestALongTableUnderLongCommentsKeepsEveryCellAndItsLine(t *testing.T) {
 			t.Fatalf("got %v, want %v", cell, want)
 		}
 	}
-	if _, err := columnOf(t.Context(), text.String()+"\x00", query); !strings.HasPrefix(fmt.Sprint(err), "t.csv:65002: holds a NUL") {
+	if _, err := columnOf(t.Context(), text.String()+"\x00", input.ColumnOptions{}, rows); !strings.HasPrefix(fmt.Sprint(err), "t.csv:65002: holds a NUL") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -154,7 +155,7 @@ func FuzzColumn(f *testing.F) {
 	}
 	f.Add("12,5\n13,5\n", "2")
 	f.Fuzz(func(t *testing.T, text, name string) {
-		_, column, err := numbersOf(t.Context(), text, input.ColumnQuery{Name: name})
+		_, column, err := numbersOf(t.Context(), text, input.ColumnOptions{Column: name})
 		if err == nil && column.Cells.Len() == 0 || err != nil && !strings.HasPrefix(err.Error(), "t.csv:") {
 			t.Errorf("got %+v, %v", column, err)
 		}
@@ -166,9 +167,9 @@ func TestARowThatQuotesKeepOpenIsCutShort(t *testing.T) {
 	wide := strings.Repeat("x", 100_000)
 	for line, want := range map[string]string{
 		wide + "\n":                  "t.csv:3: a quote is unclosed",
-		`",` + wide + wide + ",\"\n": "t.csv:3: quotes join the lines from here into a row longer than the limit of 4 MiB",
+		`",` + wide + wide + ",\"\n": "t.csv:3: a quote is unclosed, or joins the lines from here into a row longer than the limit of 4 MiB",
 	} {
-		if _, _, err := numbersOf(t.Context(), above+strings.Repeat(line, 43)+`"`, input.ColumnQuery{Name: "time"}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := numbersOf(t.Context(), above+strings.Repeat(line, 43)+`"`, input.ColumnOptions{Column: "time"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

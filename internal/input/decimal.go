@@ -97,9 +97,9 @@ func readings(text string) (point, comma bool) {
 // decimalMarkOf takes a column's mark from the first number that can be read in
 // only one way. Failing that, 1.234 or 1,234 is a fraction if its mark is the
 // usual one: a comma in a table of semicolons, and otherwise a point.
-func (s Source) decimalMarkOf(cells *Cells, separator rune) (DecimalMark, error) {
+func (s Source) decimalMarkOf(cells *Cells, separator Separator) (DecimalMark, error) {
 	usual, unusual := DecimalPoint, DecimalComma
-	if separator == ';' {
+	if separator == Semicolon {
 		usual, unusual = unusual, usual
 	}
 	var doubtful Cell

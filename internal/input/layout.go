@@ -1,186 +1,81 @@
 package input
 
 import (
-	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 )
 
-// This file works out how a table is laid out, from its first rows.
-
-const (
-	sampleRows = 200
-	// noSeparator reads each line as one cell. It is ASCII's unit separator, which text does not hold.
-	noSeparator = '\x1f'
-)
-
+// layout is what the head of a table shows: its titles, its header, and the shape of its data.
 type layout struct {
-	separator rune
-	above     [][]string // the rows before the data: titles, then the header
-	firstLine int        // of the data
-	width     int        // the cells in a typical row
-	valued    []int      // the columns in which a typical row has a value
-	split     bool       // those are two, and hold the halves of one value
+	separator Separator
+	titles    []string
+	header    Row   // without cells if there is none
+	firstLine int   // of the data
+	data      []Row // as far as the head reaches, joined
+	dates     []span
+	width     int   // the cells in a typical row
+	valued    []int // the columns in which a typical row has a value
+	wanted    int
 }
 
-// sample is the top of a file as one separator splits it.
-type sample struct {
-	separator rune
-	rows      []row
-	err       error // what cut it short
-	votes     int   // rows that it splits, and that then show a value
-	first     int   // the index of the first such row
+func (l *layout) heading(index int) string { return l.header.Cell(index) }
+
+func (q columnQuery) layoutOf(table *Table) (layout, error) {
+	head := table.Head
+	if len(head) == 0 {
+		return layout{}, table.file.Errorf(0, "the file is empty; each line needs %s", q.Name)
+	}
+	first := firstOfData(head)
+	if first < 0 {
+		last := head[len(head)-1]
+		return layout{}, table.file.Errorf(last.Line, "%s is not %s, nor is any line above it", Quote(last.Text), q.Name)
+	}
+	typical := head[typicalRow(head)]
+	l := layout{separator: table.Separator, firstLine: head[first].Line, dates: q.datesIn(typical)}
+	typical = l.joined(typical)
+	if l.width, l.valued = len(typical.Cells), valuedColumns(typical); len(l.valued) == 0 {
+		return layout{}, table.file.Errorf(typical.Line, "%s is not %s", Quote(typical.Text), q.Name)
+	}
+	for _, row := range head[first:] {
+		l.data = append(l.data, l.joined(row))
+	}
+	l.findHeader(head[:first], typical.Filled(), q)
+	var err error
+	if l.wanted, err = l.choose(q); err != nil {
+		return layout{}, table.file.Errorf(0, "%w", err)
+	}
+	if row, found := l.dataAbove(head[:first], q); found {
+		return layout{}, table.file.Errorf(row.Line, "%s may be a row of data, but does not hold %s; correct it, or start it with # if it is a title",
+			Quote(strings.TrimSpace(row.Text)), q.Name)
+	}
+	return l, nil
 }
 
-func (s Source) sampleWith(separator rune, text []byte, query ColumnQuery) sample {
-	top := sample{separator: separator}
-	for next, err := range s.rows(bytes.NewReader(text), separator, query) {
-		if top.err = err; err != nil || len(top.rows) == sampleRows {
-			break
-		}
-		if (len(next.cells) > 1 || separator == noSeparator) && query.showsValue(next.cells) {
-			if top.votes++; top.votes == 1 {
-				top.first = len(top.rows)
-			}
-		}
-		top.rows = append(top.rows, row{line: next.line, cells: slices.Clone(next.cells), text: next.text})
-	}
-	return top
-}
-
-// isEven reports whether the rows, from the first with a value, all have as many cells.
-func (top sample) isEven() bool {
-	return !slices.ContainsFunc(top.rows[top.first:], func(r row) bool { return len(r.cells) != len(top.rows[top.first].cells) })
-}
-
-func (q ColumnQuery) isValue(cell string) bool {
-	number, _ := CutUnit(cell)
-	return IsNumber(number) || q.Accepts != nil && q.Accepts(cell)
-}
-
-func (q ColumnQuery) showsValue(cells []string) bool {
-	for i, cell := range cells {
-		if q.isValue(cell) || q.endsSplitValue(cells, i) {
-			return true
-		}
-	}
-	return false
-}
-
-// endsSplitValue reports whether cell i continues the one before it, as a time of day does its date.
-func (q ColumnQuery) endsSplitValue(cells []string, i int) bool {
-	return q.Accepts != nil && i > 0 && i < len(cells) && q.Accepts(cells[i-1]+" "+cells[i])
-}
-
-// bestSample picks the separator. The hard case is 12,5: one number or two?
-func (s Source) bestSample(text []byte, query ColumnQuery) (sample, error) {
-	whole, commas := s.sampleWith(noSeparator, text, query), s.sampleWith(',', text, query)
-	spaces := s.sampleWith(spaceSeparator, text, query)
-	for _, separator := range "\t;" {
-		if top := s.sampleWith(separator, text, query); top.votes >= max(whole.votes, commas.votes, spaces.votes/2+1) {
-			if separator == '\t' && !top.isEven() && spaces.votes == top.votes && spaces.isEven() {
-				return spaces, nil // runs of tabs align the columns
-			}
-			return top, nil
-		}
-	}
-	if split, err := s.splitAtSpaces(spaces, whole, commas, query); split || err != nil {
-		return spaces, err
-	}
-	position, _ := strconv.Atoi(query.Name) // 0 for a heading
-	switch {
-	case whole.votes == 0 && len(commas.rows) > len(whole.rows): // quoted cells cut the other short
-		return commas, nil
-	case commas.votes == 0:
-		return whole, nil
-	case 2*whole.votes < commas.votes, position > 1:
-		return commas, nil
-	}
-
-	// Most lines read both ways. The row above them is evidence, and so is a line without a comma.
-	headings := 0
-	if whole.first > 0 && whole.first <= len(commas.rows) {
-		headings = filled(commas.rows[whole.first-1].cells)
-	}
-	uneven := whole.votes > commas.votes
-	switch {
-	case headings > 1 && (query.Name != "" || !uneven && query.Decimal != DecimalComma):
-		return commas, nil
-	case headings == 1, headings == 0 && uneven, query.Decimal != 0:
-		return whole, nil
-	case position == 1:
-		return commas, nil
-	}
-	example := commas.rows[commas.first]
-	return sample{}, s.Errorf(example.line,
-		"%s is ambiguous: if it is one value, give --decimal comma (or point, if commas mark thousands); if it is a row, give --column",
-		Quote(strings.Join(example.cells, ",")))
-}
-
-func (s Source) layoutOf(text []byte, query ColumnQuery) (layout, error) {
-	top, err := s.bestSample(text, query)
-	switch {
-	case err != nil:
-		return layout{}, err
-	case top.votes == 0 && top.err != nil:
-		return layout{}, top.err
-	case len(top.rows) == 0:
-		return layout{}, s.Errorf(0, "the file is empty; each line needs %s", query.What)
-	}
-	typical := typicalRow(top.rows)
-	if typical < 0 {
-		last := top.rows[len(top.rows)-1]
-		return layout{}, s.Errorf(last.line, "%s is not %s, nor is any line above it", Quote(strings.Join(last.cells, ",")), query.What)
-	}
-	// The data reaches up to the nearest row without a value. Rows above that
-	// one may have values too, such as the date of an export.
-	first := typical
-	for first > 0 && len(valuedColumns(top.rows[first-1].cells)) > 0 {
+// firstOfData is the index of the row where the data starts, or -1 if no row has a value. The data reaches up
+// from a typical row to the nearest without a value. Rows above that one may have values too, such as the date of an export.
+func firstOfData(rows []Row) int {
+	first := typicalRow(rows)
+	for first > 0 && len(valuedColumns(rows[first-1])) > 0 && !isPhrase(rows[first-1], rows[first]) {
 		first--
 	}
-	if first > 1 && query.isDamagedValue(top.rows[first-1], top.rows[first-2]) {
-		first--
-	}
-	cells := top.rows[typical].cells
-	table := layout{separator: top.separator, firstLine: top.rows[first].line, width: filled(cells), valued: valuedColumns(cells)}
-	table.split = len(table.valued) == 2 && table.valued[1] == table.valued[0]+1 && query.endsSplitValue(cells, table.valued[1])
-	for _, above := range top.rows[:first] {
-		if table.separator == spaceSeparator {
-			above.cells = spacedHeadings(above, table.width)
-		}
-		table.above = append(table.above, above.cells)
-	}
-	return table, nil
+	return first
 }
 
-// isDamagedValue tells a list's first value, such as "n/a" or "about 5", from a
-// heading or a unit: it stands right under the wanted heading.
-func (q ColumnQuery) isDamagedValue(suspect, above row) bool {
-	cell, heading := suspect.cells[0], above.cells[0]
-	if len(suspect.cells) > 1 || above.line != suspect.line-1 || len(Words(heading)) > 2 || !q.fits(heading) {
-		return false
-	}
-	return !q.fits(cell) && (strings.ContainsFunc(cell, unicode.IsDigit) || strings.ContainsAny(cell, "#/"))
+// isPhrase tells a title with a number in it, such as "Heartbeats of run 3", from the row of data below it.
+func isPhrase(row, below Row) bool {
+	return len(longWords(row.Text)) >= len(longWords(below.Text))+2 && !startsWithFraction.MatchString(row.Text)
 }
 
-// fits reports whether heading is the one named or, with none named, is hinted at.
-func (q ColumnQuery) fits(heading string) bool {
-	if q.Name != "" {
-		return strings.EqualFold(heading, strings.TrimSpace(q.Name))
-	}
-	return slices.ContainsFunc(Words(heading), func(word string) bool { return slices.Contains(q.Hints, word) })
-}
-
-// typicalRow finds the first row that has values in the commonest set of
-// columns, or -1 if no row has any.
-func typicalRow(rows []row) int {
+// typicalRow finds the first row that has values in the commonest set of columns, or -1 if no row has any.
+func typicalRow(rows []Row) int {
 	firsts, counts := map[string]int{}, map[string]int{}
 	typical, most := -1, 0
 	for i, row := range rows {
-		valued := valuedColumns(row.cells)
+		valued := valuedColumns(row)
 		if len(valued) == 0 {
 			continue
 		}
@@ -192,96 +87,116 @@ func typicalRow(rows []row) int {
 			typical, most = firsts[shape], counts[shape]
 		}
 	}
+	if typical >= 0 && typical+1 < len(rows) && most > 1 && isPhrase(rows[typical], rows[len(rows)-1]) {
+		if next := typicalRow(rows[typical+1:]); next >= 0 {
+			return typical + 1 + next
+		}
+	}
 	return typical
 }
 
 // valuedColumns is generous about what a value is, so that a mistyped first
 // value is reported rather than taken for a heading.
-func valuedColumns(cells []string) []int {
+func valuedColumns(row Row) []int {
 	var columns []int
-	for i, cell := range cells {
-		_, err := strconv.ParseFloat(cell, 64) // for NaN and Inf
-		if err == nil || startsLikeNumber(cell) && !isPhrase(cell) {
+	for i, cell := range row.Cells {
+		if startsLikeNumber(cell) && (!strings.Contains(cell, " ") || len(longWords(cell)) == 0 || timeOfDay.MatchString(cell)) {
 			columns = append(columns, i)
 		}
 	}
 	return columns
 }
 
-func startsLikeNumber(cell string) bool {
-	return LeadingDigits(strings.TrimLeft(cell, "+-.,")) > 0
-}
+var (
+	timeOfDay = regexp.MustCompile(`\d:\d\d`)
+	wideGap   = regexp.MustCompile(`\s{2,}|\t`)
+)
 
-// isPhrase tells a title such as "2027 heartbeats" from a value such as "12 ms".
-func isPhrase(cell string) bool {
-	return strings.Contains(cell, " ") && slices.ContainsFunc(Words(cell), func(word string) bool { return len(word) > 3 })
-}
-
-// Words splits a heading into its runs of letters, in lower case.
-func Words(heading string) []string {
-	return strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) })
-}
-
-// choose returns the wanted column's index, and the header if there is one.
-func (l layout) choose(query ColumnQuery) (index int, header []string, err error) {
-	// A row of units or of group names may lie next to the header, so try each, from the data up.
-	for _, cells := range slices.Backward(l.above) {
-		short := filled(cells) < l.width && (header != nil || len(cells) == 1)
-		if short || len(valuedColumns(cells)) > 0 {
+// findHeader sorts the rows above the data. The header is the lowest that has a heading for the wanted
+// column, or else the lowest that could be a header: a row of units or of group names may lie next to it.
+func (l *layout) findHeader(above []Row, width int, q columnQuery) {
+	at, units := -1, -1
+	for i, row := range slices.Backward(above) {
+		if l.separator == Spaces {
+			row.Cells = spacedHeadings(row, width)
+		}
+		if i == len(above)-1 && i > 0 && !slices.ContainsFunc(withoutEmpty(slices.Clone(row.Cells)), func(cell string) bool { return !isSuffix(cell) }) {
+			units = i
+			continue
+		}
+		if len(valuedColumns(row)) > 0 || row.Filled() < width && (at >= 0 || row.Filled() == 1) {
 			continue // a title, or a detail such as "Export time,2026-03-01"
 		}
-		matches := l.matches(cells, query)
-		if len(matches) == 1 {
-			return matches[0], cells, nil
+		names := slices.ContainsFunc(row.Cells, q.names)
+		if at < 0 || names {
+			at, l.header = i, row
 		}
-		if header == nil || len(matches) > 1 {
-			header = cells
-		}
-		if len(matches) > 1 {
+		if names {
 			break
 		}
 	}
-	width := max(l.width, filled(header))
-	index = l.valued[0]
-	switch position, _ := strconv.Atoi(query.Name); {
-	case position >= 1 && position <= width:
-		index = position - 1
-	case query.Name != "":
-		return 0, nil, fmt.Errorf("--column %s does not name one column (%s)", Quote(query.Name), choices(header, width))
-	case l.split:
-		index++
-	case len(l.valued) > 1:
-		return 0, nil, fmt.Errorf("several columns hold values; choose one with --column (%s)", choices(header, width))
-	}
-	if index >= len(header) {
-		header = nil
-	}
-	return index, header, nil
-}
-
-// matches returns the columns whose heading fits the query.
-func (l layout) matches(header []string, query ColumnQuery) []int {
-	var columns []int
-	for i, heading := range header {
-		if query.fits(heading) {
-			columns = append(columns, i)
+	for i, row := range above {
+		if i != at && (i != units || at < 0) {
+			l.titles = append(l.titles, row.Text)
 		}
 	}
-	if len(columns) > 1 {
-		return slices.DeleteFunc(columns, func(i int) bool { return !slices.Contains(l.valued, i) })
+	if at >= 0 && at < len(above)-1 {
+		l.header.Cells = slices.Clone(l.header.Cells)
+		for i := range l.header.Cells {
+			if unit := above[len(above)-1].Cell(i); unit != "" && isSuffix(unit) {
+				l.header.Cells[i] += " (" + strings.Trim(unit, "()[]") + ")"
+			}
+		}
 	}
-	return columns
 }
 
-// choices lists what --column accepts.
-func choices(header []string, width int) string {
-	const listed = 12
-	var names []string
-	for _, heading := range header[:min(filled(header), listed)] {
-		names = append(names, Quote(heading)+", ")
+// spacedHeadings splits a row above the data into one heading per column, at
+// wide gaps if some have several words. A row that does not fit stays whole.
+func spacedHeadings(row Row, width int) []string {
+	if words := withUnitsJoined(row).Cells; len(words) == width {
+		return words
 	}
-	if len(names) == 0 {
-		return fmt.Sprintf("there is no header, so a number from 1 to %d", width)
+	if headings := wideGap.Split(strings.TrimSpace(row.Text), -1); len(headings) == width {
+		return headings
 	}
-	return fmt.Sprintf("%sor a number from 1 to %d", strings.Join(names, ""), width)
+	return []string{strings.Join(row.Cells, " ")}
+}
+
+var (
+	startsWithFraction = regexp.MustCompile(`^\W*\d+[.,:]\d`)
+	identifier         = regexp.MustCompile(`^\pL[\pL\d_-]*( ?[(\[].*)?$`)
+	// missingValue matches what programs write in place of a value.
+	missingValue = regexp.MustCompile(`(?i)^(n/?a|nan|null|nil|none|[+-]?inf(inity)?|timeout|timed out|lost|failed|error|#.*[!?]|#n/a|[-*?]+)$`)
+)
+
+// dataAbove finds a row that was taken for a title or the header, but could be data.
+func (l *layout) dataAbove(above []Row, q columnQuery) (Row, bool) {
+	for i, row := range above {
+		cell := row.Cell(l.wanted)
+		if l.width == 1 {
+			cell = strings.Join(row.Cells, " ")
+		}
+		adjoins := i == len(above)-1 && row.Line == l.firstLine-1 || row.Line > l.header.Line && l.header.Cells != nil
+		numeric := strings.ContainsFunc(cell, unicode.IsDigit) && !identifier.MatchString(cell)
+		switch words := len(longWords(cell)); {
+		case q.Column != "" && sameHeading(cell, q.Column):
+		case adjoins && (missingValue.MatchString(cell) || numeric && words < 2),
+			l.width == 1 && numeric && words == 0:
+			return row, true
+		}
+	}
+	return Row{}, false
+}
+
+// longWords are the words of a text that neither a number, a unit nor a date would hold.
+func longWords(text string) []string {
+	return slices.DeleteFunc(Words(text), func(word string) bool { return len(word) < 2 || unitNamed(word) != 0 })
+}
+
+// position reads the value of --column as a number from 1 to width, and returns its index or else -1.
+func position(text string, width int) int {
+	if number, err := strconv.Atoi(text); err == nil && number >= 1 && number <= width {
+		return number - 1
+	}
+	return -1
 }

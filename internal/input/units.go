@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -34,18 +35,27 @@ func unitNamed(word string) time.Duration {
 	return 0
 }
 
-// notAUnit matches what only looks like one in a heading: a possessive, or a cloud's region.
-var notAUnit = regexp.MustCompile(`(?i)['’]s\b|us[-_ ](east|west|central|south|north|gov)`)
+// UnitName is the value of --unit that means unit.
+func UnitName(unit time.Duration) string {
+	return map[time.Duration]string{time.Second: "s", time.Millisecond: "ms", time.Microsecond: "us", time.Nanosecond: "ns"}[unit]
+}
 
-// UnitIn returns the unit that a heading such as rtt_us or "latency (s)" names, and its word there, or else 0.
-func UnitIn(heading string) (unit time.Duration, name string) {
-	for _, word := range Words(notAUnit.ReplaceAllString(heading, " ")) {
-		if named := unitNamed(word); named != 0 {
-			unit, name = named, word
+// notAUnit matches what only looks like the unit of a column: a possessive, a plural, a cloud's region,
+// or a part of some other quantity, as in "every 5 s".
+var notAUnit = regexp.MustCompile(`(?i)['’]s\b|\pL\(s\)\s+\pL|us[-_ ](east|west|central|south|north|gov)|(^|\s)[\d.,]+\s*\pL+`)
+
+// unitsIn returns the different units that a text such as rtt_us or "latency (s)" names.
+func unitsIn(text string) (units []time.Duration) {
+	for _, word := range Words(notAUnit.ReplaceAllString(text, " ")) {
+		if unit := unitNamed(word); unit != 0 && !slices.Contains(units, unit) {
+			units = append(units, unit)
 		}
 	}
-	return unit, name
+	return units
 }
+
+// IsUnit reports whether word is a value of --unit, in any of its spellings.
+func IsUnit(word string) bool { return unitNamed(word) != 0 }
 
 // CutUnit splits "12.5 ms". The unit is 0 if the text does not end in one.
 func CutUnit(text string) (number string, unit time.Duration) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // This file picks one series out of a table that holds several.
@@ -48,7 +50,7 @@ func (l *labels) add(value string) {
 	}
 	l.latest = value
 	l.changes++
-	if !l.seen[value] {
+	if value = norm.NFC.String(value); !l.seen[value] {
 		if l.seen == nil {
 			l.seen = map[string]bool{}
 		}
@@ -59,9 +61,9 @@ func (l *labels) add(value string) {
 // takeTurns reports whether a few values keep alternating, as the names of interleaved series do.
 func (l *labels) takeTurns() bool { return 2*len(l.values) <= l.rows && 3*(l.changes-1) >= l.rows }
 
-// sieve applies a query's conditions, and watches the other columns for signs of several series.
-type sieve struct {
-	header     []string
+// filter applies a query's conditions, and watches the other columns for signs of several series.
+type filter struct {
+	header     Row
 	conditions []placedCondition
 	watched    []watchedColumn
 }
@@ -79,46 +81,44 @@ type watchedColumn struct {
 	named bool // its heading says that it tells series apart
 }
 
-func (l layout) newSieve(header []string, wanted int, query ColumnQuery) (*sieve, error) {
-	s := &sieve{header: header}
-	width := max(l.width, filled(header))
-	settled := []int{wanted}
+func (l *layout) newFilter(query columnQuery) (*filter, error) {
+	f := &filter{header: l.header}
+	settled := []int{l.wanted}
 	for _, condition := range query.Where {
-		index := slices.IndexFunc(header, ColumnQuery{Name: condition.Column}.fits)
-		if position, _ := strconv.Atoi(condition.Column); index < 0 && position >= 1 && position <= width {
-			index = position - 1
+		index, err := l.find("--where", condition.Column)
+		if err != nil {
+			return nil, err
 		}
-		if index < 0 {
-			return nil, fmt.Errorf("--where: %s is not a column (%s)", Quote(condition.Column), choices(header, width))
-		}
+		condition.Value = norm.NFC.String(condition.Value)
 		if settled = append(settled, index); condition.Value != anyValue {
-			s.conditions = append(s.conditions, placedCondition{Condition: condition, index: index})
+			f.conditions = append(f.conditions, placedCondition{Condition: condition, index: index})
 		}
 	}
-	for index := range width {
-		named := query.Series != nil && query.Series.MatchString(strings.Join(Words(cellAt(header, index)), ""))
+	for index := range l.columns() {
+		words := Words(l.heading(index))
+		named := query.Series != nil && query.Series.MatchString(strings.Join(words, ""))
 		// Under another heading, numbers that repeat are likely to be measurements.
-		measured := slices.Contains(l.valued, index) && len(Words(cellAt(header, index))) > 0 &&
-			!RowNumbers.MatchString(cellAt(header, index))
-		if query.Series != nil && !slices.Contains(settled, index) && (named || !measured) {
-			s.watched = append(s.watched, watchedColumn{index: index, named: named})
+		measured := slices.Contains(l.valued, index) && len(words) > 0 && !rowNumbers.MatchString(l.heading(index))
+		partOfDate := l.data[0].Cell(index) == l.data[0].Cell(l.wanted) && len(l.dates) > 0
+		if query.Series != nil && !slices.Contains(settled, index) && !partOfDate && (named || !measured) {
+			f.watched = append(f.watched, watchedColumn{index: index, named: named})
 		}
 	}
-	return s, nil
+	return f, nil
 }
 
 // keeps reports whether a row meets every condition.
-func (s *sieve) keeps(cells []string) bool {
+func (f *filter) keeps(row Row) bool {
 	kept := true
-	for i := range s.conditions {
-		condition := &s.conditions[i]
-		value := cellAt(cells, condition.index)
+	for i := range f.conditions {
+		condition := &f.conditions[i]
+		value := norm.NFC.String(row.Cell(condition.index))
 		condition.offered.add(value)
 		condition.met = condition.met || value == condition.Value
 		kept = kept && value == condition.Value
 	}
-	for i := 0; kept && i < len(s.watched); i++ {
-		s.watched[i].add(cellAt(cells, s.watched[i].index))
+	for i := 0; kept && i < len(f.watched); i++ {
+		f.watched[i].add(row.Cell(f.watched[i].index))
 	}
 	return kept
 }
@@ -126,18 +126,18 @@ func (s *sieve) keeps(cells []string) bool {
 var plainWord = regexp.MustCompile(`^[\w.:/-]{1,60}$`)
 
 // check fails if a condition met no row, or if the rows kept seem to hold several series.
-func (s *sieve) check() error {
-	for _, condition := range s.conditions {
+func (f *filter) check() error {
+	for _, condition := range f.conditions {
 		if !condition.met {
 			return fmt.Errorf("--where: no row has %s in column %s (it has %s)",
 				Quote(condition.Value), Quote(condition.Column), cmp.Or(QuoteSome(condition.offered.values), "no values"))
 		}
 	}
-	for _, column := range s.watched {
+	for _, column := range f.watched {
 		if len(column.values) < 2 || !column.named && !column.takeTurns() {
 			continue
 		}
-		name, value := cellAt(s.header, column.index), column.values[0]
+		name, value := f.header.Cell(column.index), column.values[0]
 		if !plainWord.MatchString(name) {
 			name = strconv.Itoa(column.index + 1)
 		}
@@ -148,11 +148,4 @@ func (s *sieve) check() error {
 			name, QuoteSome(column.values), value, anyValue)
 	}
 	return nil
-}
-
-func cellAt(cells []string, index int) string {
-	if index >= len(cells) {
-		return ""
-	}
-	return cells[index]
 }

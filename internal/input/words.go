@@ -1,6 +1,12 @@
 package input
 
-import "unicode"
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
 
 // This file holds the small pieces of spelling that several formats share.
 
@@ -10,6 +16,19 @@ type Text interface{ ~string | ~[]byte }
 // IsSeparator reports whether r stands between the words of a typed line. That
 // covers what a spreadsheet puts between and around cells.
 func IsSeparator(r rune) bool { return r == ',' || r == ';' || r == '"' || unicode.IsSpace(r) }
+
+// wordStart matches where a word starts within camelCase.
+var wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+
+// Words splits a heading into its words, in lower case: rtt_ms, "RTT (ms)" and rttMs have the same two.
+func Words(heading string) []string {
+	spaced := wordStart.ReplaceAllString(norm.NFC.String(heading), "$1 $2")
+	return strings.FieldsFunc(strings.ToLower(spaced), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+const digits = "0123456789"
+
+func startsLikeNumber(text string) bool { return LeadingDigits(strings.TrimLeft(text, "+-.,")) > 0 }
 
 // IsDigit reports whether b is one of 0 to 9.
 func IsDigit(b byte) bool { return '0' <= b && b <= '9' }

@@ -33,7 +33,7 @@ func writeJSON(w *bufio.Writer, r *Report, _ Options) error {
 	notes := openJSONGroup(w, ",\n  \"notes\": [", "  ", "]")
 	for _, block := range blocksOf[Block](r) {
 		switch block.(type) {
-		case Note, Warning:
+		case Note, Warning, Reading:
 			notes.next()
 			w.Write(jsonString(fmt.Sprint(block)))
 		}

@@ -34,6 +34,8 @@ func (r *Report) layOutBlock(p page, prefix string, block Block) error {
 		p.heading(string(block))
 	case Note:
 		p.paragraph(string(block), false)
+	case Reading:
+		p.paragraph(string(block), false)
 	case Warning:
 		p.paragraph(string(block), true)
 	case *Listing:

@@ -53,9 +53,13 @@ type Note string
 // of input lines passed over. Formats that hold only a table leave it to stderr.
 type Warning string
 
+// Reading is a note on how a file was read, such as its column and unit. Like a Warning, it reaches the user in every format.
+type Reading string
+
 func (Heading) block() {}
 func (Note) block()    {}
 func (Warning) block() {}
+func (Reading) block() {}
 func (*Table) block()  {}
 
 // New starts an empty report.
@@ -92,13 +96,16 @@ func (r *Report) Check(name string, holds bool, detail string) {
 	r.Checks = append(r.Checks, Check{Name: name, Verdict: verdict, Detail: detail})
 }
 
-// Warnings returns the warnings of the report and its parts.
-func (r *Report) Warnings() []Warning {
-	var warnings []Warning
-	for _, warning := range blocksOf[Warning](r) {
-		warnings = append(warnings, warning)
+// Notices returns the warnings and readings of the report and its parts.
+func (r *Report) Notices() []string {
+	var notices []string
+	for _, block := range blocksOf[Block](r) {
+		switch block.(type) {
+		case Warning, Reading:
+			notices = append(notices, fmt.Sprint(block))
+		}
 	}
-	return warnings
+	return notices
 }
 
 // withParts yields the report and its parts, each with the prefix of its names.

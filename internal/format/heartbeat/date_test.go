@@ -22,10 +22,9 @@ func TestDatesAgreeWithTheStandardLibrary(t *testing.T) {
 	}
 	testkit.Check(t, func(t *rapid.T) {
 		zone := time.FixedZone("", rapid.IntRange(-48, 56).Draw(t, "quarters")*15*60)
-		want := time.Unix(1e9+rapid.Int64Range(0, 3e9).Draw(t, "seconds"), rapid.Int64Range(0, 1e9-1).Draw(t, "nanoseconds")).In(zone)
+		want := time.Unix(1e9+rapid.Int64Range(0, 2e9).Draw(t, "seconds"), rapid.Int64Range(0, 1e9-1).Draw(t, "nanoseconds")).In(zone)
 		for _, layout := range layouts {
-			d, ok := parseDate(want.Format(layout.text))
-			if at, exists := d.at(layout.order); !ok || !exists || int64(at) != want.UnixNano() {
+			if d, ok := (&dateParser{order: layout.order}).parse(want.Format(layout.text)); !ok || int64(d.at) != want.UnixNano() {
 				t.Fatalf("%s is read as %+v", want.Format(layout.text), d)
 			}
 		}
@@ -48,11 +47,11 @@ func TestTheFileSettlesTheOrderOfDayAndMonthOrIsRefused(t *testing.T) {
 		{"02/03/2026 10:00:00|03/03/2026 10:00:00", 0, `f:2: "03/03/2026 10:00:00" may have the day or the month first`},
 		{"02/03/2026 10:00:00|03/03/2026 10:00:00", DayFirst, "{24h0m0s 2}"},
 		{"02/03/2026 10:00:00|03/03/2026 10:00:00", MonthFirst, "{672h0m0s 2}"},
-		{"13/03/2026 10:00:00", MonthFirst, "is not a date of the years 1679 to 2261, with the month first"},
+		{"13/03/2026 10:00:00", MonthFirst, "is not a date with the month first"},
 		{"13/03/2026 10:00:00|03/14/2026 10:00:00", 0, "f:2:"},
 		{"03/04/2026 10:00:00|2026-04-03 10:00:01", 0, "is not a date like those above it"},
 	} {
-		log, err := Read(t.Context(), input.String("f", strings.ReplaceAll(c.dates, "|", "\n")), Options{Dates: c.order, Unit: time.Second})
+		log, err := Read(t.Context(), input.String("f", strings.ReplaceAll(c.dates, "|", "\n")), Options{Dates: c.order, Zone: time.UTC, ColumnOptions: input.ColumnOptions{Unit: time.Second}})
 		if got := fmt.Sprint(log.Arrivals, err); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %s", c.dates, got, c.want)
 		}

@@ -3,17 +3,12 @@ package heartbeat
 import (
 	"slices"
 	"time"
-
-	"example.com/dsx/internal/input"
 )
 
 // This file refuses times that can be read, but probably not as they were meant.
 
-// Bare numbers are taken as seconds only if the median gap is then within these bounds.
-const (
-	shortestLikelyGap = time.Millisecond
-	longestLikelyGap  = time.Minute
-)
+// The times since 1970 that a clock may show.
+const year2000, year2100 = 946_684_800 * time.Second, 4_102_444_800 * time.Second
 
 // gapsWhere counts the gaps that pass a test.
 func (r *reader) gapsWhere(passes func(gap time.Duration) bool) (count int) {
@@ -35,7 +30,7 @@ func (r *reader) checkResolution() error {
 	}
 	gaps := len(r.log.Arrivals) - 1
 	if repeats := r.gapsWhere(func(gap time.Duration) bool { return gap == 0 }); repeats > max(gaps/2, 0) {
-		return r.source.Errorf(0, "%d of the %d times equal the one before; the file may hold intervals, or times that lost their last digits, as in a spreadsheet's usual formats",
+		return r.Errorf(0, "%d of the %d times equal the one before; the file may hold intervals, or times that lost their last digits, as in a spreadsheet's usual formats",
 			repeats, gaps+1)
 	}
 	return nil
@@ -45,7 +40,7 @@ func (r *reader) checkResolution() error {
 // Dates without a zone are a spreadsheet's, which drops fractions unasked. Other times may be exact, so it takes
 // a gap that is off by a second, and is no lost heartbeat, to show that they are rounded.
 func (r *reader) checkFractions(zoneless bool) error {
-	const year2000, enoughGaps = 946_684_800 * time.Second, 10
+	const enoughGaps = 10
 	gaps := len(r.log.Arrivals) - 1
 	if r.options.Unit != 0 || r.log.Resolution < time.Second || r.first%time.Second != 0 || r.first < year2000 || gaps < 2 {
 		return nil
@@ -56,27 +51,28 @@ func (r *reader) checkFractions(zoneless bool) error {
 	if 4*near < 3*gaps || !zoneless && (slips == 0 || gaps < enoughGaps) {
 		return nil
 	}
-	return r.source.Errorf(0, "the times have no fractions of a second, so they cannot show how much the intervals vary; %s, or give --unit s to take them as exact", keepSeconds)
+	return r.Errorf(0, "the times have no fractions of a second, so they cannot show how much the intervals vary; %s, or give --unit s to take them as exact", keepSeconds)
 }
 
-// checkSeconds refuses bare numbers that are probably not seconds.
+// checkSeconds refuses bare numbers that are implausible as seconds, or plausible in another unit too.
 func (r *reader) checkSeconds() error {
-	const settle = "so the unit is ambiguous; give --unit s, ms, us or ns"
 	// A spreadsheet counts days from 1900. Taken as seconds, its gaps of up to a quarter of an hour are under 10 ms.
-	const year2000, year2100 = 36526 * time.Second, 73051 * time.Second
-	if brief := r.gapsWhere(func(gap time.Duration) bool { return gap < 10*time.Millisecond }); r.first > year2000 && r.first < year2100 && 2*brief >= len(r.log.Arrivals) {
-		return r.source.Errorf(0, "the times are ambiguous, since they look like a spreadsheet's count of days; %s, or give --unit s if they are seconds", keepSeconds)
+	const days2000, days2100 = 36526 * time.Second, 73051 * time.Second
+	if brief := r.gapsWhere(func(gap time.Duration) bool { return gap < 10*time.Millisecond }); r.first > days2000 && r.first < days2100 && 2*brief >= len(r.log.Arrivals) {
+		return r.Errorf(0, "the times are ambiguous, since they look like a spreadsheet's count of days; %s, or give --unit s if they are seconds", keepSeconds)
 	}
-	unlikely := func(gap time.Duration) bool { return gap < shortestLikelyGap || gap > longestLikelyGap }
-	// Sorting is slow, and the median can be unlikely only if half the gaps are.
-	if gaps := len(r.log.Arrivals) - 1; gaps > 0 && 2*r.gapsWhere(unlikely) >= gaps {
+	// Gaps of 20 may be 20 s or 20 ms, unless the times are seconds since 1970.
+	shortest, longest := time.Millisecond, 10*time.Second
+	if r.first > year2000 && r.first < year2100 {
+		longest = time.Minute
+	}
+	doubtful := func(gap time.Duration) bool { return gap < shortest || gap > longest }
+	// Sorting is slow, and the median can be doubtful only if half the gaps are.
+	if gaps := len(r.log.Arrivals) - 1; gaps > 0 && 2*r.gapsWhere(doubtful) >= gaps {
 		sorted := SortedGaps(r.log.Arrivals)
-		if median := (sorted[(gaps-1)/2] + sorted[gaps/2]) / 2; unlikely(median) {
-			return r.source.Errorf(0, "read as seconds, the median gap is %v (outside 1ms to 60s), %s", median, settle)
+		if median := (sorted[(gaps-1)/2] + sorted[gaps/2]) / 2; doubtful(median) {
+			return r.Errorf(0, "read as seconds, the median gap is %v (outside %v to %gs), so the unit is ambiguous; give --unit s, ms, us or ns", median, shortest, longest.Seconds())
 		}
-	}
-	if unit, name := input.UnitIn(r.log.Heading); unit != 0 && unit != time.Second {
-		return r.source.Errorf(0, "the heading %s suggests %s rather than seconds, %s", input.Quote(r.log.Heading), name, settle)
 	}
 	return nil
 }

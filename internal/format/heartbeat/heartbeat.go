@@ -21,12 +21,9 @@ const (
 
 // Options settle what a file leaves open. Each may be zero.
 type Options struct {
-	Column  string
-	Decimal input.DecimalMark
-	Where   []input.Condition
-	Unit    time.Duration // of bare numbers, as input.ParseUnit returns it
-	Dates   DateOrder
-	Zone    *time.Location // of dates that name none
+	input.ColumnOptions
+	Dates DateOrder
+	Zone  *time.Location // of dates that name none
 	// Interval is the time between ping's requests, which places replies that have no timestamp.
 	Interval time.Duration
 }
@@ -40,7 +37,7 @@ type Arrival struct {
 // Log is the heartbeats of a file.
 type Log struct {
 	Arrivals []Arrival // at least one, in order
-	Heading  string    // of their column, if it has one
+	Reading  input.Reading
 	Skipped  []input.Skipped
 	// Resolution is the largest power of ten, in seconds, of which every gap in a table is a multiple; 0 for ping.
 	Resolution time.Duration
@@ -57,7 +54,7 @@ func Read(ctx context.Context, source input.Source, options Options) (Log, error
 		return Log{}, err
 	}
 	defer file.Close()
-	r := reader{source: source, options: options}
+	r := reader{Source: source, options: options}
 	if ping.Recognize(file) {
 		err = r.readPing(file)
 	} else {
@@ -74,7 +71,7 @@ func Read(ctx context.Context, source input.Source, options Options) (Log, error
 }
 
 type reader struct {
-	source  input.Source
+	input.Source
 	options Options
 	log     Log
 	// The first and the latest time as the file gives them.
@@ -100,7 +97,7 @@ func (r *reader) add(cell input.Cell, at time.Duration, whyEarlier string) error
 		return nil
 	}
 	if cell.Text == "" {
-		return r.source.Errorf(cell.Line, "this reply %s", problem)
+		return r.Errorf(cell.Line, "this reply %s", problem)
 	}
-	return r.source.Errorf(cell.Line, "%s %s", input.Quote(cell.Text), problem)
+	return r.Errorf(cell.Line, "%s %s", input.Quote(cell.Text), problem)
 }

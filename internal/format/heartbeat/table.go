@@ -3,6 +3,7 @@ package heartbeat
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,102 +11,124 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-const aTime = "a time (seconds, or RFC 3339)"
+// arrivalTimes is what a table is searched for.
+var arrivalTimes = input.Quantity{
+	Name: "a time (seconds, or RFC 3339)", Rate: rateHeading, Allows: mostlyIncrease, IsDate: looksLikeDate, Limit: MaxHeartbeats,
+	// These headings say whose heartbeat a row is, or whether it is one at all.
+	Series: regexp.MustCompile(`^((node|host|server|peer|source|src|sender|from|instance|pod|member|replica|process|device|machine|` +
+		`service|agent|worker|client|target|dest|destination|dst|to|receiver|observer|ip)(id|name|ip|addr|address)?|` +
+		`name|addr|address|status|state|result|event|type|up|ok|alive|success|lost|nó|servidor|máquina|origem|estado)$`),
+}
 
 var (
-	// series matches the headings of columns that say whose heartbeat a row is, or whether it is one at all.
-	series = regexp.MustCompile(`^((node|host|server|peer|source|src|sender|from|instance|pod|member|replica|process|device|machine|` +
-		`service|agent|worker|client|target|dest|destination|dst|to|receiver|observer|ip)(id|name|ip|addr|address)?|` +
-		`name|addr|address|status|state|result|event|type|up|ok|alive|success|lost|nó|servidor|máquina|origem|estado)$`)
-	hints = []string{
-		"time", "timestamp", "ts", "t", "datetime", "epoch", "arrival", "arrived", "received", "when", "at",
-		"hora", "horário", "horario", "tempo", "instante", "chegada",
-	}
-	// Parts of a date and time. Excel saves one that has a fraction as 05:00.3.
-	clockAlone = regexp.MustCompile(`(?i)^\d\d?(:\d\d){1,2}([.,]\d+)?( ?[ap]m)?$`)
-	dayAlone   = regexp.MustCompile(`^(\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4})$`)
+	timeWords = strings.Fields(`time timestamp ts t datetime epoch arrival arrived received receive recv rx when at
+		hora horário horario tempo instante chegada`)
+	// otherWords name a time, but not that of an arrival.
+	otherWords = strings.Fields("send sent tx start expected scheduled envio interval gap delta rtt latency delay")
 )
 
+func rateHeading(words []string) input.Fit {
+	holdsAny := func(list []string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
+	}
+	if holdsAny(timeWords) && !holdsAny(otherWords) {
+		return input.Likely
+	}
+	return input.Possible
+}
+
+// mostlyIncrease tells a column of times from one of measurements or of row numbers. It allows for some rows out of order.
+func mostlyIncrease(values []string) bool {
+	steps, rises, countsUp := len(values)-1, 0, len(values) > 2
+	for i := range steps {
+		before, ok1 := roughValue(values[i])
+		after, ok2 := roughValue(values[i+1])
+		if !ok1 || !ok2 || after > before {
+			rises++
+		}
+		countsUp = countsUp && values[i] == strconv.Itoa(int(before)) && after == before+1 && before <= float64(i+1)
+	}
+	return 3*rises >= 2*steps && !countsUp
+}
+
+// roughValue reads a number under whichever decimal mark fits it.
+func roughValue(text string) (float64, bool) {
+	number, _ := input.CutUnit(text)
+	plain, ok := input.DecimalPoint.Plain(number)
+	if !ok {
+		plain, _ = input.DecimalComma.Plain(number)
+	}
+	value, err := strconv.ParseFloat(plain, 64)
+	return value, err == nil
+}
+
+// partOfDate matches a time of day or a day by itself. Excel saves a time that has a fraction as 05:00.3.
+var partOfDate = regexp.MustCompile(`(?i)^(\d\d?(:\d\d){1,2}([.,]\d+)?( ?[ap]m)?|\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4})$`)
+
+// looksLikeDate takes in a part of a date, so that the refusal can name that cause.
+func looksLikeDate(text string) bool {
+	return isDate(text) || !strings.Contains(text, " ") && partOfDate.MatchString(text)
+}
+
 func (r *reader) readTable(file *input.Reader) error {
-	column, err := file.Column(input.ColumnQuery{
-		Name: r.options.Column, Decimal: r.options.Decimal, Where: r.options.Where,
-		Series: series, Hints: hints, Accepts: looksLikeTime, What: aTime, Limit: MaxHeartbeats,
-	})
+	column, err := file.Column(r.options.ColumnOptions, arrivalTimes)
 	if err != nil {
 		return err
 	}
-	// Row numbers would pass for flawless heartbeats, one a second.
-	if r.options.Column == "" && input.RowNumbers.MatchString(column.Heading) || column.Guessed && countsUp(column.Cells) {
-		return r.source.Errorf(0, "the only column of values seems to number the rows; name the column of times with --column")
+	if column.Unnamed && numbersRows(column.Cells) { // they would pass for flawless heartbeats, one a second
+		return r.Errorf(0, "the only column of values seems to number the rows; name the column of times with --column")
 	}
-	r.log = Log{Arrivals: make([]Arrival, 0, column.Cells.Len()), Heading: column.Heading, Skipped: column.Skipped()}
-	first, dated := parseDate(column.Cells.First().Text)
-	bare := false
-	if dated {
+	r.log = Log{Arrivals: make([]Arrival, 0, column.Cells.Len()), Skipped: column.Skipped()}
+	first, dated := parseDate(column.Cells.At(0).Text)
+	switch cell := column.Cells.At(0); {
+	case dated:
+		r.log.Reading = input.Reading{Position: column.Position, Heading: column.Heading, Basis: "as dates"}
 		err = r.readDates(column.Cells, first)
-	} else {
-		bare, err = r.readNumbers(column)
+	case partOfDate.MatchString(cell.Text):
+		err = r.Errorf(cell.Line, "%s is only a part of a date and time; %s", input.Quote(cell.Text), keepSeconds)
+	default:
+		err = r.readNumbers(column)
 	}
-	if err = cmp.Or(err, r.checkResolution()); err == nil && bare {
+	if err != nil {
+		return err
+	}
+	if err = r.checkResolution(); err == nil && r.log.Reading.Assumed {
 		err = r.checkSeconds()
 	}
 	return cmp.Or(err, r.checkFractions(dated && !first.zoned))
 }
 
-// looksLikeTime takes in a clock without its date, so that the refusal can name that cause.
-func looksLikeTime(text string) bool {
-	return isDate(text) || !strings.Contains(text, " ") && clockAlone.MatchString(text)
-}
-
-// countsUp reports whether the cells are 0, 1, 2... or 1, 2, 3...
-func countsUp(cells *input.Cells) bool {
-	next := 1
-	if cells.First().Text == "0" {
-		next = 0
+// numbersRows reports whether the cells are 0, 1, 2... or 1, 2, 3...
+func numbersRows(cells *input.Cells) bool {
+	start := 1
+	if cells.At(0).Text == "0" {
+		start = 0
 	}
-	for cell := range cells.All {
-		if cell.Text != strconv.Itoa(next) {
+	for i := range cells.Len() {
+		if cells.At(i).Text != strconv.Itoa(start+i) {
 			return false
 		}
-		next++
 	}
 	return cells.Len() > 2
 }
 
-// readNumbers reports whether any was bare: taken as seconds for want of a unit.
-func (r *reader) readNumbers(column input.Column) (bare bool, err error) {
+func (r *reader) readNumbers(column input.Column) (err error) {
 	if r.options.Dates != 0 || r.options.Zone != nil {
-		return false, r.source.Errorf(0, "the times are numbers, to which --dates and --time-zone do not apply")
+		return r.Errorf(0, "the times are numbers, to which --dates and --time-zone do not apply")
 	}
-	for cell := range column.Cells.All {
-		number, unit := input.CutUnit(cell.Text)
-		if unit = cmp.Or(unit, r.options.Unit); unit == 0 {
-			unit, bare = time.Second, true
+	if r.log.Reading, err = column.Reading(time.Second); err != nil {
+		return err
+	}
+	for at, err := range column.Durations(r.log.Reading.Unit) {
+		if err != nil && isDate(at.Text) {
+			err = r.Errorf(at.Line, "%s is a date, but the times above it are numbers", input.Quote(at.Text))
 		}
-		plain, ok := column.Decimal.Plain(number)
-		if !ok {
-			return false, r.notANumber(cell, column.Decimal)
+		if err == nil {
+			err = r.add(at.Cell, at.Value, "the file may hold intervals, or be out of order")
 		}
-		at, ok := input.Nanoseconds(plain, unit)
-		if !ok {
-			return false, r.source.Errorf(cell.Line, "%s is out of range for a time (292 years from zero); give its unit with --unit ms, us or ns", input.Quote(cell.Text))
-		}
-		if err := r.add(cell, at, "the file may hold intervals, or be out of order"); err != nil {
-			return false, err
+		if err != nil {
+			return err
 		}
 	}
-	return bare, nil
-}
-
-func (r *reader) notANumber(cell input.Cell, mark input.DecimalMark) error {
-	problem := "is not " + aTime
-	switch {
-	case input.IsNumber(cell.Text):
-		problem = "is not a time in a column whose decimal mark is " + strconv.Quote(string(rune(mark)))
-	case isDate(cell.Text):
-		problem = "is a date, but the times above it are numbers"
-	case clockAlone.MatchString(cell.Text), dayAlone.MatchString(cell.Text):
-		problem = "is only a part of a date and time; " + keepSeconds
-	}
-	return r.source.Errorf(cell.Line, "%s %s", input.Quote(cell.Text), problem)
+	return nil
 }

@@ -23,11 +23,8 @@ const (
 // File is a file of round trips, and what settles the things that it leaves open. All but Source may be zero.
 type File struct {
 	input.Source
-	Column  string
-	Where   []input.Condition
-	Unit    time.Duration // of bare numbers
-	Decimal input.DecimalMark
-	// Interval is the time between round trips that have no timestamp; 0 means 1s, as in ping.
+	input.ColumnOptions
+	// Interval is the time between round trips that have no timestamp.
 	Interval time.Duration
 }
 
@@ -37,8 +34,8 @@ type Sample struct {
 	RoundTrips []time.Duration // at least one, shortest first
 	// Sent and Lost count ping's requests. Other files do not show loss, and leave both 0.
 	Sent, Lost int
-	Bounded    int  // round trips given as time<1ms, and taken as half of that
-	AssumedMs  bool // nothing gave the unit of its numbers
+	Bounded    int // round trips given as time<1ms, and taken as half of that
+	Reading    input.Reading
 	Skipped    []input.Skipped
 	Timeline
 }
@@ -64,23 +61,21 @@ func Read(ctx context.Context, file File) (Sample, error) {
 	if sample.Quantile(1) == 0 {
 		return Sample{}, file.Errorf(0, "every round trip is 0; measure with a finer clock")
 	}
-	if median := sample.Quantile(0.5); sample.AssumedMs && (median < shortestLikely || median > longestLikely) {
-		return Sample{}, file.Errorf(0, "read as milliseconds, the median round trip is %v (outside %v to %v), so the unit is ambiguous; give --unit s, ms, us or ns",
-			median, shortestLikely, longestLikely)
+	if other := sample.otherUnit(); other != 0 {
+		median := sample.Quantile(0.5)
+		return Sample{}, file.Errorf(0, "the numbers have no unit, and their median could be %v or %v, so the unit is ambiguous; give --unit s, ms, us or ns",
+			median, time.Duration(float64(median)*float64(other)/float64(time.Millisecond)))
 	}
 	return sample, nil
 }
 
 func (f File) readPing(stream *input.Reader) (Sample, error) {
-	if f.Column != "" || len(f.Where) > 0 || f.Unit != 0 && f.Unit != time.Millisecond {
-		return Sample{}, f.Errorf(0, "this is the output of ping, to which --column, --where and --unit do not apply")
+	if f.ForTable(time.Millisecond) {
+		return Sample{}, f.Errorf(0, "this is the output of ping, to which --column, --where, --separator and --unit do not apply")
 	}
 	log, err := ping.Read(stream)
-	switch {
-	case err != nil:
+	if err != nil {
 		return Sample{}, err
-	case len(log.Replies) == 0:
-		return Sample{}, f.Errorf(0, "this output of ping has no replies, so no round trips; record one from a host that answers")
 	}
 	sample := Sample{Sent: log.Sent, Lost: log.Lost(), RoundTrips: make([]time.Duration, 0, len(log.Replies))}
 	for _, reply := range log.Replies {
@@ -97,7 +92,9 @@ func (f File) readPing(stream *input.Reader) (Sample, error) {
 	if len(sample.RoundTrips) == 0 {
 		return Sample{}, f.Errorf(log.Replies[0].Line, "no reply has a time; ping leaves it out for packets under 16 bytes")
 	}
-	sample.Timeline = f.timelineOf(log, sortedMedian(sample.RoundTrips))
+	if sample.Timeline, err = f.timelineOf(log, sortedMedian(sample.RoundTrips)); err != nil {
+		return Sample{}, f.Errorf(0, "%w", err)
+	}
 	sample.Skipped = append(log.Skipped(), input.Skipped{Kind: "untimed reply", Count: len(log.Replies) - len(sample.RoundTrips)})
 	return sample, nil
 }

@@ -21,16 +21,16 @@ func read(t *testing.T, text string, file latency.File) (latency.Sample, error) 
 const lossy = "Reply from h: bytes=32 time=12ms TTL=1\nRequest timed out.\nRequest timed out.\nRequest timed out.\n" +
 	"Reply from h: bytes=32 time<1ms TTL=1\nRequest timed out.\nRequest timed out.\nRequest timed out.\n"
 
-var sameTrips = map[string]latency.File{
-	"12\n0.5\n":                                  {},
-	"\ufeff# typed\r\n12\r\n\r\n0,5\r\n":         {},
+var sameTrips = map[string]input.ColumnOptions{
+	"12\n0.5\n":                                  {Unit: time.Millisecond},
+	"\ufeff# typed\r\n12\r\n\r\n0,5\r\n":         {Unit: time.Millisecond},
 	"12 ms\n500us\n":                             {},
 	"rtt\n12,0 ms\n0,5 ms\n":                     {},
 	"0.012\n5e-4\n":                              {Unit: time.Second},
 	"seq,rtt_us\n1,12000\n2,500\n":               {},
 	"Link A\nn;Latency (s)\n1;0,012\n2;0,0005\n": {},
-	"a,b\n7,12\n8,0.5\n":                         {Column: "b"},
-	"host,rtt\nx,12\ny,80\nx,0.5\n":              {Where: []input.Condition{condition("host=x")}},
+	"a,b_ms\n7,12\n8,0.5\n":                      {Column: "b_ms"},
+	"host,rtt (ms)\nx,12\ny,80\nx,0.5\n":         {Where: []input.Condition{condition("host=x")}},
 	lossy:                                        {},
 }
 
@@ -43,8 +43,8 @@ func condition(text string) input.Condition {
 }
 
 func TestEveryFormGivesTheSameRoundTrips(t *testing.T) {
-	for text, file := range sameTrips {
-		sample, err := read(t, text, file)
+	for text, options := range sameTrips {
+		sample, err := read(t, text, latency.File{ColumnOptions: options})
 		if err != nil || !slices.Equal(sample.RoundTrips, []time.Duration{500 * time.Microsecond, 12 * time.Millisecond}) {
 			t.Errorf("%q: got %v, %v", text, sample.RoundTrips, err)
 		}

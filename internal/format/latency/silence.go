@@ -24,18 +24,28 @@ type Silence struct {
 	Line   int // of the reply that ends it or, at the end of the file, of the last one
 }
 
+// Pace says where the time between requests came from.
+type Pace int
+
+// The sources of the time between requests.
+const (
+	UnknownPace Pace = iota // nothing gave it, and a second stands in
+	DefaultPace             // ping's own default
+	GivenPace               // File.Interval
+	SummaryPace             // the duration in ping's summary
+	StampedPace             // ping's timestamps
+)
+
 // Timeline is what the order of a file's round trips shows.
 type Timeline struct {
 	Interval time.Duration // between requests
-	Stamped  bool          // Interval was measured from timestamps
-	Days     float64       // how long the measuring took
-	Silences []Silence     // shortest first
+	Pace     Pace
+	Days     float64   // how long the measuring took
+	Silences []Silence // shortest first
 	// OutageLost is how many of the lost requests fell in outages.
 	OutageLost   int
 	WindowsWaits int // timed-out requests, each taken to have held ping up for ping.WindowsWait
 }
-
-func (f File) interval() time.Duration { return cmp.Or(f.Interval, time.Second) }
 
 func days(requests int, interval time.Duration) float64 {
 	return float64(requests) * interval.Hours() / 24
@@ -43,7 +53,10 @@ func days(requests int, interval time.Duration) float64 {
 
 // rowsTimeline finds the stalls of a table, whose rows are taken to be one interval apart. It sorts trips.
 func (f File) rowsTimeline(trips []time.Duration, cells *input.Cells) Timeline {
-	t := Timeline{Interval: f.interval(), Days: days(len(trips), f.interval())}
+	t := Timeline{Interval: cmp.Or(f.Interval, time.Second)}
+	if t.Days = days(len(trips), t.Interval); f.Interval > 0 {
+		t.Pace = GivenPace
+	}
 	inOrder := slices.Clone(trips)
 	usual := sortedMedian(trips)
 	for cell := range cells.All {
@@ -62,12 +75,13 @@ func sortedMedian(trips []time.Duration) time.Duration {
 }
 
 // timelineOf finds the outages and stalls of ping's output. usual is the median round trip.
-func (f File) timelineOf(log ping.Log, usual time.Duration) Timeline {
+func (f File) timelineOf(log ping.Log, usual time.Duration) (Timeline, error) {
 	replies := log.Replies
 	slices.SortStableFunc(replies, func(a, b ping.Reply) int { return cmp.Compare(a.Request, b.Request) })
-	t := Timeline{Interval: f.interval(), WindowsWaits: log.TimedOut}
-	if measured := stampedInterval(replies); measured > 0 {
-		t.Interval, t.Stamped = measured, true
+	t := Timeline{WindowsWaits: log.TimedOut}
+	var err error
+	if t.Interval, t.Pace, err = f.paceOf(log); err != nil {
+		return Timeline{}, err
 	}
 	t.Days = days(log.Sent, t.Interval) + days(log.TimedOut, ping.WindowsWait)
 
@@ -94,7 +108,23 @@ func (f File) timelineOf(log ping.Log, usual time.Duration) Timeline {
 		}
 		last = reply
 	}
-	return t
+	return t, nil
+}
+
+// paceOf finds the time between ping's requests. Its replies are in the order of their requests.
+func (f File) paceOf(log ping.Log) (time.Duration, Pace, error) {
+	if measured := stampedInterval(log.Replies); measured > 0 {
+		return measured, StampedPace, nil
+	}
+	switch interval, err := log.IntervalGiven(f.Interval); {
+	case f.Interval > 0, err != nil:
+		return interval, GivenPace, err
+	case interval > 0:
+		return interval, SummaryPace, nil
+	case log.BadStamp.Line != 0: // the file has times, which may show another pace than the default
+		return time.Second, UnknownPace, nil
+	}
+	return time.Second, DefaultPace, nil
 }
 
 // maxSilence keeps a damaged sequence number or timestamp from overflowing.

@@ -15,16 +15,27 @@ import (
 type line []byte
 
 var (
-	opening = regexp.MustCompile(`^ping6? ?\S*.*(\d+\(\d+\) bytes|\d+ data bytes|\d+ bytes of data)|^ping6\(\d+=|^disparando .* \d+ bytes`)
+	opening = regexp.MustCompile(`^ping6? ?\S*.*(\d+\(\d+\) |\d+ data bytes|\d+ bytes of data)|^ping6\(\d+=|^disparando .* \d+ bytes`)
 	// On Windows an error from a router opens like a reply.
-	windowsFailure = regexp.MustCompile(`request timed out|esgotado o tempo|(reply from|resposta de) \S+: |general failure|falha geral|` +
+	windowsFailure = regexp.MustCompile(`request timed out|esgotado o tempo|(reply from|resposta de) \S+: [^=<]*[a-z]\.$|general failure|falha geral|` +
 		`transmit failed|falha na transmiss|^destination \w+ unreachable|^\w+ de destino inacess`)
+	// knownReply opens a reply on Windows in a language whose failures are known too.
+	knownReply = regexp.MustCompile(`reply from|resposta de`)
 	// These name no request: its loss shows in the sequence numbers.
-	unixFailure = regexp.MustCompile(`^ping6?: (sendmsg|sendto)|\d+ bytes from .*: \D`)
-	totals      = regexp.MustCompile(`^(\d+) (?:packets transmitted|pacotes transmitidos), (\d+) |: \S+ = (\d+), \S+ = (\d+), \S+ = \d+`)
+	unixFailure = regexp.MustCompile(`^ping6?: (sendmsg|sendto)|\d+ bytes from .*: [^=]{12}[^=]*$`)
+	// totals captures the requests, the replies and on Linux the milliseconds of a summary, in any language.
+	totals = regexp.MustCompile(`^(\d+) [^\d,]+, (\d+) [^%]*%(?:.*\s(\d+) ?[^\d\s]+$)?|: ?[^=,]+ = (\d+), [^=,]+ = (\d+), [^=,]+ = \d+`)
 	// trimmings are the rest of a summary, and the header that macOS prints under an error.
 	trimmings = regexp.MustCompile(`^(---|rtt |round-trip |pipe \d|ping statistics|estat\S+ do ping|approximate round|aproximar um|` +
 		`control-c|vr hl tos|4 +5 +[0-9a-f]{2} |\(?\d+% de|(de )?perda\))|ms, \S+ = \d+ ?ms`)
+	// partOfReply matches what only a reply holds.
+	partOfReply = regexp.MustCompile(`\b(ttl|hlim|time|bytes)[=<]|icmp_|^(\[[\d.]*\]? ?)?\d+ bytes\b`)
+	// untimedReply matches a reply to a packet of under 16 bytes, which has no room for the time.
+	untimedReply = regexp.MustCompile(`(^|\s)(1?\d|2[0-3]) bytes .*(ttl|hlim)=\d+$`)
+	// plainEnding matches the remarks after a round trip that leave a reply as it is.
+	plainEnding = regexp.MustCompile(`ms\s*(\((same route|truncated)\)|[^(]*)$`)
+	// foreignStamp matches a time that another program has put before a line.
+	foreignStamp = regexp.MustCompile(`^(\d{10}[\d.]*|[^=]{0,30}?\b\d\d?:\d\d:\d\d[\d.,]*)\W`)
 )
 
 // appendFolded keeps every byte in its place, which bytes.ToLower does not do for other code pages.

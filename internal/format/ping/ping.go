@@ -4,6 +4,9 @@ package ping
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
 	"regexp"
 	"time"
 
@@ -45,9 +48,26 @@ type Log struct {
 	Duplicates int // further answers to the same request
 	Failures   int // timed out, unreachable, a bad checksum and the like
 	Unknown    int // neither these nor ping's opening and summary
-	// BadStamp is the first text in brackets before a reply that is no timestamp, if there is any.
+	// BadStamp is the first text before a reply that is meant as its time but is none of ping's timestamps, if there is any.
 	BadStamp input.Cell
+	// Interval is the time between requests that the first summary shows, or 0.
+	Interval   time.Duration
+	mixedPaces bool // another shows a different one
 }
+
+// IntervalGiven settles the time between requests from --interval and the summaries. It is 0 if neither gives it.
+func (l Log) IntervalGiven(flag time.Duration) (time.Duration, error) {
+	switch {
+	case l.mixedPaces:
+		return 0, errors.New("the file joins runs of ping at different intervals, and has no timestamps; give one run, or record with ping -D")
+	case flag > 0 && l.Interval > 0 && !similar(flag, l.Interval):
+		return 0, fmt.Errorf("--interval is %v, but ping's summary shows requests %v apart; leave the flag out", flag, l.Interval)
+	}
+	return cmp.Or(flag, l.Interval), nil
+}
+
+// similar allows for the time that ping takes beyond its interval.
+func similar(a, b time.Duration) bool { return (a - b).Abs() <= max(a, b)/4 }
 
 // Lost is the number of requests that got no sound answer.
 func (l Log) Lost() int { return l.Sent - len(l.Replies) }
@@ -74,148 +94,30 @@ func Recognize(file *input.Reader) bool {
 	return signature.Match(head[:min(len(head), headBytes)])
 }
 
-// Read sorts the lines of a file, whose replies must all come from one host.
+// Read sorts the lines of a file, which must hold a reply, and replies from one host only.
+// A line that could be a request but is not understood is an error.
 func Read(file *input.Reader) (Log, error) {
-	var p parser
+	p := parser{Source: file.Source}
 	for line, err := range file.Lines(input.MaxLineMiB) {
-		if err != nil {
-			return Log{}, err
-		}
-		p.number = line.Number
 		if len(p.log.Replies) == cap(p.log.Replies) {
 			p.log.Replies = input.Resized(p.log.Replies, min(file.Room(len(p.log.Replies)), maxReplies+1))
 		}
 		file.Found()
-		// A terminal echoes Ctrl-C at the start of whatever line comes next.
-		p.add(bytes.TrimPrefix(bytes.TrimSpace(line.Bytes), []byte("^C")))
-		if len(p.log.Replies) > maxReplies {
-			return Log{}, file.Errorf(0, "the file holds more than the limit of %d replies", maxReplies)
+		if p.number = line.Number; err == nil {
+			// A terminal echoes Ctrl-C at the start of whatever line comes next.
+			err = p.add(bytes.TrimPrefix(bytes.TrimSpace(line.Bytes), []byte("^C")))
 		}
-		if p.from != p.firstFrom {
-			return Log{}, file.Errorf(line.Number, "this reply is from %s but the first is from %s; keep one host's lines, with grep for instance",
-				input.Quote(p.from), input.Quote(p.firstFrom))
+		if err != nil {
+			return Log{}, err
 		}
 	}
-	p.endRun()
-	return p.log, nil
-}
-
-type parser struct {
-	log             Log
-	run             run
-	number          int           // of the line
-	folded          []byte        // the line in lower case
-	firstFrom, from string        // the addresses that sent the first reply and the latest
-	clock           time.Duration // the latest time of day, since the first midnight
-}
-
-func (p *parser) add(original []byte) {
-	p.folded = appendFolded(p.folded[:0], original)
-	l := line(p.folded)
-	if len(l) == 0 || l[0] == '#' {
-		return
+	switch err := p.endRun(); {
+	case err != nil:
+		return Log{}, err
+	case len(p.log.Replies) > 0:
+		return p.log, nil
+	case p.received > 0:
+		return Log{}, p.Errorf(0, "ping's summary counts %d replies, but the file has none of their lines; record without -q (or -f)", p.received)
 	}
-	sequence, numbered := l.sequence()
-	reply := Reply{Line: p.number}
-	reply.RoundTrip, reply.Bounded, reply.Timed = l.roundTrip()
-	switch {
-	case l.has("(dup!)"):
-		p.log.Duplicates++
-	case numbered && (reply.Timed || l.has("ttl=") || l.has("hlim=")) && !l.has("(bad checksum"):
-		p.addReply(reply, original, p.answer(sequence))
-	case numbered:
-		p.log.Failures++
-		p.run.see(p.run.place(sequence))
-	case reply.Timed && l.has(": "): // Windows numbers nothing, and writes a line for each request
-		p.addReply(reply, original, p.run.next())
-	default:
-		p.addOther(l)
-	}
-}
-
-func (p *parser) addOther(l line) {
-	switch {
-	case windowsFailure.Match(l):
-		p.log.Failures++
-		p.run.next()
-		if l.has("timed out") || l.has("esgotado") {
-			p.log.TimedOut++
-		}
-	case unixFailure.Match(l):
-		p.log.Failures++
-	case opening.Match(l):
-		p.endRun()
-		p.run.opened = true
-		p.log.Runs++
-	case !p.run.readTotals(l) && !trimmings.Match(l):
-		p.log.Unknown++
-	}
-}
-
-// answer finds the request that a reply's sequence number means.
-func (p *parser) answer(sequence int) int {
-	request := p.run.place(sequence)
-	if p.run.restartsAt(sequence, request) {
-		p.endRun()
-		p.log.Runs = max(p.log.Runs, 1) + 1
-		request = sequence
-	}
-	p.run.see(request)
-	return request
-}
-
-func (p *parser) addReply(reply Reply, original []byte, request int) {
-	if sender := senderOf(original, p.folded); string(sender) != p.from {
-		p.from = string(sender)
-	}
-	if len(p.log.Replies) == 0 {
-		p.firstFrom = p.from
-	}
-	reply.Stamp, reply.Stamped = p.stampOf(original)
-	reply.Request, reply.TimedOut = request, p.log.TimedOut
-	p.run.markAnswered(request)
-	p.log.Replies = append(p.log.Replies, reply)
-}
-
-// endRun renumbers the run's requests to follow those of the runs before it.
-func (p *parser) endRun() {
-	first, sent := p.run.span()
-	for i := len(p.log.Replies) - p.run.replies; i < len(p.log.Replies); i++ {
-		p.log.Replies[i].Request += p.log.Sent - first
-	}
-	p.log.Sent += sent
-	p.run = run{}
-}
-
-func (p *parser) stampOf(original []byte) (stamp time.Duration, ok bool) {
-	rest, opened := bytes.CutPrefix(original, []byte("["))
-	text, _, closed := bytes.Cut(rest, []byte("]"))
-	if !opened || !closed {
-		return p.timeOfDay(original)
-	}
-	plain, ok := input.DecimalPoint.Plain(string(text))
-	if ok {
-		stamp, ok = input.Nanoseconds(plain, time.Second)
-	}
-	if !ok && p.log.BadStamp.Line == 0 {
-		p.log.BadStamp = input.Cell{Line: p.number, Text: string(text)}
-	}
-	return stamp, ok
-}
-
-func (p *parser) timeOfDay(original []byte) (time.Duration, bool) {
-	const layout, day = "15:04:05.000000", 24 * time.Hour
-	if len(original) < len(layout) || original[2] != ':' {
-		return 0, false
-	}
-	at, err := time.Parse(layout, string(original[:len(layout)]))
-	if err != nil {
-		return 0, false
-	}
-	clock := p.clock.Truncate(day) + at.Sub(at.Truncate(day))
-	if clock < p.clock-day/2 {
-		clock += day
-	}
-	p.clock = clock
-	return clock, true
+	return Log{}, p.Errorf(0, "this output of ping has no replies; record a host that answers")
 }

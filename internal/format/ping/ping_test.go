@@ -50,7 +50,7 @@ func TestOnlyFirstSoundAnswersAreReplies(t *testing.T) {
 			{Line: 8, Stamp: 105 * time.Second, Stamped: true, Request: 5, RoundTrip: 50 * time.Microsecond, Timed: true},
 			{Line: 9, Request: 6},
 		},
-		Sent: 8, Runs: 1, Duplicates: 1, Failures: 3, Unknown: 1,
+		Sent: 8, Runs: 1, Duplicates: 1, Failures: 3, Unknown: 1, Interval: 860 * time.Millisecond,
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)

@@ -1,6 +1,12 @@
 package ping
 
-import "strconv"
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"example.com/dsx/internal/input"
+)
 
 const (
 	sequences = 1 << 16 // a sequence number has 16 bits, and wraps
@@ -16,8 +22,17 @@ type run struct {
 	replies         int
 	// answered holds recent requests that have a reply, each plus 1 and at its number modulo lateness.
 	answered []int
-	// What its summary says.
+	numbered bool // its lines have sequence numbers, as they do outside Windows
+	// unknown is the first line that was not recognised, and stands where a request could.
+	unknown input.Cell
+	summary
+}
+
+// summary is what ping says at the end of a run. Its line is 0 if the log lacks it.
+type summary struct {
+	line                  int
 	transmitted, received int
+	duration              time.Duration // only Linux gives it
 }
 
 // place returns the request that a sequence number most likely means.
@@ -64,16 +79,50 @@ func (r *run) markAnswered(request int) {
 }
 
 // readTotals reports whether l is the summary's count of requests and replies.
-func (r *run) readTotals(l line) bool {
+func (r *run) readTotals(l line, number int) bool {
 	match := totals.FindSubmatch(l)
 	if match == nil {
 		return false
 	}
 	// One of each pair of groups is empty.
-	transmitted, err1 := strconv.ParseInt(string(match[1])+string(match[3]), 10, 32)
-	received, err2 := strconv.ParseInt(string(match[2])+string(match[4]), 10, 32)
-	r.transmitted, r.received = int(transmitted), int(received)
-	return err1 == nil && err2 == nil
+	transmitted, err1 := strconv.ParseInt(string(match[1])+string(match[4]), 10, 32)
+	received, err2 := strconv.ParseInt(string(match[2])+string(match[5]), 10, 32)
+	milliseconds, _ := strconv.ParseInt(string(match[3]), 10, 40)
+	if err1 != nil || err2 != nil {
+		return false
+	}
+	r.summary = summary{number, int(transmitted), int(received), time.Duration(milliseconds) * time.Millisecond}
+	return true
+}
+
+// interval is the time between requests that the summary shows, or 0. Its duration runs from the first request
+// to about the last, so only two digits are kept.
+func (s summary) interval() time.Duration {
+	if s.transmitted < 2 {
+		return 0
+	}
+	interval, lastDigit := s.duration/time.Duration(s.transmitted-1), time.Duration(1)
+	for interval >= 100*lastDigit {
+		lastDigit *= 10
+	}
+	return interval.Round(lastDigit)
+}
+
+// doubt returns the line, if there is one, that keeps the run from being read in full, and why.
+func (r *run) doubt() (line int, reason error) {
+	counted, answered := r.highest-r.lowest+1, r.replies
+	switch {
+	case !r.seen:
+	case !r.numbered && r.unknown.Line != 0 && r.transmitted != counted:
+		return r.unknown.Line, fmt.Errorf("%s may be a failed request, since Windows does not number them, and dsx knows their wording only in English and Portuguese; "+
+			`write "Request timed out." for each timeout, and start other text with #`, input.Quote(r.unknown.Text))
+	case r.summary.line == 0:
+	case r.numbered && counted-answered > r.transmitted-r.received && r.received > answered,
+		!r.numbered && r.received == answered && r.transmitted > counted+1:
+		return r.summary.line, fmt.Errorf("the summary has %d requests and %d replies, so lines are missing above it, and the losses cannot be placed; give the whole output",
+			r.transmitted, r.received)
+	}
+	return 0, nil
 }
 
 // span returns the run's first request and how many it sent. Only the summary shows the requests lost

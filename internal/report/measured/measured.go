@@ -1,10 +1,11 @@
-// Package measured tells the reader of a report what was found in a file of round trips.
+// Package measured tells the reader of a report what was found in a file of round trips or of heartbeats.
 package measured
 
 import (
 	"fmt"
 
 	"example.com/dsx/internal/format/latency"
+	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
 )
 
@@ -21,19 +22,31 @@ func Describe(out *report.Report, sample latency.Sample) {
 		text += fmt.Sprintf(" Of %s, %s got no reply (%s).", report.Plural(sample.Sent, "request"), report.Count(sample.Lost), report.Percent(sample.Loss()))
 	}
 	out.Summarize("round_trip_loss_rate", loss)
-	if sample.AssumedMs {
-		text += " Its numbers are taken as milliseconds; --unit says otherwise."
-	}
 	if sample.Bounded > 0 {
 		text += fmt.Sprintf(" For %s ping gave only a bound, such as time<1ms; half of it is used.", report.Plural(sample.Bounded, "reply"))
 	}
 	out.Add(report.Note(text))
+	DescribeReading(out, sample.Name, sample.Reading, sample.Skipped)
+}
+
+// DescribeReading says which column of a file was read, in which unit, and what was passed over.
+func DescribeReading(out *report.Report, file string, reading input.Reading, skipped []input.Skipped) {
+	column, unit := report.Null(), report.Null()
+	if reading.Position > 0 {
+		column = report.Text(reading.Column())
+		out.Add(report.Reading(fmt.Sprintf("Read %s: %s.", file, reading)))
+	}
+	if reading.Unit != 0 {
+		unit = report.Text(input.UnitName(reading.Unit))
+	}
+	out.Summarize("input_column", column)
+	out.Summarize("input_unit", unit)
 
 	var kinds []string
-	for _, skipped := range sample.Skipped {
-		kinds = append(kinds, report.Plural(skipped.Count, skipped.Kind))
+	for _, lines := range skipped {
+		kinds = append(kinds, report.Plural(lines.Count, lines.Kind))
 	}
 	if len(kinds) > 0 {
-		out.Warnf("Passed over in %s: %s.", sample.Name, report.And(kinds))
+		out.Warnf("Passed over %s in %s.", report.And(kinds), file)
 	}
 }

@@ -45,14 +45,16 @@ func TestAClockThatLosesStepIsToldFromAnOutage(t *testing.T) {
 	for _, c := range []struct{ rows, zone, want string }{
 		{"2026-03-08 01:59:59.5|2026-03-08 03:00:00.5", "UTC", "{1h0m1s 2}"},
 		{"3/8/2026 1:59:59.5 AM|3/8/2026 3:00:00.5 AM", "", "daylight saving"},
-		{"2026-03-08 13:59:59.5|2026-03-08 15:00:00.5", "", "{1h0m1s 2}"},
+		{"2026-03-08 13:59:59.5|2026-03-08 15:00:00.5", "", "--time-zone"},
+		{"2026-03-08 13:59:59.5|2026-03-08 14:59:58.5", "", "{59m59s 2}"},
 		{"2026-03-07 12:00:00.5|2026-03-08 12:00:00.5", "America/New_York", "{23h0m0s 2}"},
 		{"2026-03-08 02:30:00.5", "America/New_York", "hour that clocks skipped"},
 		{"2026-11-01 01:59:59.5|2026-11-01 02:00:00.5", "America/New_York", "hour that came twice"},
 		{"2026-03-08 01:00:00.5Z", "UTC", "--time-zone does not apply"},
-		{"1/12/26,11:59:58.5,PM|1/12/26,11:59:59.5,PM|1/13/26,12:00:00.5,AM", "", `f:3: "1/13/26 12:00:00.5" seems to be on a 12-hour clock`},
-		{"1/12/26 12:59:58.5|1/12/26 12:59:59.5|1/12/26 1:00:00.5", "", "12-hour clock"},
-		{"1/12/26 11:59:58.5|1/12/26 11:59:59.5|1/13/26 12:30:00.5", "", "{24h30m2s 3}"},
+		{"1/12/26,11:59:58.5,PM|1/12/26,11:59:59.5,PM|1/13/26,12:00:00.5,AM", "", "{2s 3}"},
+		{"1/12/26 11:59:58.5|1/12/26 11:59:59.5|1/13/26 12:00:00.5", "UTC", `f:3: "1/13/26 12:00:00.5" seems to be midnight on a 12-hour clock`},
+		{"1/12/26 12:59:58.5|1/12/26 12:59:59.5|1/12/26 1:00:00.5", "", "is earlier than"},
+		{"1/12/26 11:59:58.5|1/12/26 11:59:59.5|1/13/26 13:30:00.5", "UTC", "{25h30m2s 3}"},
 		{apple("01:59:58", 0) + apple("01:59:59", 1) + apple("03:00:00", 2), "", "f:3: an hour is missing"},
 		{apple("01:59:58", 0) + apple("01:59:59", 1) + apple("03:00:00", 3602), "", "{1h0m2s 3}"},
 	} {
@@ -88,7 +90,7 @@ func TestWholeSecondsAreRefusedWhereTheyLookRounded(t *testing.T) {
 			text += "\n" + c.spell(at)
 		}
 		_, err := Read(t.Context(), input.String("f", text), Options{})
-		_, errIfExact := Read(t.Context(), input.String("f", text), Options{Unit: time.Second})
+		_, errIfExact := Read(t.Context(), input.String("f", text), Options{ColumnOptions: input.ColumnOptions{Unit: time.Second}})
 		if (err != nil) != c.refused || c.refused && !strings.Contains(err.Error(), "no fractions") || errIfExact != nil {
 			t.Errorf("%q: got %v, and with a unit %v", text, err, errIfExact)
 		}
