@@ -18,6 +18,7 @@ const (
 	noOp            = "no-op"
 	emptyHeartbeats = "empty-heartbeats"
 	preVote         = "prevote"
+	preVoteLease    = "prevote-lease"
 	checkQuorum     = "check-quorum"
 )
 
@@ -55,6 +56,7 @@ func (p protocol) Spec() cluster.Spec {
 			{Name: noOp, Default: 1, Max: 1, Switch: true, Choices: []int{0, 1}},
 			{Name: emptyHeartbeats, Max: 1, Switch: true, Choices: []int{0, 1}},
 			{Name: preVote, Max: 1, Switch: true, Choices: []int{0, 0, 0, 1}},
+			{Name: preVoteLease, Default: 1, Max: 1, Switch: true},
 			{Name: checkQuorum, Max: 1, Switch: true, Choices: []int{0, 0, 0, 1}},
 		},
 		Properties: []string{
@@ -80,7 +82,8 @@ func (p protocol) Build(setup cluster.Setup) (cluster.System[raft.Message], erro
 func (p protocol) build(setup cluster.Setup) (*system, error) {
 	config := raft.Config{
 		ElectionTimeout: sim.Uniform{Min: p.timeout, Max: 2 * p.timeout}, Heartbeat: p.heartbeat, Rules: &p.rules,
-		Batch: setup.Settings[batch], SkipNoOp: !setup.On(noOp), EmptyHeartbeats: setup.On(emptyHeartbeats), PreVote: setup.On(preVote),
+		Batch: setup.Settings[batch], SkipNoOp: !setup.On(noOp), EmptyHeartbeats: setup.On(emptyHeartbeats),
+		PreVote: setup.On(preVote), SkipPreVoteLease: !setup.On(preVoteLease),
 	}
 	if setup.On(checkQuorum) {
 		config.CheckQuorum = p.timeout
@@ -89,7 +92,7 @@ func (p protocol) build(setup cluster.Setup) (*system, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &system{timeout: p.timeout, servers: make([]server, setup.Nodes)}
+	s := &system{timeout: p.timeout, servers: make([]server, setup.Nodes), preVoteLease: setup.On(preVoteLease)}
 	s.safety.Name = name
 	for i, node := range nodes {
 		s.servers[i] = server{Node: node, clients: &s.clients}

@@ -67,7 +67,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	if cfg.Wanted() {
 		lab := cluster.Lab[raft.Message]{
 			Title: "Raft", Protocol: newProtocol(bug.Patch, usualTimeout), Flaw: bug.Flaw, Fixed: cfg.fixed(),
-			Labels: labels, Simplify: renumber,
+			Labels: labels, Simplify: renumber, Migrate: keepSavedPreVote,
 		}
 		result.Outcome, err = lab.Run(ctx, cfg.Options)
 		return result, err

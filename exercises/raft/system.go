@@ -46,6 +46,8 @@ type system struct {
 	elections int
 	timeout   time.Duration
 	calm      calm
+	// preVoteLease says that a node with a current leader refuses pre-votes.
+	preVoteLease bool
 }
 
 // calm is what has happened since progress became due.

@@ -62,12 +62,14 @@ type teller struct {
 	before, after view
 	log           []raft.Entry
 	majority      int
+	keepsLeader   bool // it refuses pre-votes, whatever the candidate's log
 	clauses       []string
 }
 
 func (s *system) Tell(e *event, _ diagram.State) string {
 	node := &s.servers[e.Node]
 	t := teller{event: e, before: s.before, after: node.seen, log: node.State().Log, majority: raft.Majority(len(s.servers))}
+	t.keepsLeader = s.preVoteLease && node.HasCurrentLeader()
 	switch e.Kind {
 	case sim.Timeout:
 		t.timeout()
@@ -83,7 +85,29 @@ func (s *system) Tell(e *event, _ diagram.State) string {
 	if len(t.clauses) == 0 {
 		return ""
 	}
-	return name(e.Node) + " " + report.And(t.clauses) + "."
+	text := name(e.Node) + " " + report.And(t.clauses) + "."
+	if e.Kind == sim.Timeout && e.Timer == raft.ElectionTimer && t.after.Role == raft.PreCandidate {
+		text += s.tellLeases()
+	}
+	return text
+}
+
+// tellLeases names the followers that would refuse a pre-vote now. In a scenario
+// a lease lasts until a step ends it, and "deliver all" does not tell each refusal.
+func (s *system) tellLeases() string {
+	var holders []string
+	for id := range sim.NodeID(len(s.servers)) {
+		if s.world.Up(id) && !s.leads(id) && s.servers[id].HasCurrentLeader() {
+			holders = append(holders, name(id))
+		}
+	}
+	switch len(holders) {
+	case 0:
+		return ""
+	case 1:
+		return " " + holders[0] + " will not until its lease timer runs out."
+	}
+	return " " + report.And(holders) + " will not until their lease timers run out."
 }
 
 func (t *teller) say(format string, args ...any) {
@@ -175,6 +199,10 @@ func (t *teller) voteRequest(m *raft.Message, from string) {
 		t.say("votes for %s in term %d", from, m.Term)
 	case m.Term < t.after.Term || m.Kind == raft.PreVoteRequest && m.Term == t.after.Term:
 		t.say("refuses %s, being in term %d already", from, t.after.Term)
+	case m.Kind == raft.PreVoteRequest && t.keepsLeader && t.after.Role == raft.Leader:
+		t.say("refuses %s, being the leader itself", from)
+	case m.Kind == raft.PreVoteRequest && t.keepsLeader:
+		t.say("refuses %s, having heard from its leader %s lately", from, name(t.after.Leader))
 	case m.Term == t.after.Term && t.after.VotedFor != sim.Nobody:
 		t.say("refuses %s, having voted for %s in term %d", from, name(t.after.VotedFor), m.Term)
 	default:

@@ -56,6 +56,8 @@ type Lab[M any] struct {
 	// Simplify, if set, rewrites the requests of a shrunk run to be easier to read.
 	// It must not change what the run does.
 	Simplify func(requests []*M)
+	// Migrate, if set, rewrites a scenario that an earlier release saved, so that it replays as it did then.
+	Migrate func(*scenario.Scenario)
 	// Fixed is what the user chose, in place of what a search would draw or a
 	// scenario says: the Nodes unless 0, and the Settings that it has.
 	Fixed Setup
@@ -70,6 +72,9 @@ func (l Lab[M]) Run(ctx context.Context, o Options) (*Outcome, error) {
 	s, err := scenario.Read(ctx, o.Scenario)
 	if err != nil {
 		return nil, err
+	}
+	if l.Migrate != nil {
+		l.Migrate(&s)
 	}
 	outcome.Story, err = l.Play(ctx, s, o)
 	return outcome, err

@@ -15,7 +15,7 @@ const (
 	ElectionTimer  sim.Timer = iota // on every node but a leader
 	HeartbeatTimer                  // on leaders
 	QuorumTimer                     // on leaders, under CheckQuorum
-	LeaseTimer                      // on followers, under CheckQuorum
+	LeaseTimer                      // on followers, under PreVote or CheckQuorum
 )
 
 // Config is the settings of a node.
@@ -24,6 +24,9 @@ type Config struct {
 	// It is drawn afresh for each wait: a wider spread splits fewer votes, and a
 	// longer wait replaces a dead leader later.
 	ElectionTimeout sim.Distribution
+	// MinElectionTimeout is the least that ElectionTimeout draws, which PreVote
+	// needs. Zero means the Min of a sim.Uniform or a sim.Exponential.
+	MinElectionTimeout time.Duration
 	// FirstTimeout, if positive, replaces the draw when the node starts, to stage an election.
 	FirstTimeout time.Duration
 	// Heartbeat is how often an idle leader asserts itself. Keep it well under the
@@ -40,7 +43,12 @@ type Config struct {
 	SkipNoOp bool
 	// PreVote makes a node ask whether it could win before it raises its term,
 	// so that one that was cut off does not depose the leader on its return.
+	// A leader refuses, and so does a follower that holds a lease: one that has
+	// heard from its leader within MinElectionTimeout.
 	PreVote bool
+	// SkipPreVoteLease drops those two refusals, as etcd does without CheckQuorum.
+	// A returning node whose log is up to date can then depose a healthy leader.
+	SkipPreVoteLease bool
 	// CheckQuorum, if positive, makes a leader resign after a period of this
 	// length without word from a majority. In return, a leader, and a follower that
 	// has heard from it within this time, ignore candidates. As in etcd, that
@@ -62,6 +70,8 @@ func (c *Config) validate() error {
 		return fmt.Errorf("raft: Batch is %d; it must be from 0 to %d", c.Batch, MaxBatch)
 	case c.CheckQuorum != 0 && c.CheckQuorum <= c.Heartbeat:
 		return fmt.Errorf("raft: CheckQuorum is %v; it must be 0, or longer than the heartbeat of %v", c.CheckQuorum, c.Heartbeat)
+	case c.usesPreVoteLease() && c.leaseDuration() <= 0:
+		return errors.New("raft: PreVote needs the shortest election timeout; set MinElectionTimeout to a positive duration")
 	}
 	return nil
 }
@@ -105,7 +115,7 @@ type Node struct {
 	truncations int32
 
 	role   Role
-	leased bool // under CheckQuorum: it has heard from leader lately
+	leased bool // it has heard from leader, and LeaseTimer has not run out since
 	leader sim.NodeID
 	commit Index
 	store  *store  // nil until it applies a write
