@@ -6,11 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/dsx/exercises/election"
+	"example.com/dsx/internal/input"
 )
 
 func newElectionCmd(a *app) *cobra.Command {
 	cfg, tune := election.DefaultConfig(), election.DefaultTuneConfig()
-	var heartbeat time.Duration
+	var heartbeat, pauseEvery time.Duration
+	var pause input.Range
 	cmd := &cobra.Command{
 		Use:   "election",
 		Short: "Watch a Raft vote split, and measure how random timeouts settle it",
@@ -20,6 +22,7 @@ term elects nobody, beside the formula, and how long it takes to get a leader th
 
 With --latency it chooses etcd's election timeout for your network instead: for each candidate it
 measures failover after a leader's crash against needless elections a day, and recommends one.
+Round trips do not show disk stalls, so without --pause it advises nothing below etcd's default, 1s.
 
 Without --trials, settings whose elections are long get fewer trials, to keep the run quick.`,
 		Example: `  dsx election
@@ -42,6 +45,7 @@ Without --trials, settings whose elections are long get fewer trials, to keep th
 			}
 			tune.Nodes, tune.Seed, tune.FitTrials = cfg.Nodes, cfg.Seed, cfg.FitTrials
 			tune.Loss, tune.Timeout, tune.Heartbeat = ifGiven(cmd, "loss", &cfg.Loss), ifGiven(cmd, "timeout", &cfg.Timeout), ifGiven(cmd, "heartbeat", &heartbeat)
+			tune.Pause, tune.PauseEvery = ifGiven(cmd, "pause", &pause), ifGiven(cmd, "pause-every", &pauseEvery)
 			if given("trials") {
 				tune.Trials = cfg.Trials
 			}
@@ -56,8 +60,8 @@ Without --trials, settings whose elections are long get fewer trials, to keep th
 	countFlag(cmd, &cfg.Trials, "trials", "elections per range of timeouts; with --latency, 2000 unless given")
 	seedFlag(cmd, &cfg.Seed)
 	a.latencyFlags(cmd, &tune.Latency, "choose etcd's timeout from these round trips: numbers, or ping's output")
-	rangeFlag(cmd, &tune.Pause, "pause", "with --latency: how long a node stops; 0ms for never")
-	durationFlag(cmd, &tune.PauseEvery, "pause-every", "with --latency: mean time between a node's pauses")
+	rangeFlag(cmd, &pause, "pause", "with --latency: how long a node stops, as you measured; 0ms for never")
+	durationFlag(cmd, &pauseEvery, "pause-every", "with --latency: mean time between pauses (default the worst case)")
 	durationFlag(cmd, &tune.Latency.Interval, "interval", "with --latency: time between pings that have no timestamp")
 	durationFlag(cmd, &heartbeat, "heartbeat", "with --latency: etcd's heartbeat (default chosen for each timeout)")
 	numberFlag(cmd, &tune.MaxPerDay, "max-elections-per-day", "with --latency: needless elections to accept")

@@ -22,14 +22,15 @@ const maxTicks = 1000
 // ladderMs is the timeouts worth trying. Each is a whole number of its heartbeatFor.
 var ladderMs = [...]time.Duration{100, 150, 200, 300, 500, 700, 1000, 1500, 2000, 3000, 5000, 7000, 10_000, 15_000, 20_000, 30_000, 50_000}
 
-// Setting is etcd's two flags.
+// Setting is etcd's two timing flags.
 type Setting struct {
 	Timeout, Heartbeat time.Duration
 }
 
-// String spells the setting as etcd's command line takes it.
+// String spells the setting as etcd's command line takes it. The simulated nodes
+// use Pre-Vote, which etcd 3.4 leaves off unless told.
 func (s Setting) String() string {
-	return fmt.Sprintf("--heartbeat-interval=%d --election-timeout=%d", s.Heartbeat.Milliseconds(), s.Timeout.Milliseconds())
+	return fmt.Sprintf("--heartbeat-interval=%d --election-timeout=%d --pre-vote=true", s.Heartbeat.Milliseconds(), s.Timeout.Milliseconds())
 }
 
 // ticks is the shortest wait for a leader, which etcd rounds down.

@@ -3,6 +3,7 @@ package election
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -26,9 +27,12 @@ type TuneConfig struct {
 	Nodes   int
 	// Loss is the chance that one message is lost. Nil takes it from the file.
 	Loss *float64
-	// Pause is how long a member stops, once in PauseEvery on average.
-	Pause      input.Range
-	PauseEvery time.Duration
+	// Pause is how long a member stops. Nil means unknown: none is simulated,
+	// and no timeout under etcd's default is recommended.
+	Pause *input.Range
+	// PauseEvery is the mean time between a member's pauses. Nil means unknown:
+	// the worst case is taken, in which one pause follows another.
+	PauseEvery *time.Duration
 	// Timeout, unless nil, is the only one to try.
 	Timeout *input.Range
 	// Heartbeat, unless nil, is used with every timeout.
@@ -41,13 +45,11 @@ type TuneConfig struct {
 	FitTrials bool
 }
 
-// DefaultTuneConfig assumes some pauses, because round trips do not show them,
-// and without any a fast network would get a timeout that no real machine keeps.
+// DefaultTuneConfig leaves the pauses unknown, since only the user can measure them.
 func DefaultTuneConfig() TuneConfig {
 	return TuneConfig{
 		Latency: latency.File{Interval: time.Second},
-		Nodes:   5, Pause: input.Range{Max: 200 * time.Millisecond}, PauseEvery: time.Hour,
-		MaxPerDay: 0.1, Trials: 2000, Seed: 1, FitTrials: true,
+		Nodes:   5, MaxPerDay: 0.1, Trials: 2000, Seed: 1, FitTrials: true,
 	}
 }
 
@@ -126,6 +128,8 @@ const (
 	tooShort   objection = "round trip"
 	unstable   objection = "elections"
 	leaderless objection = "failover"
+	// belowDefault is made only against a timeout that would otherwise qualify.
+	belowDefault objection = "pauses unknown"
 )
 
 func (c *conditions) objection(candidate Candidate) objection {
@@ -136,11 +140,22 @@ func (c *conditions) objection(candidate Candidate) objection {
 		return tooShort
 	case math.IsInf(candidate.FailoverMs.Quantile(0.99), 1):
 		return leaderless
+	case candidate.window() < c.floor():
+		return belowDefault
 	}
 	return none
 }
 
 func (c *conditions) advised(s Setting) bool { return s.window() >= advisedRoundTrips*c.MeanRoundTrip }
+
+// floor is the shortest timeout to recommend on any network. Round trips do not
+// show a stalled disk, so without the user's pauses there is no ground to go below etcd's default.
+func (c TuneConfig) floor() time.Duration {
+	if c.Pause == nil {
+		return etcdTimeout
+	}
+	return 0
+}
 
 func (c TuneConfig) on(sample latency.Sample) conditions {
 	world := conditions{TuneConfig: c, Sample: sample, MeanRoundTrip: sample.Mean(), Loss: sample.OneWayLoss()}
@@ -150,9 +165,14 @@ func (c TuneConfig) on(sample latency.Sample) conditions {
 	return world
 }
 
-func (c TuneConfig) pauses() bool { return c.Pause.Max > 0 }
+func (c TuneConfig) pauses() bool { return c.Pause != nil && c.Pause.Max > 0 }
 
-func (c TuneConfig) pausesPerDay() float64 { return float64(day) / float64(c.PauseEvery) }
+func (c TuneConfig) pausesPerDay() float64 {
+	if c.PauseEvery == nil {
+		return float64(day) / float64(c.Pause.Max)
+	}
+	return float64(day) / float64(*c.PauseEvery)
+}
 
 func (c TuneConfig) setting(timeout, roundTrip time.Duration) Setting {
 	if c.Heartbeat != nil {
@@ -175,7 +195,7 @@ func (c *conditions) settings() (likely, reserve []Setting) {
 		}
 	}
 	choice := slices.IndexFunc(ladder, func(s Setting) bool {
-		return c.advised(s) && c.predictNetwork(s)+c.predictPauses(s)+c.predictSilences(s) <= c.MaxPerDay
+		return c.advised(s) && s.window() >= c.floor() && c.predictNetwork(s)+c.predictPauses(s)+c.predictSilences(s) <= c.MaxPerDay
 	})
 	if choice < 0 {
 		choice = len(ladder) - 1
@@ -194,9 +214,7 @@ func (c *conditions) settings() (likely, reserve []Setting) {
 func (c TuneConfig) validate() error {
 	err := cmp.Or(
 		input.Within("--nodes", c.Nodes, minMembers, maxMembers),
-		input.Within("--pause", c.Pause.Min, 0, maxTime),
-		input.Within("--pause", c.Pause.Max, c.Pause.Min, maxTime),
-		input.Within("--pause-every", c.PauseEvery, time.Second, 365*day),
+		c.validatePauses(),
 		input.Within("--interval", c.Latency.Interval, time.Microsecond, day),
 		input.Within("--max-elections-per-day", c.MaxPerDay, negligible, 100_000),
 		input.Within("--trials", c.Trials, 1, maxTrials),
@@ -210,8 +228,6 @@ func (c TuneConfig) validate() error {
 	switch {
 	case err != nil:
 		return err
-	case c.Pause.Max > c.PauseEvery:
-		return fmt.Errorf("--pause %v can outlast --pause-every %v; give a longer interval", c.Pause, c.PauseEvery)
 	case c.Timeout == nil:
 		return nil
 	case c.Timeout.Min != c.Timeout.Max:
@@ -221,6 +237,23 @@ func (c TuneConfig) validate() error {
 		return err
 	}
 	return c.setting(c.Timeout.Max, 0).validate()
+}
+
+func (c TuneConfig) validatePauses() error {
+	if c.Pause == nil {
+		if c.PauseEvery != nil {
+			return errors.New("--pause-every needs --pause, which says how long a node stops")
+		}
+		return nil
+	}
+	err := cmp.Or(input.Within("--pause", c.Pause.Min, 0, maxTime), input.Within("--pause", c.Pause.Max, c.Pause.Min, maxTime))
+	switch {
+	case err != nil || c.PauseEvery == nil:
+		return err
+	case c.Pause.Max > *c.PauseEvery:
+		return fmt.Errorf("--pause %v can outlast --pause-every %v; give a longer interval", *c.Pause, *c.PauseEvery)
+	}
+	return input.Within("--pause-every", *c.PauseEvery, time.Second, 365*day)
 }
 
 func wholeMillis(flag string, value, low, high time.Duration) error {

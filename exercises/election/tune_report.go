@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"example.com/dsx/internal/report"
@@ -51,6 +52,7 @@ func (t Tuning) summarize(out *report.Report) {
 	out.Summarize("recommended", report.Bool(found))
 	ifFound("election_timeout_ms", report.Int(best.Timeout.Milliseconds()))
 	ifFound("heartbeat_interval_ms", report.Int(best.Heartbeat.Milliseconds()))
+	ifFound("pre_vote", report.Bool(true))
 	ifFound("failover_p50_ms", report.Float(best.FailoverMs.Quantile(0.5)))
 	ifFound("failover_p99_ms", report.Float(best.FailoverMs.Quantile(0.99)))
 	ifFound("needless_per_day", report.Float(best.NeedlessPerDay()))
@@ -208,12 +210,17 @@ func (t Tuning) tradeOffFigure() *report.Figure {
 }
 
 func (t Tuning) assume(out *report.Report) {
-	if t.pauses() {
-		out.Notef("Each node stops for %v (--pause), at a rate of %s a day (--pause-every). Round trips do not show a slow disk, "+
-			"garbage collection or a frozen machine, so these figures should come from your own machines.",
-			t.Pause, report.Significant(3)(t.pausesPerDay()))
-	} else {
-		out.Notef("Nodes never pause (--pause), so a slow disk, garbage collection or a frozen machine could cause more elections than these.")
+	const unseen = "a slow disk, garbage collection or a frozen machine"
+	switch {
+	case t.Pause == nil:
+		out.Notef("No pauses are simulated, since --pause is not given. Round trips do not show %s, any of which could cause more elections than these.", unseen)
+	case !t.pauses():
+		out.Notef("Nodes never pause (--pause), so %s could cause more elections than these.", unseen)
+	case t.PauseEvery == nil:
+		out.Notef("Each node stops for %v (--pause). Without --pause-every the rate is unknown, so the worst case is taken: "+
+			"a pause every %s.", *t.Pause, report.Duration(t.Pause.Max))
+	default:
+		out.Notef("Each node stops for %v (--pause), at a rate of %s a day (--pause-every).", *t.Pause, report.Significant(3)(t.pausesPerDay()))
 	}
 	out.Notef("Every link is like the file's. Each message takes half of a round trip picked at random, and is lost independently " +
 		"and not resent. An outage that the file missed is not counted: give it as a pause. Nodes count whole ticks, with PreVote and CheckQuorum. " +
@@ -221,14 +228,19 @@ func (t Tuning) assume(out *report.Report) {
 }
 
 func (t Tuning) rule() string {
-	return fmt.Sprintf("the shortest timeout tried that keeps needless elections to %s a day or fewer, "+
+	floor := ""
+	if t.floor() > 0 {
+		floor = "is no shorter than etcd's default of " + report.Duration(t.floor()) + ", "
+	}
+	return fmt.Sprintf("the shortest timeout tried that %skeeps needless elections to %s a day or fewer, "+
 		"lasts at least %d mean round trips (%s) as etcd advises, and replaces 99%% of crashed leaders within %d timeouts",
-		report.Significant(3)(t.MaxPerDay), advisedRoundTrips, report.Duration(advisedRoundTrips*t.MeanRoundTrip), capTimeouts)
+		floor, report.Significant(3)(t.MaxPerDay), advisedRoundTrips, report.Duration(advisedRoundTrips*t.MeanRoundTrip), capTimeouts)
 }
 
 func (t Tuning) recommend(out *report.Report) {
 	out.Notef("The rule: %s.", t.rule())
 	t.explainSilences(out)
+	t.explainFloor(out)
 	best, found := t.Recommended()
 	if !found {
 		out.Notef("No timeout tried qualifies. %s", t.explainRefusal(t.Candidates[len(t.Candidates)-1]))
@@ -244,6 +256,15 @@ func (t Tuning) recommend(out *report.Report) {
 	out.Notef("etcd %v", best.Setting)
 }
 
+// explainFloor says how to go below etcd's default, if nothing else stands in the way.
+func (t Tuning) explainFloor(out *report.Report) {
+	if slices.ContainsFunc(t.Candidates, func(c Candidate) bool { return t.objection(c) == belowDefault }) {
+		out.Notef("The network alone would allow less than etcd's default, but a leader also falls silent while its disk or its machine stalls. " +
+			"To go lower, measure the longest stall on your members (etcd's metric etcd_disk_wal_fsync_duration_seconds shows the disk's), " +
+			"and give it as --pause.")
+	}
+}
+
 func (t Tuning) explainRefusal(longest Candidate) string {
 	text := "At " + report.Duration(longest.Timeout)
 	if longest.Timeout == etcdMaxTimeout {
@@ -254,6 +275,8 @@ func (t Tuning) explainRefusal(longest Candidate) string {
 		return text + " needless elections come to " + perDay(longest.NeedlessPerDay()) + " a day."
 	case tooShort:
 		return text + " the timeout lasts too few round trips."
+	case belowDefault:
+		return text + " a node can time out sooner than at etcd's default, which needs --pause."
 	default:
 		return text + " too many crashes leave the cluster without a leader."
 	}

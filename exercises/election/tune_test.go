@@ -19,7 +19,7 @@ import (
 func onNetwork(roundTrips string, trials int) TuneConfig {
 	cfg := DefaultTuneConfig()
 	cfg.Latency.Source, cfg.Latency.Unit = input.String("rtt.txt", roundTrips), time.Millisecond
-	cfg.Nodes, cfg.Trials, cfg.Pause = 3, trials, input.Range{}
+	cfg.Nodes, cfg.Trials, cfg.Pause = 3, trials, &input.Range{}
 	return cfg
 }
 
@@ -87,7 +87,7 @@ func TestPausesCauseThePredictedElections(t *testing.T) {
 		pause     input.Range
 	}{{3, "1", span(1000, 1000)}, {5, "1", span(500, 1500)}, {3, "80", span(1300, 1300)}, {3, "1", span(790, 790)}, {3, "1", span(2000, 2000)}} {
 		cfg := onNetwork(c.roundTrip, 300)
-		cfg.Nodes, cfg.Pause = c.nodes, c.pause
+		cfg.Nodes, cfg.Pause, cfg.PauseEvery = c.nodes, &c.pause, new(time.Hour)
 		d := atEtcdDefaults(t, cfg).Pauses
 		if slack := d.High - d.Low; math.Abs(d.Measured-d.Predicted) > slack {
 			t.Errorf("%+v: %+v", c, d)
@@ -133,9 +133,55 @@ func TestRecommendationOutlastsPausesAndTenRoundTrips(t *testing.T) {
 		want      time.Duration // 0 for none
 	}{{"1", span(0, 0), 100}, {"1", span(800, 800), 1000}, {"130", span(0, 0), 1500}, {"6000", span(0, 0), 0}, {"1", span(60_000, 60_000), 0}} {
 		cfg := onNetwork(c.roundTrip, 5)
-		cfg.Pause = c.pause
+		cfg.Pause = &c.pause
 		if best, found := mustTune(t, cfg).Recommended(); best.Timeout != c.want*time.Millisecond || found != (c.want > 0) {
 			t.Errorf("%+v: recommended %v", c, best.Setting)
+		}
+	}
+}
+
+func TestWithoutPausesNothingBelowEtcdsDefaultIsRecommended(t *testing.T) {
+	for name, c := range map[string]struct {
+		roundTrip          string
+		timeout, heartbeat int64         // in ms; 0 if not given
+		want               time.Duration // 0 for none
+	}{
+		"loopback":                {roundTrip: "0.03", want: 1000},
+		"a LAN":                   {roundTrip: "1", want: 1000},
+		"a slow network":          {roundTrip: "130", want: 1500},
+		"a short heartbeat":       {roundTrip: "1", heartbeat: 10, want: 1000},
+		"six ticks last 900 ms":   {roundTrip: "1", heartbeat: 150, want: 1500},
+		"a short timeout, given":  {roundTrip: "1", timeout: 300},
+		"a longer timeout, given": {roundTrip: "1", timeout: 1200, want: 1200},
+	} {
+		cfg := onNetwork(c.roundTrip, 5)
+		cfg.Pause = nil
+		if timeout := time.Duration(c.timeout) * time.Millisecond; timeout > 0 {
+			cfg.Timeout = &input.Range{Min: timeout, Max: timeout}
+		}
+		if c.heartbeat > 0 {
+			cfg.Heartbeat = new(time.Duration(c.heartbeat) * time.Millisecond)
+		}
+		tuning := mustTune(t, cfg)
+		if best, _ := tuning.Recommended(); best.Timeout != c.want*time.Millisecond {
+			t.Errorf("%s: recommended %v", name, best.Setting)
+		}
+		for _, candidate := range tuning.Candidates {
+			if candidate.PausesTried > 0 || candidate.Pauses != (Daily{}) {
+				t.Errorf("%s: pauses are counted at %v", name, candidate.Setting)
+			}
+		}
+	}
+}
+
+func TestAdviceWithoutARateOfPausesHoldsAtAnyRate(t *testing.T) {
+	cfg := onNetwork("1", 25)
+	cfg.Pause = new(span(0, 1050))
+	unknown, _ := mustTune(t, cfg).Recommended()
+	for every, want := range map[time.Duration]time.Duration{2 * time.Second: 1500, day: 1000, 365 * day: 100} {
+		cfg.PauseEvery = &every
+		if best, _ := mustTune(t, cfg).Recommended(); best.Timeout != want*time.Millisecond || best.Timeout > unknown.Timeout {
+			t.Errorf("a pause every %v: recommended %v, and %v without a rate", every, best.Timeout, unknown.Timeout)
 		}
 	}
 }
@@ -184,7 +230,7 @@ func TestPingLossIsSharedBetweenTwoMessages(t *testing.T) {
 
 func TestTuningIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	cfg := onNetwork("1\n5\n40", 300)
-	cfg.Pause, cfg.Loss = span(500, 1500), new(0.3)
+	cfg.Pause, cfg.Loss = new(span(500, 1500)), new(0.3)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	alone := atEtcdDefaults(t, cfg)
 	runtime.GOMAXPROCS(4)

@@ -122,7 +122,7 @@ func (m *members) pause(ctx context.Context) (ending, error) {
 	if err != nil {
 		return ending{}, err
 	}
-	end := at + min(sim.Uniform(m.world.Pause).Draw(m.faults), capTimeouts*m.setting.Timeout)
+	end := at + min(sim.Uniform(*m.world.Pause).Draw(m.faults), capTimeouts*m.setting.Timeout)
 	if lost, err := m.await(ctx, end, m.unseats); lost || err != nil {
 		return ending{happened: lost}, err
 	}
