@@ -84,7 +84,11 @@ func (c Column) Skipped() []Skipped {
 func (r *Reader) Column(options ColumnOptions, quantity Quantity) (Column, error) {
 	query := columnQuery{options, quantity}
 	table, err := r.Table(TableFormat{Separator: options.Separator})
-	if err == nil && options.Separator == 0 {
+	switch {
+	case err != nil:
+	case len(table.Head) == 0:
+		err = r.Errorf(0, "the file is empty; each line needs %s", quantity.Name)
+	case options.Separator == 0:
 		err = query.settleSeparator(table)
 	}
 	if err != nil {

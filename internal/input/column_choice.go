@@ -64,24 +64,21 @@ func (l *layout) choose(q columnQuery) (int, error) {
 		return l.find("--column", q.Column)
 	}
 	fits := l.fits(q)
-	candidates := func() (indexes []int) {
-		for i, fit := range fits {
-			if fit > Unfit {
-				indexes = append(indexes, i)
-			}
+	var candidates []int
+	for i, fit := range fits {
+		if fit > Unfit {
+			candidates = append(candidates, i)
 		}
-		return indexes
 	}
-	switch only := candidates(); len(only) {
-	case 0:
-		if rowNumbers.MatchString(l.heading(l.valued[0])) && len(l.valued) == 1 {
-			return 0, errors.New("the only column of values seems to number the rows; name the one to read with --column")
-		}
+	switch {
+	case len(candidates) == 1:
+		return candidates[0], nil
+	case len(candidates) == 0 && len(l.valued) == 1 && rowNumbers.MatchString(l.heading(l.valued[0])):
+		return 0, errors.New("the only column of values seems to number the rows; name the one to read with --column")
+	case len(candidates) == 0:
 		return 0, fmt.Errorf("no heading suggests %s; choose a column with --column (%s)", q.Name, l.choices())
-	case 1:
-		return only[0], nil
 	}
-	for _, i := range candidates() {
+	for _, i := range candidates {
 		if values := l.values(i); q.Allows != nil && len(values) > 0 && !q.Allows(values) {
 			fits[i] = Unfit
 		}

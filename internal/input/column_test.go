@@ -110,13 +110,27 @@ func TestABadTableIsRefusedAtItsLine(t *testing.T) {
 
 func TestAMistypedValueIsNeitherAHeadingNorANumber(t *testing.T) {
 	for text, want := range map[string]string{
-		"12x\n13\n":          "? 13",
-		"12\n#DIV/0!\n":      "12 ?",
-		"1.5\n2,5\n3.5\n":    "1.5 ? 3.5",
-		"1.5\n1.2.3\n0x10\n": "1.5 ? ?",
+		"12x\n13\n":                 "? 13",
+		"12\n#DIV/0!\n":             "12 ?",
+		"12.5 first ping\n13\n14\n": "12.5 13 14",
+		"1.5\n2,5\n3.5\n":           "1.5 ? 3.5",
+		"1.5\n1.2.3\n0x10\n":        "1.5 ? ?",
 	} {
 		if got, _, err := numbersOf(t.Context(), text, input.ColumnOptions{}); got != want || err != nil {
 			t.Errorf("%q: got %q, %v", text, got, err)
+		}
+	}
+}
+
+func TestOnlyWhatCannotBeDataIsATitle(t *testing.T) {
+	for _, first := range []string{"NaN", "timeout", "time\nn/a", "time\nabout 12", "~12.5", ">500", "１２", "Run 3", "time\n#N/A", "11\nfoo"} {
+		if got, column, err := numbersOf(t.Context(), first+"\n13\n14\n15\n", input.ColumnOptions{}); err == nil && !strings.Contains(got, "?") {
+			t.Errorf("%q was passed over: got %s under %+v", first, got, column)
+		}
+	}
+	for _, title := range []string{"p99", "db-1", "Heartbeats of run 3", "Run 3\n", "Exported on 2026-03-01 at 12:00", `The "fast" link`, "2026 heartbeats\ntime"} {
+		if got, _, err := numbersOf(t.Context(), title+"\n13\n14\n15\n", input.ColumnOptions{}); got != "13 14 15" || err != nil {
+			t.Errorf("under %q: got %s, %v", title, got, err)
 		}
 	}
 }

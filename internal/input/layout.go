@@ -1,7 +1,6 @@
 package input
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,15 +25,7 @@ func (l *layout) heading(index int) string { return l.header.Cell(index) }
 
 func (q columnQuery) layoutOf(table *Table) (layout, error) {
 	head := table.Head
-	if len(head) == 0 {
-		return layout{}, table.file.Errorf(0, "the file is empty; each line needs %s", q.Name)
-	}
-	first := firstOfData(head)
-	if first < 0 {
-		last := head[len(head)-1]
-		return layout{}, table.file.Errorf(last.Line, "%s is not %s, nor is any line above it", Quote(last.Text), q.Name)
-	}
-	typical := head[typicalRow(head)]
+	first, typical := firstOfData(head), typicalRow(head)
 	l := layout{separator: table.Separator, firstLine: head[first].Line, dates: q.datesIn(typical)}
 	typical = l.joined(typical)
 	if l.width, l.valued = len(typical.Cells), valuedColumns(typical); len(l.valued) == 0 {
@@ -55,45 +46,31 @@ func (q columnQuery) layoutOf(table *Table) (layout, error) {
 	return l, nil
 }
 
-// firstOfData is the index of the row where the data starts, or -1 if no row has a value. The data reaches up
-// from a typical row to the nearest without a value. Rows above that one may have values too, such as the date of an export.
+// typicalRow is the row below the titles that has the most values.
+func typicalRow(rows []Row) Row {
+	if below := belowTitles(rows); slices.ContainsFunc(below, hasValue) {
+		rows = below
+	}
+	return slices.MaxFunc(rows, func(a, b Row) int { return len(valuedColumns(a)) - len(valuedColumns(b)) })
+}
+
+// firstOfData is the index of the first row that is shaped like the typical one, or of a row with some
+// value that adjoins it. A row with two more words than the typical one is a title, such as "Heartbeats of run 3".
 func firstOfData(rows []Row) int {
-	first := typicalRow(rows)
-	for first > 0 && len(valuedColumns(rows[first-1])) > 0 && !isPhrase(rows[first-1], rows[first]) {
+	typical := typicalRow(rows)
+	isTitle := func(row Row) bool {
+		return !hasValue(row) || len(longWords(row.Text)) >= len(longWords(typical.Text))+2 && !startsWithFraction.MatchString(row.Text)
+	}
+	first := slices.IndexFunc(rows, func(row Row) bool {
+		return len(row.Cells) == len(typical.Cells) && slices.Equal(valuedColumns(row), valuedColumns(typical)) && !isTitle(row)
+	})
+	for first > 0 && rows[first-1].Line == rows[first].Line-1 && !isTitle(rows[first-1]) {
 		first--
 	}
-	return first
+	return max(first, 0)
 }
 
-// isPhrase tells a title with a number in it, such as "Heartbeats of run 3", from the row of data below it.
-func isPhrase(row, below Row) bool {
-	return len(longWords(row.Text)) >= len(longWords(below.Text))+2 && !startsWithFraction.MatchString(row.Text)
-}
-
-// typicalRow finds the first row that has values in the commonest set of columns, or -1 if no row has any.
-func typicalRow(rows []Row) int {
-	firsts, counts := map[string]int{}, map[string]int{}
-	typical, most := -1, 0
-	for i, row := range rows {
-		valued := valuedColumns(row)
-		if len(valued) == 0 {
-			continue
-		}
-		shape := fmt.Sprint(valued)
-		if counts[shape]++; counts[shape] == 1 {
-			firsts[shape] = i
-		}
-		if counts[shape] >= most {
-			typical, most = firsts[shape], counts[shape]
-		}
-	}
-	if typical >= 0 && typical+1 < len(rows) && most > 1 && isPhrase(rows[typical], rows[len(rows)-1]) {
-		if next := typicalRow(rows[typical+1:]); next >= 0 {
-			return typical + 1 + next
-		}
-	}
-	return typical
-}
+func hasValue(row Row) bool { return len(valuedColumns(row)) > 0 }
 
 // valuedColumns is generous about what a value is, so that a mistyped first
 // value is reported rather than taken for a heading.
@@ -124,7 +101,7 @@ func (l *layout) findHeader(above []Row, width int, q columnQuery) {
 			units = i
 			continue
 		}
-		if len(valuedColumns(row)) > 0 || row.Filled() < width && (at >= 0 || row.Filled() == 1) {
+		if hasValue(row) || row.Filled() < width && (at >= 0 || row.Filled() == 1) {
 			continue // a title, or a detail such as "Export time,2026-03-01"
 		}
 		names := slices.ContainsFunc(row.Cells, q.names)
@@ -178,10 +155,11 @@ func (l *layout) dataAbove(above []Row, q columnQuery) (Row, bool) {
 		}
 		adjoins := i == len(above)-1 && row.Line == l.firstLine-1 || row.Line > l.header.Line && l.header.Cells != nil
 		numeric := strings.ContainsFunc(cell, unicode.IsDigit) && !identifier.MatchString(cell)
-		switch words := len(longWords(cell)); {
+		usual := longWords(l.data[0].Text)
+		extraWords := slices.DeleteFunc(longWords(row.Text), func(word string) bool { return slices.Contains(usual, word) })
+		switch {
 		case q.Column != "" && sameHeading(cell, q.Column):
-		case adjoins && (missingValue.MatchString(cell) || numeric && words < 2),
-			l.width == 1 && numeric && words == 0:
+		case adjoins && missingValue.MatchString(cell), numeric && (len(extraWords) == 0 || adjoins && len(extraWords) == 1):
 			return row, true
 		}
 	}

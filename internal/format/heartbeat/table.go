@@ -23,15 +23,19 @@ var arrivalTimes = input.Quantity{
 var (
 	timeWords = strings.Fields(`time timestamp ts t datetime epoch arrival arrived received receive recv rx when at
 		hora horário horario tempo instante chegada`)
-	// otherWords name a time, but not that of an arrival.
-	otherWords = strings.Fields("send sent tx start expected scheduled envio interval gap delta rtt latency delay")
+	// otherMoments are not arrivals, though a user may mean them.
+	otherMoments = strings.Fields("send sent tx start expected scheduled envio")
+	lengths      = strings.Fields("interval gap delta rtt latency delay")
 )
 
 func rateHeading(words []string) input.Fit {
 	holdsAny := func(list []string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
-	if holdsAny(timeWords) && !holdsAny(otherWords) {
+	switch {
+	case holdsAny(lengths):
+		return input.Unfit
+	case holdsAny(timeWords) && !holdsAny(otherMoments):
 		return input.Likely
 	}
 	return input.Possible

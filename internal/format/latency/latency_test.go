@@ -1,6 +1,7 @@
 package latency_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -47,6 +48,34 @@ func TestEveryFormGivesTheSameRoundTrips(t *testing.T) {
 		sample, err := read(t, text, latency.File{ColumnOptions: options})
 		if err != nil || !slices.Equal(sample.RoundTrips, []time.Duration{500 * time.Microsecond, 12 * time.Millisecond}) {
 			t.Errorf("%q: got %v, %v", text, sample.RoundTrips, err)
+		}
+	}
+}
+
+func TestAColumnAndAUnitAreReadOnlyIfNoOtherIsPlausible(t *testing.T) {
+	const column, unit = "choose one with --column", "give --unit"
+	for text, want := range map[string]string{
+		"timestamp,rtt,bytes\n1772366400,12,64\n1772366401,13,64\n":   `column "rtt", in ms (the default of --unit)`,
+		"time,latencyMicros\n12:00:00,120\n12:00:01,130\n":            `column "latencyMicros", in us (as its heading says)`,
+		"seq,rtt_ms,hop_count,retries\n1,0.2,3,0\n2,0.3,3,1\n":        `column "rtt_ms", in ms`,
+		"# rtt_ms\n0.2\n0.3\n":                                        "column 1, in ms (as the text above it says)",
+		"120.5\n130.25\n":                                             "column 1, in ms",
+		"timeStamp,elapsed,Latency,Connect\n1772366400000,90,50,10\n": column,
+		"dns_latency,total\n3,90\n4,95\n":                             column,
+		"delay,x\n3,90\n4,95\n":                                       column,
+		"rtt,time\n3,90\n4,95\n":                                      column,
+		"timestamp\n12\n13\n":                                         "no heading suggests",
+		"0.09\n0.085\n":                                               unit,
+		"rtt\n250\n310\n":                                             unit,
+		"rtt\n1250.5\n1310.5\n":                                       unit,
+		"# times in microseconds\n25\n31\n":                           unit,
+		"Round trips (s)\n\nrtt\n1.5\n2.5\n":                          unit,
+		"rtt (ticks)\n25\n31\n":                                       unit,
+		"850us\n900\n":                                                unit,
+	} {
+		sample, err := read(t, text, latency.File{})
+		if got := fmt.Sprint(sample.Reading, err); !strings.Contains(got, want) {
+			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
 }

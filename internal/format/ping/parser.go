@@ -77,7 +77,8 @@ func (p *parser) addOther(l line, original []byte) error {
 	case partOfReply.Match(l):
 		return p.unreadable(original)
 	default:
-		if p.log.Unknown++; p.run.unknown.Line == 0 && p.run.summary.line == 0 {
+		// In every language, the lines that open a run and its summary on Windows end with a colon.
+		if p.log.Unknown++; p.run.unknown.Line == 0 && p.run.summary.line == 0 && l[len(l)-1] != ':' {
 			p.run.unknown = input.Cell{Line: p.number, Text: string(original)}
 		}
 	}

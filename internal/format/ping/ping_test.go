@@ -160,6 +160,63 @@ func TestTimesOfDayRunOnPastMidnight(t *testing.T) {
 	}
 }
 
+func TestALogIsReadInFullOrRefused(t *testing.T) {
+	const (
+		german  = "Antwort von 192.0.2.7: Bytes=32 Zeit=14ms TTL=57\n"
+		french  = "Réponse de 192.0.2.7\xff: octets=32 temps=14 ms TTL=57\n"
+		english = "Reply from 192.0.2.7: bytes=32 time=14ms TTL=57\n"
+	)
+	unix := func(sequence int) string {
+		return fmt.Sprintf("64 bytes from h: icmp_seq=%d ttl=64 time=1 ms\n", sequence)
+	}
+	for _, c := range []struct{ text, want string }{
+		{"Ping wird ausgeführt für 192.0.2.7 mit 32 Bytes Daten:\n" + german + german, "0 of 2 lost"},
+		{"Our link\n" + german + german + "Pakete: Gesendet = 2, Empfangen = 2, Verloren = 0\n(0% Verlust),\n", "0 of 2 lost"},
+		{"Our link\n" + english + "Request timed out.\n", "1 of 2 lost"},
+		{"PING h (h) 56(84) Bytes an Daten.\n" + unix(2) + "3 Pakete übertragen, 1 empfangen, 66,6% Paketverlust, Zeit 2003ms\n", "2 of 3 lost, 1s apart"},
+		{"Zeitüberschreitung der Anforderung.\n" + german, `:1: "Zeit`},
+		{french + "Délai d'attente de la demande dépassé.\n" + french, `:2: "Délai`},
+		{german + "Antwort von 192.0.2.9: Zielhost nicht erreichbar.\n" + german, ":2: "},
+		{english + "Hardware error.\n" + english, `:2: "Hardware error." may be a failed request`},
+		{english + "Reply from 192.0.2.7: bytes=32 ti", ":2: "},
+		{english + english + "Packets: Sent = 5, Received = 2, Lost = 3 (60% loss),\n", "lines are missing"},
+		{"Ответ от 192.0.2.7: число байт=32 время=14мс TTL=57\n", "in a language that dsx does not read"},
+		{"64 bytes from h: icmp_seq=1 ttl=64 время=0.04 мс\n", "in a language that dsx does not read"},
+		{unix(1) + "64 bytes from h: icmp_seq=1 ttl=64 time=1 ms (DUPLIKAT!)\n", ":2: "},
+		{unix(1) + "64 bytes from h: icmp_seq=2 ttl=64 time=1x5 ms\n", ":2: "},
+		{unix(1) + "64 bytes from h: icmp_seq=2\n", ":2: "},
+		{unix(1) + "64 bytes from h: icm\n" + unix(3), ":2: "},
+		{unix(1) + "...\n" + unix(9) + "9 packets transmitted, 9 received, 0% packet loss, time 8010ms\n", "lines are missing"},
+	} {
+		log, err := ping.Read(open(t, c.text))
+		if got := fmt.Sprintf("%d of %d lost, %v apart; %v", log.Lost(), log.Sent, log.Interval, err); !strings.Contains(got, c.want) {
+			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
+		}
+	}
+}
+
+func TestTheSummaryGivesTheInterval(t *testing.T) {
+	run := func(ms int) string {
+		return fmt.Sprintf("PING h (h) 56(84) bytes of data.\n64 bytes from h: icmp_seq=1 ttl=64 time=1 ms\n20 packets transmitted, 1 received, 95%% packet loss, time %dms\n", ms)
+	}
+	for _, c := range []struct {
+		text string
+		flag time.Duration
+		want string
+	}{
+		{run(3877), 0, "200ms <nil>"},
+		{run(19031) + run(19400), 0, "1s <nil>"},
+		{run(3877), 204 * time.Millisecond, "204ms <nil>"},
+		{run(3877), time.Second, "summary shows requests 200ms apart"},
+		{run(3877) + run(19031), 0, "different intervals"},
+	} {
+		log, err := ping.Read(open(t, c.text))
+		if got := fmt.Sprint(log.IntervalGiven(c.flag)); err != nil || !strings.Contains(got, c.want) {
+			t.Errorf("%q with %v: got %s, %v; want %s", c.text, c.flag, got, err, c.want)
+		}
+	}
+}
+
 func TestATableAboutPingIsNotItsOutput(t *testing.T) {
 	if ping.Recognize(open(t, "PING results\nicmp_seq,time\n1,0.5\n")) {
 		t.Error("a table was recognised")
