@@ -11,7 +11,7 @@ import (
 
 func newElectionCmd(a *app) *cobra.Command {
 	cfg, tune := election.DefaultConfig(), election.DefaultTuneConfig()
-	var heartbeat, pauseEvery time.Duration
+	var heartbeat, pauseEvery, interval time.Duration
 	var pause input.Range
 	cmd := &cobra.Command{
 		Use:   "election",
@@ -46,6 +46,7 @@ Without --trials, settings whose elections are long get fewer trials, to keep th
 			tune.Nodes, tune.Seed, tune.FitTrials = cfg.Nodes, cfg.Seed, cfg.FitTrials
 			tune.Loss, tune.Timeout, tune.Heartbeat = ifGiven(cmd, "loss", &cfg.Loss), ifGiven(cmd, "timeout", &cfg.Timeout), ifGiven(cmd, "heartbeat", &heartbeat)
 			tune.Pause, tune.PauseEvery = ifGiven(cmd, "pause", &pause), ifGiven(cmd, "pause-every", &pauseEvery)
+			tune.Interval = ifGiven(cmd, "interval", &interval)
 			if given("trials") {
 				tune.Trials = cfg.Trials
 			}
@@ -62,7 +63,7 @@ Without --trials, settings whose elections are long get fewer trials, to keep th
 	a.latencyFlags(cmd, &tune.Latency, "choose etcd's timeout from these round trips: numbers, or ping's output")
 	rangeFlag(cmd, &pause, "pause", "with --latency: how long a node stops, as you measured; 0ms for never")
 	durationFlag(cmd, &pauseEvery, "pause-every", "with --latency: mean time between pauses (default the worst case)")
-	durationFlag(cmd, &tune.Latency.Interval, "interval", "with --latency: time between pings that have no timestamp")
+	durationFlag(cmd, &interval, "interval", "with --latency: time between pings, if the file does not show it")
 	durationFlag(cmd, &heartbeat, "heartbeat", "with --latency: etcd's heartbeat (default chosen for each timeout)")
 	numberFlag(cmd, &tune.MaxPerDay, "max-elections-per-day", "with --latency: needless elections to accept")
 	return cmd

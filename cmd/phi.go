@@ -25,7 +25,7 @@ flag that is not given.`,
 		Example: `  dsx phi
   dsx phi --jitter 200ms --loss 1% --threshold 12
   dsx phi testdata/ping-loopback.txt
-  dsx phi testdata/heartbeats.csv --column received_ms --unit ms
+  dsx phi testdata/heartbeats.csv --column received_ms
   dsx phi --detector cassandra
   dsx phi testdata/heartbeats-2h.txt --detector akka --max-false-per-hour 5`,
 		Args: atMost(1),

@@ -25,6 +25,8 @@ const (
 type TuneConfig struct {
 	Latency latency.File
 	Nodes   int
+	// Interval is the time between round trips that have no timestamp. Nil takes it from the file.
+	Interval *time.Duration
 	// Loss is the chance that one message is lost. Nil takes it from the file.
 	Loss *float64
 	// Pause is how long a member stops. Nil means unknown: none is simulated,
@@ -48,8 +50,7 @@ type TuneConfig struct {
 // DefaultTuneConfig leaves the pauses unknown, since only the user can measure them.
 func DefaultTuneConfig() TuneConfig {
 	return TuneConfig{
-		Latency: latency.File{Interval: time.Second},
-		Nodes:   5, MaxPerDay: 0.1, Trials: 2000, Seed: 1, FitTrials: true,
+		Nodes: 5, MaxPerDay: 0.1, Trials: 2000, Seed: 1, FitTrials: true,
 	}
 }
 
@@ -72,7 +73,7 @@ func Tune(ctx context.Context, cfg TuneConfig) (Tuning, error) {
 	if err := cfg.validate(); err != nil {
 		return Tuning{}, err
 	}
-	sample, err := latency.Read(ctx, cfg.Latency)
+	sample, err := cfg.read(ctx)
 	if err != nil {
 		return Tuning{}, err
 	}
@@ -215,7 +216,6 @@ func (c TuneConfig) validate() error {
 	err := cmp.Or(
 		input.Within("--nodes", c.Nodes, minMembers, maxMembers),
 		c.validatePauses(),
-		input.Within("--interval", c.Latency.Interval, time.Microsecond, day),
 		input.Within("--max-elections-per-day", c.MaxPerDay, negligible, 100_000),
 		input.Within("--trials", c.Trials, 1, maxTrials),
 	)

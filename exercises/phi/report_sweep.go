@@ -84,6 +84,9 @@ func (r Result) recommend(out *report.Report) {
 		return
 	case best != nil:
 		out.Notef("Use %s", r.setting(best))
+		for _, setting := range cfg.changedSettings() {
+			out.Notef("with %s", setting)
+		}
 		out.Notef("Of the thresholds tried, it is the quickest whose \"at most\" is within %s. It detects a crash in %s and made %s. %s",
 			limit, report.Duration(best.DetectionTime()), record(best.Quality), r.againstPresent(best))
 	case promising != nil:

@@ -60,6 +60,25 @@ func (s system) rule(threshold float64) string {
 	return "phi " + s.comparison + " " + number(threshold)
 }
 
+// changedSettings spells Akka's other settings where the flags depart from its defaults, since a threshold holds only with them.
+func (c Config) changedSettings() (settings []string) {
+	if c.Model != phi.Akka {
+		return nil
+	}
+	s := c.system()
+	add := func(changed bool, name, value string) {
+		if changed {
+			settings = append(settings, strings.Replace(s.setting, "threshold", name, 1)+value)
+		}
+	}
+	millis := func(d time.Duration) string { return fmt.Sprintf("%d ms", d.Milliseconds()) }
+	add(c.Pause != s.defaults.Pause, "acceptable-heartbeat-pause", millis(c.Pause))
+	add(c.MinStdDev != s.defaults.MinStdDev, "min-std-deviation", millis(c.MinStdDev))
+	add(c.Window != s.defaults.Window, "max-sample-size", fmt.Sprint(c.Window))
+	add(c.Interval != s.defaults.FirstInterval, "heartbeat-interval", millis(c.Interval))
+	return settings
+}
+
 // settable reports whether the real system accepts a threshold.
 func (c Config) settable(threshold float64) bool {
 	return c.Model != phi.Cassandra || threshold >= leastConvict && threshold <= greatestConvict

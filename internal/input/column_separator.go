@@ -56,7 +56,8 @@ func (q columnQuery) onlyWithinValues(separator Separator, rows []Row) bool {
 			if !strings.ContainsRune(number, rune(separator)) || !row.holds(separator) {
 				continue
 			}
-			if found = true; !q.isValue(cell) && !IsNumber(number) || strings.Trim(number, ",") != number {
+			isDate := separator == Comma && q.isValue(cell) // one that spaces split is joined again
+			if found = true; !isDate && !IsNumber(number) || strings.Trim(number, ",") != number {
 				return false
 			}
 		}
@@ -72,11 +73,11 @@ func (q columnQuery) separates(separator Separator, heading Row, data []Row) (se
 	switch {
 	case headings && q.Column != "":
 		return !sameHeading(heading.Text, q.Column), true
-	case headings && inEveryRow && separator == Comma:
+	case headings && inEveryRow && separator == Comma && !strings.Contains(heading.Text, ", "): // "Time, in seconds" is prose
 		return q.Decimal != DecimalComma, true
 	case headings && inEveryRow && rowNumbers.MatchString(strings.Fields(heading.Text)[0]): // "arrival time" may be one heading
 		return true, true
-	case !headings && (len(words) == 1 || q.Rate(words) >= Likely):
+	case !headings && (len(words) == 1 || q.Rate(words) >= Likely || len(words) > 0 && separator == Comma && data[0].holds(Spaces)):
 		return false, true
 	case q.Decimal != 0, !inEveryRow && (!headings || separator == Spaces):
 		return false, true

@@ -45,20 +45,23 @@ func numbersOf(ctx context.Context, text string, options input.ColumnOptions) (s
 }
 
 var sameTable = map[string]string{
-	"a list":                 "999.5\n1000.25\n",
-	"comments":               "# beats\n999.5 # first\n\n// more\n1000.25",
-	"commas":                 "seq,time\n1,999.5\n2,1000.25\n",
-	"spaces and case":        "Seq , TIME \n1, 999.5 \n2, \"1000.25\"\n",
-	"semicolons":             "seq;time\n1;999,5\n2;1.000,25\n;\n",
-	"tabs":                   "note\ttime\n\t999,5\na, b\t1 000,25\n",
-	"quoted thousands":       "\"seq\",\"time\"\n\"1\",\"999.5\"\n\"2\",\"1,000.25\"\n",
-	"a decimal comma":        "time\n999,5\n1000,25\n",
-	"a title":                "2026 heartbeats, by time\n\nseq,node,time\n1,a,999.5\n2,b,1000.25\n",
-	"export details":         "Export time,2026-03-01\nRows,2\nseq,time\n1,999.5\n2,1000.25\n",
-	"a units row":            "seq,time\n,s\n1,999.5\n2,1000.25\n",
-	"Excel's separator line": "sep=;\n#;time\n1;999.5\n2;1000.25\n",
-	"one column of values":   "a,999.5\n\"b\nc\",1.00025e3\n",
-	"trailing separators":    "999,5;\n1000,25;\n",
+	"a list":                    "999.5\n1000.25\n",
+	"comments":                  "# beats\n999.5 # first\n\n// more\n1000.25",
+	"commas":                    "seq,time\n1,999.5\n2,1000.25\n",
+	"spaces and case":           "Seq , TIME \n1, 999.5 \n2, \"1000.25\"\n",
+	"semicolons":                "seq;time\n1;999,5\n2;1.000,25\n;\n",
+	"tabs":                      "note\ttime\n\t999,5\na, b\t1 000,25\n",
+	"quoted thousands":          "\"seq\",\"time\"\n\"1\",\"999.5\"\n\"2\",\"1,000.25\"\n",
+	"a decimal comma":           "time\n999,5\n1000,25\n",
+	"a title":                   "2026 heartbeats, by time\n\nseq,node,time\n1,a,999.5\n2,b,1000.25\n",
+	"export details":            "Export time,2026-03-01\nRows,2\nseq,time\n1,999.5\n2,1000.25\n",
+	"a units row":               "seq,time\n,s\n1,999.5\n2,1000.25\n",
+	"Excel's separator line":    "sep=;\n#;time\n1;999.5\n2;1000.25\n",
+	"one column of values":      "a,999.5\n\"b\nc\",1.00025e3\n",
+	"a wordy first row":         "note,time\n\"the first\nof them all\",999.5\nb,1000.25\n",
+	"spaces and decimal commas": "seq when time\n1 a 999,5\n2 a 1000,25\n",
+	"dashes among the units":    "seq,note,time\n-,,s\n1,a,999.5\n2,a,1000.25\n",
+	"trailing separators":       "999,5;\n1000,25;\n",
 }
 
 func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
@@ -80,6 +83,7 @@ func TestAnAmbiguousTableNamesTheFlagThatSettlesIt(t *testing.T) {
 		{"12,5\n13,6\n", "--column", input.ColumnOptions{Column: "2"}, "5 6"},
 		{"seq,time\n1,10\n2\n3,30\n", "--column", input.ColumnOptions{Column: "time"}, "10 30"},
 		{"Time, in seconds\n0\n1,5\n", "--decimal comma", input.ColumnOptions{Decimal: input.DecimalComma}, "0 1.5"},
+		{"Time, in seconds\n0,5\n1,25\n", "--decimal comma", input.ColumnOptions{Decimal: input.DecimalComma}, "0.5 1.25"},
 		{"time\n1,234\n2,345\n", "--decimal point", input.ColumnOptions{Decimal: input.DecimalPoint}, "1234 2345"},
 		{"n;time\n1;1.234\n", "--decimal comma", input.ColumnOptions{Decimal: input.DecimalComma}, "1234"},
 		{"sent,got\n1.5,2.5\n", `--column ("sent", "got", or`, input.ColumnOptions{Column: "GOT"}, "2.5"},
@@ -123,7 +127,7 @@ func TestAMistypedValueIsNeitherAHeadingNorANumber(t *testing.T) {
 }
 
 func TestOnlyWhatCannotBeDataIsATitle(t *testing.T) {
-	for _, first := range []string{"NaN", "timeout", "time\nn/a", "time\nabout 12", "~12.5", ">500", "１２", "Run 3", "time\n#N/A", "11\nfoo"} {
+	for _, first := range []string{"NaN", "timeout", "time\nn/a", "time\nabout 12", "~12.5", ">500", "１２", "Run 3", "2026 heartbeats of the night", "time\n#N/A", "11\nfoo"} {
 		if got, column, err := numbersOf(t.Context(), first+"\n13\n14\n15\n", input.ColumnOptions{}); err == nil && !strings.Contains(got, "?") {
 			t.Errorf("%q was passed over: got %s under %+v", first, got, column)
 		}

@@ -55,16 +55,16 @@ func typicalRow(rows []Row) Row {
 }
 
 // firstOfData is the index of the first row that is shaped like the typical one, or of a row with some
-// value that adjoins it. A row with two more words than the typical one is a title, such as "Heartbeats of run 3".
+// value that adjoins it. Of those, one with two more words than the typical row is a title, such as "Heartbeats of run 3".
 func firstOfData(rows []Row) int {
 	typical := typicalRow(rows)
 	isTitle := func(row Row) bool {
 		return !hasValue(row) || len(longWords(row.Text)) >= len(longWords(typical.Text))+2 && !startsWithFraction.MatchString(row.Text)
 	}
 	first := slices.IndexFunc(rows, func(row Row) bool {
-		return len(row.Cells) == len(typical.Cells) && slices.Equal(valuedColumns(row), valuedColumns(typical)) && !isTitle(row)
+		return len(row.Cells) == len(typical.Cells) && slices.Equal(valuedColumns(row), valuedColumns(typical))
 	})
-	for first > 0 && rows[first-1].Line == rows[first].Line-1 && !isTitle(rows[first-1]) {
+	for first > 0 && rows[first-1].lastLine() == rows[first].Line-1 && !isTitle(rows[first-1]) {
 		first--
 	}
 	return max(first, 0)
@@ -97,7 +97,7 @@ func (l *layout) findHeader(above []Row, width int, q columnQuery) {
 		if l.separator == Spaces {
 			row.Cells = spacedHeadings(row, width)
 		}
-		if i == len(above)-1 && i > 0 && !slices.ContainsFunc(withoutEmpty(slices.Clone(row.Cells)), func(cell string) bool { return !isSuffix(cell) }) {
+		if i == len(above)-1 && i > 0 && !slices.ContainsFunc(withoutEmpty(slices.Clone(row.Cells)), func(cell string) bool { return !isSuffix(cell) && cell != "-" }) {
 			units = i
 			continue
 		}
@@ -153,13 +153,13 @@ func (l *layout) dataAbove(above []Row, q columnQuery) (Row, bool) {
 		if l.width == 1 {
 			cell = strings.Join(row.Cells, " ")
 		}
-		adjoins := i == len(above)-1 && row.Line == l.firstLine-1 || row.Line > l.header.Line && l.header.Cells != nil
+		adjoins := i == len(above)-1 && row.lastLine() == l.firstLine-1 || row.Line > l.header.Line && l.header.Cells != nil
 		numeric := strings.ContainsFunc(cell, unicode.IsDigit) && !identifier.MatchString(cell)
 		usual := longWords(l.data[0].Text)
 		extraWords := slices.DeleteFunc(longWords(row.Text), func(word string) bool { return slices.Contains(usual, word) })
 		switch {
 		case q.Column != "" && sameHeading(cell, q.Column):
-		case adjoins && missingValue.MatchString(cell), numeric && (len(extraWords) == 0 || adjoins && len(extraWords) == 1):
+		case adjoins && (missingValue.MatchString(cell) || q.isValue(row.Cell(l.wanted))), numeric && (len(extraWords) == 0 || adjoins && len(extraWords) == 1):
 			return row, true
 		}
 	}

@@ -42,6 +42,8 @@ func (r Row) Cell(index int) string {
 	return r.Cells[index]
 }
 
+func (r Row) lastLine() int { return r.Line + strings.Count(r.Text, "\n") }
+
 // Filled counts the cells up to the last that is not empty.
 func (r Row) Filled() int {
 	count := len(r.Cells)
@@ -140,8 +142,7 @@ const misplacedQuote = `a quote is unclosed or misplaced; quotes go around a who
 func (t *Table) unsplit() iter.Seq2[Row, error] {
 	done := 0
 	if len(t.records) > 0 { // stopping at the end of the head left its last line unconsumed
-		last := t.records[len(t.records)-1]
-		done = last.Line + strings.Count(last.Text, "\n")
+		done = t.records[len(t.records)-1].lastLine()
 	}
 	return func(yield func(Row, error) bool) {
 		var text []byte
