@@ -17,7 +17,7 @@ func (q columnQuery) settleSeparator(table *Table) error {
 	switch {
 	case table.Separator != Spaces && table.Separator != Comma:
 		return nil
-	case table.Separator == Spaces && q.IsDate != nil && q.IsDate(strings.Join(typical.Cells, " ")):
+	case table.Separator == Spaces && q.isOneValue(typical) && !heading.holds(Comma):
 		return table.SplitAt(NoSeparator)
 	}
 	separator := table.Separator
@@ -44,6 +44,12 @@ func (q columnQuery) settleSeparator(table *Table) error {
 		separator = next
 	}
 	return table.SplitAt(separator)
+}
+
+// isOneValue reports whether a row that spaces have split is just a date, or a number and its unit.
+func (q columnQuery) isOneValue(row Row) bool {
+	text := strings.Join(row.Cells, " ")
+	return len(row.Cells) == 2 && IsUnit(row.Cells[1]) && q.isValue(text) || q.IsDate != nil && q.IsDate(text)
 }
 
 // onlyWithinValues reports whether rows, which were not split at separator, hold it in values and nowhere else.

@@ -64,8 +64,9 @@ type Table struct {
 	HeadComments []string
 
 	file    *Reader
-	records []Row // of the head, not yet split
-	aligned bool  // by runs of tabs
+	records []Row    // of the head, not yet split
+	aligned bool     // by runs of tabs
+	cells   []string // of the latest row
 	record  strings.Reader
 	csv     *csv.Reader // of record
 }
@@ -186,8 +187,9 @@ func (t *Table) passesOver(line []byte) bool {
 	if t.Exact {
 		return len(line) == 0
 	}
-	line = bytes.TrimSpace(line)
-	switch {
+	switch line = bytes.TrimSpace(line); {
+	case len(line) > 0 && IsDigit(line[0]):
+		return false
 	case len(bytes.Trim(line, ",; \t")) == 0:
 		return true
 	case OpensComment(line) && !hashCell.Match(line), bytes.HasPrefix(line, []byte("```")):
@@ -201,27 +203,22 @@ func (t *Table) passesOver(line []byte) bool {
 
 // split fills in a row's cells.
 func (t *Table) split(row *Row) (err error) {
-	text := row.Text
+	text, remarks := row.Text, !t.Exact && mayHoldRemark(row.Text)
 	switch {
 	case t.Exact:
 	case t.Separator == Spaces, t.Separator == NoSeparator:
-		text = strings.ReplaceAll(withoutRemark(text), "\t", " ")
+		if remarks {
+			text = withoutRemark(text)
+		}
+		text = strings.ReplaceAll(text, "\t", " ")
 	case t.Separator == Bar:
 		text = strings.TrimPrefix(strings.TrimSpace(text), "|")
 	}
-	t.record.Reset(text)
-	t.csv.Comma, t.csv.TrimLeadingSpace = rune(t.Separator), !t.Exact && t.Separator != Tab
-	// A title may quote a word. Over several lines, lazy quotes would let two stray ones swallow the rows between.
-	t.csv.LazyQuotes = !t.Exact && !strings.Contains(text, "\n")
-	if row.Cells, err = t.csv.Read(); err != nil {
+	if row.Cells, err = t.cellsOf(text); err != nil {
 		return t.file.Errorf(row.Line, misplacedQuote)
 	}
-	if t.Exact {
-		return nil
-	}
-	for i, cell := range row.Cells {
-		row.Cells[i] = strings.TrimSpace(cell)
-		if startsLikeNumber(row.Cells[i]) {
+	for i := 0; !t.Exact && i < len(row.Cells); i++ {
+		if row.Cells[i] = strings.TrimSpace(row.Cells[i]); remarks && startsLikeNumber(row.Cells[i]) {
 			row.Cells[i] = withoutRemark(row.Cells[i])
 		}
 	}
@@ -231,10 +228,24 @@ func (t *Table) split(row *Row) (err error) {
 	return nil
 }
 
+// cellsOf leaves only quotes to package csv, which copies each row twice.
+func (t *Table) cellsOf(text string) ([]string, error) {
+	if strings.IndexByte(text, '"') < 0 {
+		t.cells = slices.AppendSeq(t.cells[:0], strings.SplitSeq(text, string(t.Separator)))
+		return t.cells, nil
+	}
+	t.record.Reset(text)
+	t.csv.Comma, t.csv.TrimLeadingSpace = rune(t.Separator), !t.Exact && t.Separator != Tab
+	// A title may quote a word. Over several lines, lazy quotes would let two stray ones swallow the rows between.
+	t.csv.LazyQuotes = !t.Exact && !strings.Contains(text, "\n")
+	return t.csv.Read()
+}
+
+func mayHoldRemark(text string) bool {
+	return strings.IndexByte(text, '#') >= 0 || strings.Contains(text, "//")
+}
+
 // withoutRemark drops a comment that follows some text.
 func withoutRemark(text string) string {
-	if !strings.Contains(text, "#") && !strings.Contains(text, "//") {
-		return text
-	}
 	return cmp.Or(string(Statement([]byte(text))), text)
 }

@@ -28,7 +28,14 @@ func Words(heading string) []string {
 
 const digits = "0123456789"
 
-func startsLikeNumber(text string) bool { return LeadingDigits(strings.TrimLeft(text, "+-.,")) > 0 }
+func startsLikeNumber(text string) bool {
+	for i := range len(text) {
+		if b := text[i]; b != '+' && b != '-' && b != '.' && b != ',' {
+			return IsDigit(b)
+		}
+	}
+	return false
+}
 
 // IsDigit reports whether b is one of 0 to 9.
 func IsDigit(b byte) bool { return '0' <= b && b <= '9' }
