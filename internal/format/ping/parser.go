@@ -78,7 +78,7 @@ func (p *parser) addOther(l line, original []byte) error {
 		return p.unreadable(original)
 	default:
 		// In every language, the lines that open a run and its summary on Windows end with a colon.
-		if p.log.Unknown++; p.run.unknown.Line == 0 && p.run.summary.line == 0 && l[len(l)-1] != ':' {
+		if p.log.Unknown++; p.run.unknown.Line == 0 && p.run.summaryLine == 0 && l[len(l)-1] != ':' {
 			p.run.unknown = input.Cell{Line: p.number, Text: string(original)}
 		}
 	}

@@ -28,9 +28,9 @@ type run struct {
 	summary
 }
 
-// summary is what ping says at the end of a run. Its line is 0 if the log lacks it.
+// summary is what ping says at the end of a run. summaryLine is 0 if the log lacks it.
 type summary struct {
-	line                  int
+	summaryLine           int
 	transmitted, received int
 	duration              time.Duration // only Linux gives it
 }
@@ -116,10 +116,10 @@ func (r *run) doubt() (line int, reason error) {
 	case !r.numbered && r.unknown.Line != 0 && r.transmitted != counted:
 		return r.unknown.Line, fmt.Errorf("%s may be a failed request, since Windows does not number them, and dsx knows their wording only in English and Portuguese; "+
 			`write "Request timed out." for each timeout, and start other text with #`, input.Quote(r.unknown.Text))
-	case r.summary.line == 0:
+	case r.summaryLine == 0:
 	case r.numbered && counted-answered > r.transmitted-r.received && r.received > answered,
 		!r.numbered && r.received == answered && r.transmitted > counted+1:
-		return r.summary.line, fmt.Errorf("the summary has %d requests and %d replies, so lines are missing above it, and the losses cannot be placed; give the whole output",
+		return r.summaryLine, fmt.Errorf("the summary has %d requests and %d replies, so lines are missing above it, and the losses cannot be placed; give the whole output",
 			r.transmitted, r.received)
 	}
 	return 0, nil
