@@ -112,18 +112,18 @@ func (r *Result) load(ctx context.Context) (err error) {
 		r.Trace, err = simulate(ctx, cfg)
 		return err
 	}
-	window, err := cfg.File.Open(ctx, 0)
+	file, err := cfg.File.Open(ctx, 0)
 	if err != nil {
 		return err
 	}
-	defer window.Close()
-	head, err := window.Peek(headBytes)
+	defer file.Close()
+	head, err := file.Peek(headBytes)
 	switch {
 	case err != nil:
 	case logOptions || shiviz.Detect(head):
-		r.Log, err = shiviz.Read(ctx, cfg.File, window, cfg.Log)
+		r.Log, err = shiviz.Read(ctx, file, cfg.Log)
 	default:
-		r.Trace, err = trace.Read(ctx, cfg.File, window)
+		r.Trace, err = trace.Read(ctx, file)
 	}
 	return err
 }

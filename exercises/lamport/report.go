@@ -46,6 +46,9 @@ func (r Result) introduce(out *report.Report) {
 	if log := r.Log; log != nil {
 		out.Notef("%s is a ShiViz log in which %s. It has %s, and its vector clocks imply %s, from which the Lamport times follow. %s",
 			file.Name, log.Layout, size, report.Plural(x.Messages(), "message"), naming)
+		if log.Sections > 1 {
+			out.Notef("Its events come from %s of the file, whose markers show one execution.", report.Plural(log.Sections, "section"))
+		}
 		if len(log.Executions) > 1 && r.Config.Log.Execution == "" {
 			out.Warnf("This is the first of %s: %s. --execution chooses another, by name or number.",
 				report.Plural(len(log.Executions), "execution"), input.QuoteSome(log.Executions))

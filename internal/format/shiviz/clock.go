@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"example.com/dsx/internal/input"
@@ -21,16 +22,30 @@ type clockParser struct {
 
 // parse returns the entries of a clock, which are valid until the next call.
 func (p *clockParser) parse(text []byte) ([]clock.Entry, error) {
-	p.rest, p.entries = text, p.entries[:0]
-	opens := p.take('{')
-	if p.skipSpace(); bytes.HasPrefix(p.rest, []byte(`\"`)) { // a clock inside a string, as TLC prints it
-		p.rest = bytes.ReplaceAll(p.rest, []byte(`\"`), []byte(`"`))
-	}
-	ok := opens && (p.take('}') || p.takeEntries() && p.take('}'))
-	if p.skipSpace(); !ok || len(p.rest) > 0 {
+	if !p.takeClock(text) || len(p.rest) > 0 {
 		return nil, fmt.Errorf(`%s is not a clock (JSON with whole counts from 0, such as {"A":2, "B":1})`, input.Quote(text))
 	}
 	return p.entries, nil
+}
+
+// cutIfOf reads the clock that starts text, if there is one with an entry for host.
+func (p *clockParser) cutIfOf(host, text []byte) (entries []clock.Entry, after []byte, ok bool) {
+	// The first test keeps the keys of other JSON out of the names.
+	ok = (bytes.Contains(text, host) || bytes.IndexByte(text, '\\') >= 0) && p.takeClock(text) &&
+		slices.ContainsFunc(p.entries, func(e clock.Entry) bool { return e.Process == string(host) })
+	return p.entries, p.rest, ok
+}
+
+func (p *clockParser) takeClock(text []byte) bool {
+	p.rest, p.entries = text, p.entries[:0]
+	opens := p.take('{')
+	if p.skipSpace(); bytes.HasPrefix(p.rest, []byte(`\"`)) { // a clock inside a string, as TLC prints it
+		end := bytes.IndexByte(p.rest, '}') + 1
+		p.rest = append(bytes.ReplaceAll(p.rest[:end], []byte(`\"`), []byte(`"`)), p.rest[end:]...)
+	}
+	ok := opens && (p.take('}') || p.takeEntries() && p.take('}'))
+	p.skipSpace()
+	return ok
 }
 
 func (p *clockParser) takeEntries() bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,17 +19,12 @@ import (
 )
 
 func parse(ctx context.Context, text string, options Options) (*Log, error) {
-	return parseInPieces(ctx, text, options, usualPiece)
-}
-
-func parseInPieces(ctx context.Context, text string, options Options, piece int) (*Log, error) {
-	source := input.String("t", text)
-	window, err := source.Open(ctx, 0)
+	file, err := input.String("t", text).Open(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer window.Close()
-	return read(ctx, source, window, options, piece)
+	defer file.Close()
+	return Read(ctx, file, options)
 }
 
 func describe(l *Log) string {
@@ -70,7 +66,17 @@ var spellings = []struct {
 	{text: clockFirstRegex + "\n\n" + above},
 	{text: "\n" + clockFirstRegex + "\n" + above},
 	{text: textFirstRegex + "\n" + below},
-	{text: "# a run\n(?<host>\\S*) #(?<clock>{.*})\\n(?<event>.*)\n\n" + strings.ReplaceAll(above, " {", " #{")},
+	{text: "# a run\n(?<host>\\S*) #(?<clock>{.*})\\n(?<event>.*)\n\n" + strings.ReplaceAll(above, " {", " #{"), skipped: 1},
+	{text: "My run\n" + clockFirstRegex + "\n\n" + above, skipped: 1},
+	{text: `{"at":1,"host":"A","vc":{"A":1},"msg":"ping","n":{}}` + "\n" + `{"at":2,"host":"B","vc":{"A":1,"B":1},"msg":"pong"}`,
+		options: Options{Regex: `(?<host>\w+)","vc":(?<clock>{.*?}),"msg":"(?<event>\w+)`}},
+	{text: "My run\n=== one ===\n" + above + "=== two ===\n" + other, skipped: 1},
+	{text: "[09:00] A {\"A\":1}\nping\n[09:01] B {\"A\":1, \"B\":1}\npong\n"},
+	{text: "#A {\"A\":1} ping\n#B {\"A\":1,\"B\":1} pong", options: Options{Regex: `#(?<host>\w) (?<clock>{.*}) (?<event>.*)`}},
+	{text: above + "# B {\"A\":1, \"B\":2}\n", skipped: 1},
+	{text: above + "sent as A {\"A\":1}\nwith the options {\"retries\":1}\n", skipped: 2, options: viaRegex("^" + clockFirstRegex)},
+	{text: clockFirstRegex + "\n^-+$\n" + above + "\ufeff" + clockFirstRegex + "\n^-+$\n"},
+	{text: "A {\"A\":1}\nping\n" + timestampedRegex + "\n\n17 B {\"A\":1, \"B\":1}\npong\n"},
 	{text: clockFirstRegex + "\n^-+$\n" + above + "---\n" + other},
 	{text: "(?<clock>broken\n\n" + above, options: Options{Regex: clockFirstRegex}},
 	{text: "=== one ===\n" + other + "=== two ===\n" + below, options: Options{Execution: "two"}},
@@ -84,7 +90,7 @@ func TestEverySpellingGivesTheSameExecution(t *testing.T) {
 		got, err := parse(t.Context(), c.text, c.options)
 		if err != nil {
 			t.Errorf("%q: %v", c.text, err)
-		} else if describe(got) != "A:1 ping 1, B:1 pong 2" || got.Skipped != c.skipped || !Detect([]byte(c.text)) {
+		} else if describe(got) != "A:1 ping 1, B:1 pong 2" || got.Skipped != c.skipped || c.options.Regex == "" && !Detect([]byte(c.text)) {
 			t.Errorf("%q gave %s, skipping %d", c.text, describe(got), got.Skipped)
 		}
 	}
@@ -120,19 +126,20 @@ var refusals = []struct {
 	{text: "{}", want: "t: no event has a line"},
 	{text: above + "A {\"A\":1}\nx", want: "t:5: impossible clock: A:1 is logged twice"},
 	{text: above + "A {\"A\":3}\nx", want: "t:5: impossible clock: the log has A:3 but not A:2"},
-	{text: above + "A {\"B\":1}\nx", want: "t:5: impossible clock: it lacks an entry"},
+	{text: above + "A {\"B\":1}\nx", options: viaRegex(clockFirstRegex), want: "t:5: impossible clock: it lacks an entry"},
 	{text: above + "A {\"A\":2,\"A\":2}\nx", want: `t:5: impossible clock: it lists "A" twice`},
 	{text: above + "A {\"A\":2,\"Z\":1}\nx", want: "t:5: impossible clock: A:2 knows of Z:1"},
 	{text: below + "x\nB {\"B\":2}", want: `t:6: impossible clock: B:2 has "A" at 0, but it follows B:1, which has it at 1`},
 	{text: above + "C {\"B\":1,\"C\":1}\nx", want: `t:5: impossible clock: C:1 has "A" at 0, but it follows B:1`},
 	{text: "A {\"A\":1,\"B\":1}\nB {\"A\":1,\"B\":1}", want: "t:1: causal cycle"},
-	{text: above + "A {\"A\":-2}\nx", want: `t:5: "{\"A\":-2}" is not a clock`},
+	{text: above + "A {\"A\":-2}\nx", options: viaRegex(clockFirstRegex), want: `t:5: "{\"A\":-2}" is not a clock`},
 	{text: above + "A {\"A\":2.5}\nx", want: "t:5: "},
 	{text: above + "A {A:2}\nx", want: "t:5: "},
 	{text: above + "A {\"A\":2", want: "t:5: "},
 	{text: above + "A {\"A\":18446744073709551618}\nx", want: "t:5: "},
 	{text: above + "A {\"A\":4294967298}\nx", want: "t:5: the clock has"},
-	{text: clockFirstRegex + "\n\n=== a ===\n" + other + "=== b ===\nA {}\nx", options: Options{Execution: "b"}, want: "t:7: impossible"},
+	{text: clockFirstRegex + "\n\n=== a ===\n" + other + "=== b ===\nA {\"A\":0}\nx", options: Options{Execution: "b"}, want: "t:7: impossible"},
+	{text: clockFirstRegex + "\n\n" + above + textFirstRegex + "\n\n", want: "t:7: the header"},
 	{text: "(?<clock>\n\n" + above, want: "t:1: the header's regex"},
 	{text: clockFirstRegex + "\n(?<trace>\n" + above, want: "t:2: the header's delimiter"},
 	{text: above, options: Options{Regex: "(?<host>x)(?<clock>y)"}, want: "t: no event matches"},
@@ -191,38 +198,46 @@ func TestTheDirectScannersAgreeWithTheirRegexes(t *testing.T) {
 	})
 }
 
-func TestALogIsReadAlikeInPiecesOfAnySize(t *testing.T) {
+func TestALongLogKeepsEveryEventAndLineInEachLayout(t *testing.T) {
 	shapes := []struct{ event, regex string }{
 		{"%s %s\n%s\n", ""}, {"%[3]s\n%[1]s %[2]s\n", ""}, {"%s %s %s\n", ""},
 		{"%s %s\n%s\n", "^(?:" + clockFirstRegex + ")"}, {"<%s %s %s>", `<(?<host>\w) (?<clock>[^}]*})\s+(?<event>\w+)>`},
 	}
-	for trial := range 120 {
+	for trial := range 60 {
 		rng, shape := random.New(2, uint64(trial)), shapes[trial%len(shapes)]
-		options := Options{Regex: shape.regex, Execution: []string{"", "2", "3", "4"}[rng.IntN(4)]}
-		divider := "=== %s ===\n"
+		wanted := []struct{ flag, name string }{{"", "one"}, {"2", "2"}, {"3", "three"}, {"two", "two"}}[rng.IntN(4)]
+		divider, options := "=== %s ===\n", Options{Regex: shape.regex, Execution: wanted.flag}
 		if trial%3 == 0 {
-			divider, options.ExecutionRegex = "\nrun %s\n", `^run (?<trace>\w+)`
+			divider, options.ExecutionRegex = "run\n%s\n", `^run\n(?<trace>\w+)`
 		}
 		var text strings.Builder
+		var want []string
+		noise := 0
 		for _, name := range []string{"one", "two", "none", "three", "2"} {
 			fmt.Fprintf(&text, "\n"+divider, name)
-			for i := range 40 * min(1, len(strings.TrimPrefix(name, "none"))) {
-				fmt.Fprintf(&text, shape.event, "A", fmt.Sprintf(`{"A":%d}`, i+1), name)
-				if i < 39 && rng.IntN(10) == 0 {
-					text.WriteString(strings.Repeat("\nnoise\n", 1+rng.IntN(2)*100))
+			for i := 0; i < 100 && name != "none"; i++ {
+				host := string(rune('A' + i%2))
+				fmt.Fprintf(&text, shape.event, host, fmt.Sprintf(`{"%s":%d}`, host, i/2+1), "of"+name)
+				if name == wanted.name {
+					want = append(want, fmt.Sprint("of"+name, 1+strings.Count(text.String()[:strings.LastIndex(text.String(), "{")], "\n")))
+				}
+				if lines := 1 + rng.IntN(2)*300; i < 99 && rng.IntN(20) == 0 {
+					if text.WriteString(strings.Repeat("\nnoise\n", lines)); name == wanted.name {
+						noise += lines
+					}
 				}
 			}
 		}
-		var got [2]string
-		for i, piece := range []int{usualPiece, 200 + rng.IntN(400)} {
-			log, err := parseInPieces(t.Context(), text.String(), options, piece)
-			if err != nil {
-				t.Fatalf("trial %d: %v", trial, err)
-			}
-			got[i] = fmt.Sprint(log.Layout, log.Executions, log.Chosen, log.Skipped, log.FirstSkipped, log.lines, describe(log))
+		log, err := parse(t.Context(), text.String(), options)
+		if err != nil {
+			t.Fatalf("trial %d: %v", trial, err)
 		}
-		if got[0] != got[1] {
-			t.Fatalf("trial %d: whole, %s\nin pieces, %s", trial, got[0], got[1])
+		var got []string
+		for e := range log.Execution.Events() {
+			got = append(got, fmt.Sprint(log.Text(e), log.Line(e)))
+		}
+		if !slices.Equal(got, want) || log.Skipped != noise || len(log.Executions) != 4 {
+			t.Fatalf("trial %d: got %v, skipping %d, of %v; want %v, skipping %d", trial, got, log.Skipped, log.Executions, want, noise)
 		}
 	}
 }
@@ -261,13 +276,14 @@ func TestRealLogsGiveTheirKnownCounts(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	for _, c := range spellings {
-		f.Add(c.text)
+		f.Add(c.text, c.options.Execution)
 	}
 	for _, c := range refusals {
-		f.Add(c.text)
+		f.Add(c.text, c.options.Execution)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		log, err := parse(t.Context(), text, Options{})
+	f.Add(appended("A", 0, 60)+appended("B", 1, 61), "2")
+	f.Fuzz(func(t *testing.T, text, execution string) {
+		log, err := parse(t.Context(), text, Options{Execution: execution})
 		if err != nil {
 			return
 		}

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"example.com/dsx/internal/input"
@@ -14,45 +15,44 @@ var keywords = []struct {
 	kind Kind
 }{{[]byte("local"), Local}, {[]byte("send"), Send}, {[]byte("recv"), Receive}, {[]byte("receive"), Receive}}
 
-// Read reads a trace from a window on source. A process that is named again continues.
-func Read(ctx context.Context, source input.Source, window *input.Reader) (*Trace, error) {
-	b := NewBuilder(source)
-	var title error // what is wrong with the first title, should no process follow
-	for next, err := range window.Lines(maxLineMiB) {
+// Read reads a trace. A process that is named again continues.
+func Read(ctx context.Context, file *input.Reader) (*Trace, error) {
+	r := reader{Builder: NewBuilder(file.Source)}
+	for line, err := range file.Lines(maxLineMiB) {
 		if err != nil {
 			return nil, err
 		}
-		number, line := next.Number, bytes.TrimFunc(input.Statement(next.Bytes), input.IsSeparator)
-		if len(line) == 0 {
+		text := bytes.TrimPrefix(line.Bytes, []byte("\ufeff")) // cat keeps each file's byte-order mark
+		if text = bytes.TrimFunc(input.Statement(text), input.IsSeparator); len(text) == 0 {
 			continue
 		}
-		name, events := cutName(line)
+		name, events := cutName(text)
 		if len(name) == 0 {
-			err := source.Errorf(number, "%s is not a process and its events, such as %s", input.Quote(line), example)
-			if b.processes.Len() > 0 || mentionsEvent(line) {
-				return nil, err
-			}
-			if b.trace.Titles++; title == nil {
-				title = err
-			} else if b.trace.Titles > input.MaxTitles {
-				return nil, title
-			}
-			continue
+			err = r.addTitle(text, line.Number)
+		} else {
+			err = r.addLine(ctx, name, events, line.Number)
 		}
-		if len(events) > 0 {
-			window.Found()
-		}
-		if err := b.addLine(ctx, b.Process(name), events, number); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		if len(events) > 0 {
+			file.Found()
+		}
 	}
-	switch {
-	case b.events > 0:
-		return b.Build(ctx)
-	case title != nil:
-		return nil, title
+	if r.events == 0 {
+		return nil, cmp.Or(r.firstTitle, file.Errorf(0, "no events (give a trace, with lines such as %s, or a ShiViz log)", example))
 	}
-	return nil, source.Errorf(0, "no events (give a trace, with lines such as %s, or a ShiViz log)", example)
+	if err := r.checkIdleProcesses(); err != nil {
+		return nil, err
+	}
+	return r.Build(ctx)
+}
+
+type reader struct {
+	*Builder
+	firstTitle  error // what is wrong with it, should no process follow
+	firstLines  []int // by process
+	firstActive int   // the process of the first event
 }
 
 // cutName splits a line after its process, whose name may hold colons, as in "db:5432: local".
@@ -66,23 +66,33 @@ func cutName(line []byte) (name, events []byte) {
 	return bytes.TrimFunc(line[:colon], input.IsSeparator), line[colon+1:]
 }
 
-func (b *Builder) addLine(ctx context.Context, process int, events []byte, line int) error {
+func (r *reader) addLine(ctx context.Context, name, events []byte, line int) error {
+	process := r.Process(name)
+	if process == len(r.firstLines) {
+		if r.firstLines = append(r.firstLines, line); eventInName.Match(name) {
+			return r.source.Errorf(line, "the name %s holds an event: give each process a line of its own, such as %s", input.Quote(name), example)
+		}
+	}
+	if r.events == 0 {
+		r.firstActive = process
+	}
 	for count := 0; ; count++ {
 		if count%4096 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if events = bytes.TrimLeftFunc(events, input.IsSeparator); len(events) == 0 {
-			return b.checkSize(line)
+			return r.checkSize(line)
 		}
 		kind, name, rest, ok := cutEvent(events)
 		if !ok {
-			return b.source.Errorf(line, "%s is not an event (local, send(NAME) or recv(NAME))", input.Quote(events[:len(events)-len(rest)]))
+			err := r.source.Errorf(line, "%s is not an event (local, send(NAME) or recv(NAME))", input.Quote(events[:len(events)-len(rest)]))
+			return r.mayBeTitle(err)
 		}
 		label := int32(NoLabel)
 		if len(name) > 0 {
-			label = b.labels.Number(name)
+			label = r.labels.Number(name)
 		}
-		if err := b.Add(process, kind, label, line); err != nil {
+		if err := r.Add(process, kind, label, line); err != nil {
 			return err
 		}
 		events = rest
@@ -120,15 +130,4 @@ func keyword(word []byte) (Kind, bool) {
 		}
 	}
 	return 0, false
-}
-
-// mentionsEvent tells a process whose colon was forgotten from a title.
-func mentionsEvent(line []byte) bool {
-	for field := range bytes.FieldsFuncSeq(line, input.IsSeparator) {
-		word, rest := cutWord(field)
-		if kind, ok := keyword(word); ok && (kind == Local || len(rest) > 0) {
-			return true
-		}
-	}
-	return false
 }

@@ -13,13 +13,12 @@ import (
 )
 
 func parse(ctx context.Context, text string) (*trace.Trace, error) {
-	source := input.String("t", text)
-	window, err := source.Open(ctx, 0)
+	file, err := input.String("t", text).Open(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer window.Close()
-	return trace.Read(ctx, source, window)
+	defer file.Close()
+	return trace.Read(ctx, file)
 }
 
 func describe(t *trace.Trace) string {
@@ -35,6 +34,9 @@ var spellings = []string{
 	"A:local,send(m1);\nB :recv(m1)",
 	"  A:\tLOCAL Send ( m1 )  \n\n\nB: Receive(m1)",
 	"Homework 3\n# first\nA: local() send(m1) // note\nB: recv(m1) # done\n",
+	"Homework 3(b) (draft), on how to send and receive\nA: local send(m1)\nB: recv(m1)",
+	"A: local\nB: recv(m1)\n\ufeff# more\n\ufeffA: send(m1)\n",
+	"A:\nB:\nA: local send(m1)\nB: recv(m1)",
 	"A: local\nB: recv(m1)\nA: send(m1)\n",
 	"\"A: local, send(m1)\",,\nB:;recv(m1);;\n,,,\n",
 	"A:\u00a0local\u00a0send(m1)\nB: recv(m1)",
@@ -120,5 +122,35 @@ func TestTitlesWithoutEndAreRefusedAtTheFirst(t *testing.T) {
 	}
 	if _, err := parse(t.Context(), titles+"more\nA: local"); err == nil || !strings.HasPrefix(err.Error(), `t:1: "some words" is not`) {
 		t.Errorf("past the limit: %v", err)
+	}
+}
+
+func TestALineThatMayBeAProcessIsNoTitle(t *testing.T) {
+	for _, line := range []string{
+		"A sned(m1)", "A locl", "node 1 lcoal", "A LOKAL", "A send m1", "A,recv,m1", "node 1 send (m1)", "A - compute(x)",
+		"A local C: local", "A send(m1) C: recv(m1)", "A: sned(m1)",
+	} {
+		if _, err := parse(t.Context(), line+"\nB: local"); err == nil || !strings.HasPrefix(err.Error(), "t:1: ") {
+			t.Errorf("%q gave %v", line, err)
+		}
+	}
+}
+
+func TestATitleWithAColonIsNoProcess(t *testing.T) {
+	for _, text := range []string{
+		"Exercise 3: two processes\nA: local", "Exercise 3:\nA: local", "Trace:\nAlice: local", "Due at 10:30:\nA: local",
+		"A: local\nPart 2:\nB: local",
+	} {
+		if _, err := parse(t.Context(), text); err == nil || !strings.Contains(err.Error(), "with #") {
+			t.Errorf("%q gave %v", text, err)
+		}
+	}
+}
+
+func TestAProcessMayHaveNoEvents(t *testing.T) {
+	for _, text := range []string{"A:\nB: local", "node 9: local\nnode 10:", "Ana: local\nBen:"} {
+		if got, err := parse(t.Context(), text); err != nil || len(got.Execution.Processes()) != 2 {
+			t.Errorf("%q gave %v", text, err)
+		}
 	}
 }
