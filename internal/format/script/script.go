@@ -5,6 +5,7 @@ package script
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -87,7 +88,20 @@ func Read(ctx context.Context, source input.Source) (Script, error) {
 	if len(r.Steps) == 0 {
 		return Script{}, source.Errorf(0, "the script has no steps (%s)", stepForms)
 	}
+	if first := r.Steps[0]; r.isTitle(first) {
+		return Script{}, source.Errorf(first.Line, "the line reads as the step %s, but may be a title: start it with #, or rename the replica", input.Quote(r.Format(first)))
+	}
 	return r.Script, nil
+}
+
+var titleWord = regexp.MustCompile(`(?i)^(assignment|chapter|example|exercise|homework|lab|lecture|part|problem|question|sheet|task|week)$`)
+
+// isTitle tells "Problem set 3" or "Exercise - 4" from the update of a replica that has such a name.
+func (s Script) isTitle(first Step) bool {
+	namesIt := func(step Step) bool {
+		return step.Replica == first.Replica || !step.IsUpdate() && step.Peer == first.Replica
+	}
+	return first.IsUpdate() && titleWord.MatchString(s.Replicas[first.Replica]) && !slices.ContainsFunc(s.Steps[1:], namesIt)
 }
 
 type reader struct {
@@ -97,6 +111,9 @@ type reader struct {
 }
 
 func (r *reader) add(text string, line int) error {
+	if rest, found := strings.CutPrefix(text, "\ufeff"); found { // cat keeps each file's byte-order mark
+		text = string(input.Statement([]byte(rest)))
+	}
 	if text = trimSeparators(text); text == "" {
 		return nil // an empty row of a spreadsheet
 	}

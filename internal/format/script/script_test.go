@@ -31,6 +31,7 @@ func TestEachFormOfStepIsRead(t *testing.T) {
 func TestAScriptAsPeopleTypeItReadsAsTheCleanOne(t *testing.T) {
 	for name, text := range map[string]string{
 		"Windows":        "\ufeffA +10\r\nB -4\r\n\r\nA <-> B\r\nA <- B",
+		"joined":         "A +10\n\ufeff# more\nB -4\n\ufeffA <-> B\nA <- B\n",
 		"comments":       "# stock\nA +10 # in\n  B -4 // out\nA <-> B\nA <- B\n",
 		"no spaces":      "A+10\nB-4\nA<->B\nB->A\n",
 		"more spaces":    "A + 10\nB\t-\t4\nA  <->  B\nA\u00a0<- B\n",
@@ -67,10 +68,21 @@ func TestASemicolonOrATabEndsANameThatLooksLikeANumber(t *testing.T) {
 	}
 }
 
+func TestAReplicaMayBeNamedLikeATitle(t *testing.T) {
+	const text = "lab +1\nhome <- lab\n"
+	if got, err := script.Read(t.Context(), input.String("s", text)); err != nil || spell(got) != text {
+		t.Errorf("got %q, %v", spell(got), err)
+	}
+}
+
 func TestABadScriptIsRefusedWithItsLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing\n":                       "s: the script has no steps",
 		"Exercise 4\nA +1":                  `s:1: "Exercise 4" is not a step`,
+		"Exercise - 4\nA +1":                `s:1: the line reads as the step "Exercise -4", but may be a title`,
+		"Problem set 3\nA set red":          "s:1: the line reads as the step",
+		"Week,2\nA,1":                       "s:1: the line reads as the step",
+		"Exercise 3: two replicas\nA +1":    "s:1: ",
 		"A 10":                              `an amount needs its sign, as in "A +10"`,
 		"B-1,500":                           `"-1,500" is not an amount`,
 		"A,1,500":                           `"+1,500" is not an amount`,
