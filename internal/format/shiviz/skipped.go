@@ -2,6 +2,7 @@ package shiviz
 
 import (
 	"cmp"
+	"encoding/json"
 	"iter"
 	"slices"
 	"strconv"
@@ -84,7 +85,7 @@ func (h hostsRead) mayBeEvent(line string, usualLayout bool) bool {
 	before, clock, hasBrace := strings.Cut(line, "{")
 	if words := strings.Fields(before); usualLayout && len(words) > 0 {
 		host := words[len(words)-1]
-		startsWithHost := len(words) == 1 || len(words) == 2 && input.AllDigits(words[0])
+		startsWithHost := !slices.ContainsFunc(words[:len(words)-1], hasNoDigit) // or with a date and then the host
 		if startsWithHost && (hasBrace || h.has(host)) || hasBrace && h.has(host) {
 			return true
 		}
@@ -100,14 +101,17 @@ func (h hostsRead) mayBeEvent(line string, usualLayout bool) bool {
 	return false
 }
 
+func hasNoDigit(word string) bool { return !strings.ContainsFunc(word, unicode.IsDigit) }
+
 // hidesEvent judges an event's text, which may well hold JSON or quote a clock.
 func (h hostsRead) hidesEvent(text string) bool {
-	before, clock, hasBrace := strings.Cut(text, "{")
-	if !hasBrace || input.OpensComment(text) {
+	start := strings.IndexAny(text, `{"`)
+	if start < 0 || input.OpensComment(text) {
 		return false
 	}
-	before = strings.TrimRight(strings.TrimSpace(before), "]>):")
-	isHost, isCutShort := h.has(before), !strings.Contains(clock, "}")
+	before, clock := strings.TrimRight(strings.TrimSpace(text[:start]), "]>):"), text[start:]
+	end := strings.LastIndexByte(clock, '}') + 1
+	isCutShort := clock[0] == '{' && end == 0
 	if !isCutShort && !h.ends(before) {
 		return false
 	}
@@ -117,7 +121,7 @@ func (h hostsRead) hidesEvent(text string) bool {
 			return true
 		}
 	}
-	return isHost && isCutShort
+	return h.has(before) && (isCutShort || strings.HasPrefix(clock, `{"`) && !json.Valid([]byte(clock[:end])))
 }
 
 // entriesIn yields each "name":count in text. A count that is no whole number is -1.

@@ -9,7 +9,8 @@ import (
 // No other clock knows of the damaged event, so only its own line shows that it is missing.
 func TestADamagedLastEventIsRefusedInEachLayout(t *testing.T) {
 	layouts := []struct{ event, regex string }{
-		{"%s\n%s\n", ""}, {"%[2]s\n%[1]s\n", ""}, {"%s %s\n", ""}, {"17 %s\n%s\n", ""}, {"%s\n%s\n", clockFirstRegex},
+		{"%s\n%s\n", ""}, {"%[2]s\n%[1]s\n", ""}, {"%s %s\n", ""}, {"17 %s\n%s\n", ""}, {"2024-03-04 12:00 %s\n%s\n", ""},
+		{"%s\n%s\n", clockFirstRegex},
 		{"%s\n%s\n", "(?:" + clockFirstRegex + ")"}, {"INFO %s %s\n", `INFO (?<host>\w+) (?<clock>{.*}) (?<event>.*)`},
 	}
 	damaged := []string{
@@ -43,6 +44,8 @@ func TestAnEventIsNotLostInTheTextOfAnother(t *testing.T) {
 		{text: above + "A {\"A\":2}B {\"A\":1, \"B\":2}\nstop"},
 		{text: above + "A {\"A\":2}\nA {\"A\":3}\nstop", options: viaRegex(clockFirstRegex)},
 		{text: above + "B"},
+		{text: above + "A {\"A\":2}\n\nA {\"A:3}"},
+		{text: above + "A {\"A\":2}\n\nA \"A\":3}"},
 		{text: "\n\nA {\"A\":1} ping\nA {\"A\":2}\nA \"A\":3} stop"},
 		{text: "\n\n\n\n<A {\"A\":1} x><A {\"A\":2 y>", options: Options{Regex: `<(?<host>\w) (?<clock>{[^}]*}) (?<event>\w)>`}},
 	} {
