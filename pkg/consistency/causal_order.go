@@ -226,13 +226,17 @@ func causalCycle(h *History, cycle []int32) Result {
 	result := Result{Verdict: Fails, Reason: CausalCycle}
 	for at := 0; at < len(cycle); at++ {
 		i := cycle[at]
-		result.Culprits = append(result.Culprits, int(i))
-		if h.Ops[i].Kind == Read {
-			result.Witness = int(i)
-		}
 		if ahead := last[h.Ops[i].Process]; ahead > at && cycle[ahead] < i {
 			at = ahead - 1
 		}
+		if op, next := &h.Ops[i], &h.Ops[cycle[(at+1)%len(cycle)]]; op.Kind == Read {
+			// A read that only lies on the way would, without its write, seem to find a value that nobody wrote.
+			if next.Kind != Write || next.Key != op.Key || next.Value != op.Value {
+				continue
+			}
+			result.Witness = int(i)
+		}
+		result.Culprits = append(result.Culprits, int(i))
 	}
 	return result
 }
