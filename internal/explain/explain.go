@@ -72,8 +72,8 @@ func (h History) process(index int) string {
 	return name
 }
 
-// found returns the value that an operation needs its key to hold, if it needs one.
-func found(op consistency.Op) (consistency.Value, bool) {
+// Found returns the value that an operation needs its key to hold, if it needs one.
+func Found(op consistency.Op) (consistency.Value, bool) {
 	if op.Kind == consistency.CAS {
 		return op.Old, true
 	}
@@ -129,7 +129,7 @@ func (h History) position(index int) (position int) {
 
 // finding says what an operation found.
 func (n *narrator) finding(op int) string {
-	value, _ := found(n.Ops[op])
+	value, _ := Found(n.Ops[op])
 	if value == n.Initial {
 		return "the initial " + n.value(value)
 	}

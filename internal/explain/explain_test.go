@@ -40,6 +40,11 @@ func TestTheSentenceSpeaksOfTheOperationsThatFail(t *testing.T) {
 		{consistency.Sequential, "A: w(x,1) w(x,2) w(x,1)\nB: r(x,2) r(x,1) r(x,2)", "B's r(x,2) (its operation 3) found 2"},
 		{consistency.CausalConvergence, "A: w(x,1) r(x,2)\nB: w(x,2) r(x,1)", "since A's r(x,2) follows it and found 2"},
 		{consistency.WritesFollowReads, "A: w(x,1)\nB: r(x,1) w(y,1)\nC: r(y,1) r(x,0)", "B did r(x,1) before w(y,1)"},
+		{consistency.ReadYourWrites, "A: w(x,1) w(x,2)\nB: r(x,2) w(x,3) r(x,1)", "B did w(x,3) before r(x,1). So read-your-writes requires B's r(x,1) to find the value of w(x,3)"},
+		{consistency.WeakCausal, "A: w(x,1) r(x,2) r(x,1) w(x,2)", "That is a circle"},
+		{consistency.MonotonicReads, "A: w(x,1) r(x,1) r(x,0)", "A's w(x,1) was seen by A's r(x,1); A did r(x,1) before r(x,0). So monotonic-reads"},
+		{consistency.MonotonicReads, "A: w(x,1)\nB: w(x,2)\nC: r(x,1) r(x,2) r(x,1)", "It found 1, so A's w(x,1) is the newer. That is a circle"},
+		{consistency.MonotonicWrites, "A: w(x,1) w(x,2)\nB: r(x,2) r(x,1)", "A did w(x,1) before w(x,2); A's w(x,2) was seen by B's r(x,2)"},
 		{consistency.Eventual, "A: w(x,1)@0-1 r(x,1)@4-5\nB: w(x,2)@0-1 r(x,2)@4-5", "still disagree"},
 		{consistency.Eventual, "A: w(x,1) r(x,0) r(x,1)\nB: w(x,2) r(x,2)", "A's r(x,1) and B's r(x,2) still disagree"},
 		{consistency.Eventual, "A: w(y,1) r(y,0)\nB: w(x,1) r(x,0)\nC: r(x,0)", "B's w(x,1) was acknowledged"},
@@ -98,6 +103,35 @@ func TestAnArgumentIsFoundExactlyAgainstHistoriesThatFail(t *testing.T) {
 			stale, _ := p.staleRead()
 			if argued := stale != nil || p.impossibleValue() != "" || p.circle() != nil; argued != (result.Verdict == consistency.Fails) {
 				r.Fatalf("%s %s, but argued against: %t\n%s", level, result.Verdict, argued, typed)
+			}
+		}
+	})
+}
+
+func TestASessionGuaranteeIsArguedByItsOwnRuleExactlyWhenItFails(t *testing.T) {
+	testkit.Check(t, func(r *rapid.T) {
+		// Few values, in any order, give the sessions many chances to go back.
+		var typed strings.Builder
+		ops := []string{"w(x,1)", "w(x,2)", "w(x,3)", "w(y,1)"}
+		ops = append(ops, rapid.SliceOfN(rapid.SampledFrom([]string{"r(x,0)", "r(x,1)", "r(x,2)", "r(x,3)", "r(y,1)"}), 2, 6).Draw(r, "reads")...)
+		for _, op := range rapid.Permutation(ops).Draw(r, "order") {
+			fmt.Fprintf(&typed, "P%d: %s\n", rapid.IntRange(0, 2).Draw(r, "process"), op)
+		}
+		for level := consistency.ReadYourWrites; level <= consistency.WritesFollowReads; level++ {
+			h, result := checked(t, typed.String(), level)
+			if why := h.Why(t.Context(), result); result.Verdict == consistency.Fails {
+				if !strings.Contains(why, "So "+level.String()+" requires") && (result.Reason != consistency.CausalCycle || !strings.Contains(why, "circle")) {
+					r.Fatalf("%s is argued by %q in\n%s", level, why, &typed)
+				}
+				continue
+			}
+			for op := range h.Ops {
+				result.Culprits = append(result.Culprits, op)
+			}
+			for result.Witness = range h.Ops {
+				if why := h.narrator(result).precedence().sessionArgument(); why != "" {
+					r.Fatalf("%s holds, but %q in\n%s", level, why, &typed)
+				}
 			}
 		}
 	})

@@ -67,7 +67,7 @@ func (n *narrator) precedence() *precedence {
 // writersFor lists the culprits whose value the reader may have found.
 func (n *narrator) writersFor(reader int) (writers []int) {
 	r := n.Ops[reader]
-	value, ok := found(r)
+	value, ok := Found(r)
 	if !ok {
 		return nil
 	}
@@ -180,6 +180,9 @@ func (p *precedence) circle() (shortest []edge) {
 }
 
 func (p *precedence) deduce() (edges []edge) {
+	if isSessionGuarantee(p.Level) { // they have their own rules
+		return nil
+	}
 	oneOrder := p.Level <= consistency.Sequential
 	add := func(e edge) {
 		if p.path(e.from, e.to) == nil {

@@ -27,7 +27,11 @@ func (h History) Why(ctx context.Context, result consistency.Result) string {
 	}
 	if len(result.Culprits) <= maxArgued {
 		p := n.precedence()
-		if chain, c := p.staleRead(); chain != nil {
+		if isSessionGuarantee(result.Level) {
+			if argument := p.sessionArgument(); argument != "" {
+				return argument
+			}
+		} else if chain, c := p.staleRead(); chain != nil {
 			return fmt.Sprintf("%s. Yet %s found %s, which %s had replaced.", n.tell(chain), n.name(c.reader), n.finding(c.reader), n.cite(c.rival))
 		}
 		if circle := p.circle(); circle != nil {
@@ -40,7 +44,7 @@ func (h History) Why(ctx context.Context, result consistency.Result) string {
 // impossibleValue explains a value that could not have been there in any order.
 func (n *narrator) impossibleValue() string {
 	witness := n.Ops[n.Witness]
-	value, finds := found(witness)
+	value, finds := Found(witness)
 	writer := slices.IndexFunc(n.Culprits, func(op int) bool {
 		w := n.Ops[op]
 		return op != n.Witness && w.Key == witness.Key && (sets(w) && w.Value == value || n.appended(w, value))
@@ -127,7 +131,7 @@ func (n *narrator) misfit(ctx context.Context) string {
 	if witness.Kind >= consistency.Acquire {
 		return n.mutexMisfit(orders)
 	}
-	if _, finds := found(witness); !finds || n.Level > consistency.Sequential {
+	if _, finds := Found(witness); !finds || n.Level > consistency.Sequential {
 		return fmt.Sprintf("%s cannot be fitted in with the others.", n.name(n.Witness))
 	}
 	sentence := fmt.Sprintf("%s found %s", n.name(n.Witness), n.finding(n.Witness))
@@ -156,7 +160,7 @@ func (n *narrator) names(ops []int) []string {
 
 func (n *narrator) otherFinders() string {
 	others := slices.DeleteFunc(slices.Clone(n.Culprits), func(op int) bool {
-		_, finds := found(n.Ops[op])
+		_, finds := Found(n.Ops[op])
 		return op == n.Witness || !finds || n.Ops[op].Outcome != consistency.OK
 	})
 	if len(others) == 0 || len(others) > maxNamed {
@@ -177,7 +181,7 @@ func (n *narrator) writers() string {
 // missingAppend returns an append that the witness must have seen and did not, or -1.
 func (n *narrator) missingAppend() int {
 	witness := n.Ops[n.Witness]
-	value, _ := found(witness)
+	value, _ := Found(witness)
 	return n.firstCulprit(func(a consistency.Op) bool {
 		mayErase := func(w consistency.Op) bool {
 			return sets(w) && w.Key == a.Key && (w.Outcome != consistency.OK || w.Return >= a.Call) && w.Call <= witness.Return
