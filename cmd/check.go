@@ -7,6 +7,7 @@ import (
 
 	"example.com/dsx/exercises/check"
 	"example.com/dsx/internal/format/history"
+	"example.com/dsx/internal/format/jepsen"
 )
 
 func newCheckCmd(a *app) *cobra.Command {
@@ -22,6 +23,9 @@ or a line per process, where every key starts at 0 and the intervals may be left
 
   P1: w(x,1)@0-20
   P2: r(x,1)@2-6 r(x,0)@9-14
+
+Entries are in the order of their lines. Clients' logs that were joined with cat are ordered
+by their times; where that is in doubt and changes the verdict, --order must say which counts.
 
 Levels: linearizable, sequential, causal, causal-convergence, weak-causal, read-your-writes,
 monotonic-reads, monotonic-writes, writes-follow-reads, eventual.
@@ -47,5 +51,11 @@ files get a row each on that one level.`,
 	parsedFlag(cmd, &cfg.Reading.Initial, "initial", "value", "what every key holds at first (default from the format and model)",
 		func(value string) (string, error) { return cmp.Or(value, `""`), nil })
 	takesEmpty(cmd, "initial")
+	entries := &cfg.Reading.Entries
+	parsedFlag(cmd, &entries.Order, "order", "name", "what gives real time: time or lines (default lines, or time for joined logs)", jepsen.ParseOrder,
+		string(jepsen.ByTime), string(jepsen.ByLines))
+	parsedFlag(cmd, &entries.IgnoreFields, "ignore-field", "name", "a field of the entries that does not matter; may be repeated",
+		func(name string) ([]string, error) { return append(entries.IgnoreFields, name), nil })
+	addsUp(cmd, "ignore-field")
 	return cmd
 }

@@ -148,6 +148,9 @@ func (c Config) checkFile(ctx context.Context, source input.Source, turn *turn) 
 	} else if err != nil {
 		return File{}, err
 	}
+	if err := c.confirmOrder(ctx, recorded, results); err != nil {
+		return File{}, err
+	}
 	file := File{Name: source.Name, Contents: contentsOf(recorded)}
 	for _, r := range results {
 		finding := Finding{Level: r.Level, SettledBy: r.SettledBy, Verdict: r.Verdict, Reason: r.Reason, Brief: h.Brief(r), Steps: r.Steps}

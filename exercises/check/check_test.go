@@ -130,3 +130,21 @@ func TestSeveralFilesGetTheVerdictsThatEachGetsAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInitialValueIsSuggestedOnlyIfItMakesTheLevelHold(t *testing.T) {
+	for history, want := range map[string]string{
+		"A: r(x,5) w(x,1)":                               "--initial 5 makes",
+		"A: cas(x,5,6)":                                  "--initial 5 makes",
+		"A: r(x,5)@0-1 w(x,5)@2-3":                       "--initial 5 makes",
+		"0 :invoke :read nil\n0 :ok :read \"a b\"":       `--initial '"a b"' makes`,
+		"A: w(x,1) r(x,5)":                               "",
+		"A: r(x,5) r(y,6)":                               "",
+		"A: w(x,5)! r(x,5)":                              "",
+		"A: w(x,1) w(x,2)\nB: r(x,2) r(x,1)":             "",
+		"A: r(x,5)@0-1 w(x,1)@2-3 w(x,2)@4-5 r(x,1)@6-7": "",
+	} {
+		if got := notes(withNoFlags(t, input.String("h", history))); strings.Contains(got, "--initial") != (want != "") || !strings.Contains(got, want) {
+			t.Errorf("%s\ngives:\n%s", history, got)
+		}
+	}
+}

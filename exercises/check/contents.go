@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"example.com/dsx/internal/format/history"
+	"example.com/dsx/internal/format/jepsen"
+	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
 )
 
@@ -16,12 +18,17 @@ type Contents struct {
 	Initial                     string // as the file would spell it
 	Operations, Processes, Keys int
 	Counts                      history.Counts
+	// Order gave real time, and is empty for the typed notation. TimeField and Joined are as in jepsen.Ordering.
+	Order     jepsen.Order
+	TimeField string
+	Joined    bool
 }
 
 func contentsOf(f *history.File) Contents {
 	return Contents{
 		Format: f.Format, Model: f.Model, ModelInferred: f.ModelInferred, Initial: f.Value(f.History.Initial),
 		Operations: len(f.History.Ops), Processes: len(f.Processes), Keys: len(f.Keys), Counts: f.Counts, Timed: f.History.Timed,
+		Order: f.Ordering.By, TimeField: f.Ordering.Field, Joined: f.Ordering.Joined,
 	}
 }
 
@@ -35,25 +42,49 @@ func (c Contents) describe(out *report.Report) {
 		initial, start = report.Null(), "it starts free"
 	}
 	out.Summarize("initial", initial)
+	out.Summarize("order", c.orderCell())
 	out.Summarize("operations", report.Int(c.Operations))
 	out.Summarize("processes", report.Int(c.Processes))
 	out.Summarize("keys", report.Int(c.Keys))
 	out.Summarize("failed_operations", report.Int(c.Counts.Failed))
 	out.Summarize("indeterminate_operations", report.Int(c.Counts.Crashed))
 	out.Summarize("nemesis_entries", report.Int(c.Counts.Nemesis))
-	out.Summarize("skipped_lines", report.Int(c.Counts.OtherLines))
+	out.Summarize("skipped_lines", report.Int(c.Counts.OtherLines+c.Counts.CommentedOut))
 	inferred := ""
 	if c.ModelInferred {
 		inferred = " (inferred)"
 	}
 	out.Notef("Read %s by %s on %s (%s). The model is %s%s, and %s.%s", report.Plural(c.Operations, "operation"),
-		report.Plural(c.Processes, "process"), report.Plural(c.Keys, "key"), c.Format, c.Model, inferred, start, c.exceptions())
+		report.Plural(c.Processes, "process"), report.Plural(c.Keys, "key"), c.Format, c.Model, inferred, start, c.realTime()+c.exceptions())
 	c.warn(out, "")
 }
 
+func (c Contents) orderCell() report.Cell {
+	if c.Order == "" {
+		return report.Null()
+	}
+	return report.Text(string(c.Order))
+}
+
+// realTime says what gave the order of real time, unless that was typed intervals.
+func (c Contents) realTime() string {
+	switch {
+	case !c.Timed:
+		return " There are no times, so linearizable means sequential."
+	case c.Joined:
+		return fmt.Sprintf(" The file joins several clients' logs, so entries are ordered by %s, taken to be from one clock (--order lines overrides that).",
+			input.Quote(c.TimeField))
+	case c.Order == jepsen.ByTime:
+		return fmt.Sprintf(" Entries are ordered by %s.", input.Quote(c.TimeField))
+	case c.Order == jepsen.ByLines:
+		return " Entries are in the order of their lines."
+	}
+	return ""
+}
+
 func (c Contents) exceptions() (sentences string) {
-	if !c.Timed {
-		sentences += " There are no times, so linearizable means sequential."
+	if c.Counts.Rewritten > 0 {
+		sentences += fmt.Sprintf(" %s completed with another value than was invoked; as in Knossos, the completion's counts.", report.Plural(c.Counts.Rewritten, "write"))
 	}
 	if c.Counts.Failed > 0 {
 		sentences += fmt.Sprintf(" %s failed, and so never happened.", report.Plural(c.Counts.Failed, "operation"))
@@ -70,5 +101,8 @@ func (c Contents) exceptions() (sentences string) {
 func (c Contents) warn(out *report.Report, prefix string) {
 	if c.Counts.OtherLines > 0 {
 		out.Warnf("%sPassed over %s with no operation.", prefix, report.Plural(c.Counts.OtherLines, "line"))
+	}
+	if c.Counts.CommentedOut > 0 {
+		out.Warnf("%sPassed over %s with an entry that is commented out.", prefix, report.Plural(c.Counts.CommentedOut, "line"))
 	}
 }

@@ -17,7 +17,7 @@ const smallHistory = 24
 // does if that is another story, and a legal order of a small history.
 func (c Config) explain(ctx context.Context, h explain.History, results []consistency.Result) []report.Block {
 	deciding := results[0]
-	blocks := h.Failure(ctx, deciding)
+	blocks := append(c.initialHint(ctx, h, deciding), h.Failure(ctx, deciding)...)
 	if deciding.Reason == consistency.FailedWriteRead {
 		blocks = append(blocks, report.Note("A failed operation never happened. If the client could not know that, "+
 			"as after a timeout, record it as :info in place of :fail: it may then have taken effect."))
@@ -58,6 +58,6 @@ func (c Config) failsOnlyByNilReads(ctx context.Context, h explain.History, resu
 	}
 	lenient := *h.History
 	lenient.Ops = slices.DeleteFunc(slices.Clone(h.Ops), readsNil)
-	second, err := consistency.Check(ctx, &lenient, result.Level, consistency.Options{Budget: consistency.Budget(c.Budget)})
-	return err == nil && second.Verdict == consistency.Holds
+	verdict, err := c.verdictOn(ctx, &lenient, result.Level)
+	return err == nil && verdict == consistency.Holds
 }

@@ -64,13 +64,14 @@ func (r Result) filesTable() *report.Table {
 		Columns: []report.Column{
 			{Key: "file", Title: "file"}, {Key: "verdict", Title: "verdict"}, {Key: "operations", Title: "operations"},
 			{Key: "model", Title: "model"}, {Key: "line", Title: "fails at line"}, {Key: "detail", For: report.Programs},
+			{Key: "order", Title: "ordered by"},
 		},
 		Rows: report.RowsOf(r.Files, func(f File) report.Row {
 			if f.Err != nil {
-				return report.Row{report.Text(f.Name), f.verdict(), report.Null(), report.Null(), report.Null(), report.Text(f.Err.Error())}
+				return report.Row{report.Text(f.Name), f.verdict(), report.Null(), report.Null(), report.Null(), report.Text(f.Err.Error()), report.Null()}
 			}
 			return report.Row{report.Text(f.Name), f.verdict(), report.Int(f.Operations), report.Text(string(f.Model)),
-				explain.LineCell(f.Levels[0].Line), report.Text(f.Levels[0].Brief)}
+				explain.LineCell(f.Levels[0].Line), report.Text(f.Levels[0].Brief), f.orderCell()}
 		}),
 	}
 }

@@ -1,4 +1,4 @@
-package history
+package edn
 
 import (
 	"bytes"
@@ -8,22 +8,19 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-// scanner reads EDN or JSON, which differ little. It keeps its first error and
-// then acts as if the text had ended, so that callers check once.
+// scanner keeps its first error and then acts as if the text had ended, so that callers check once.
 type scanner struct {
-	text    []byte
-	at      int
-	json    bool
-	err     error
-	errorAt int
+	Syntax
+	text []byte
+	at   int
+	err  error
 }
-
-var errCutShort = errors.New("the entry is cut short: a bracket or a quote is not closed")
 
 // The classes of byte.
 const (
-	space     = 1 << iota
-	endsToken // in both languages
+	space          = 1 << iota
+	endsToken      // in both languages
+	mayMeanNothing // it may start a comment, metadata or the like
 )
 
 var classes = func() (c [256]uint8) {
@@ -33,12 +30,15 @@ var classes = func() (c [256]uint8) {
 	for _, b := range `,;"()[]{}` {
 		c[b] = endsToken
 	}
+	for _, b := range []byte(",;#^\xC2") {
+		c[b] |= mayMeanNothing
+	}
 	return c
 }()
 
 func (s *scanner) fail(err error) {
 	if s.err == nil {
-		s.err, s.errorAt = err, s.at
+		s.err = &Error{Offset: s.at, Err: err}
 	}
 	s.at = len(s.text)
 }
@@ -46,7 +46,7 @@ func (s *scanner) fail(err error) {
 // expected fails, showing what stands where something else belongs.
 func (s *scanner) expected(what string) {
 	if s.at >= len(s.text) {
-		s.fail(errCutShort)
+		s.fail(ErrCutShort)
 		return
 	}
 	s.fail(fmt.Errorf("expected %s, found %s", what, input.Quote(firstLine(s.text[s.at:]))))
@@ -61,14 +61,19 @@ func firstLine(text []byte) []byte {
 func (s *scanner) next(depth int) byte {
 	for s.at < len(s.text) {
 		switch b := s.text[s.at]; {
-		case classes[b]&space != 0, b == ',' && !s.json:
+		case classes[b]&(space|mayMeanNothing) == 0:
+			return b
+		case classes[b]&space != 0, b == ',' && s.Syntax == EDN:
 			s.at++
 		case b == 0xC2 && s.follows(0xA0): // a no-break space, from a web page
 			s.at += 2
-		case b == ';' && !s.json:
+		case b == ';' && s.Syntax == EDN:
 			s.at += len(firstLine(s.text[s.at:]))
-		case b == '#' && !s.json && s.follows('_'):
+		case b == '#' && s.Syntax == EDN && (s.follows('_') || s.follows('^')): // a discarded value, or metadata as Clojure once wrote it
 			s.at += 2
+			s.skip(depth + 1)
+		case b == '^' && s.Syntax == EDN: // metadata, which equality ignores
+			s.at++
 			s.skip(depth + 1)
 		default:
 			return b
@@ -106,12 +111,12 @@ func (s *scanner) quoted() []byte {
 			return text[start:i]
 		case b == '\\':
 			i++
-		case b == '\n' && s.json:
+		case b == '\n' && s.Syntax == JSON:
 			s.fail(errors.New("a string is not closed on its line"))
 			return nil
 		}
 	}
-	s.fail(errCutShort)
+	s.fail(ErrCutShort)
 	return nil
 }
 
@@ -132,7 +137,7 @@ func closerOf(b byte) byte {
 // another. It moves to that element, or else past the closing bracket.
 func (s *scanner) more(closer byte, count, depth int) bool {
 	b := s.next(depth)
-	if s.json && count > 0 && (b != closer || closer == '}' && count%2 == 1) {
+	if s.Syntax == JSON && count > 0 && (b != closer || closer == '}' && count%2 == 1) {
 		separator := byte(',')
 		if closer == '}' && count%2 == 1 {
 			separator = ':'
@@ -178,7 +183,7 @@ func (s *scanner) skip(depth int) {
 	case b == '#' && s.follows('<'): // an object, as Clojure printed it before 1.7
 		s.skipAngles()
 	default:
-		if isTag(s.token()) && !s.json {
+		if isTag(s.token()) && s.Syntax == EDN {
 			s.skip(depth + 1)
 		}
 	}
@@ -197,7 +202,7 @@ func (s *scanner) skipAngles() {
 			}
 		}
 	}
-	s.fail(errCutShort)
+	s.fail(ErrCutShort)
 }
 
 // isTag reports whether a token belongs to the value after it, as #inst does, or the # of a set. ##Inf and #'var stand alone.

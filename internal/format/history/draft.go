@@ -39,14 +39,13 @@ func verbNamed(name []byte) (verb, bool) {
 
 // draft is a File that is being read: what all the formats have in common.
 type draft struct {
-	source  input.Source
-	window  *input.Reader
+	*input.Reader
 	options Options
 	file    *File
 	// values has one spelling for each value. Until finish, it may also hold texts that are not values.
 	values input.Names
 	// processes and keys are as the file spells them. In Jepsen's formats the keys wait among the values.
-	processes input.Names
+	processes *input.Names
 	keys      input.Texts
 	appends   bool
 }
@@ -54,9 +53,9 @@ type draft struct {
 func (d *draft) unknownVerb(line int, name []byte) error {
 	const allowed = "read, write, cas, get, put, append, acquire or release"
 	if strings.EqualFold(string(name), "txn") {
-		return d.source.Errorf(line, "%s is a transaction; dsx checks single operations (%s)", input.Quote(name), allowed)
+		return d.Errorf(line, "%s is a transaction; dsx checks single operations (%s)", input.Quote(name), allowed)
 	}
-	return d.source.Errorf(line, "%s is not an operation that dsx checks (%s)", input.Quote(name), allowed)
+	return d.Errorf(line, "%s is not an operation that dsx checks (%s)", input.Quote(name), allowed)
 }
 
 // add appends an operation, if it fits the model so far.
@@ -67,14 +66,14 @@ func (d *draft) add(op consistency.Op, v verb, line int) error {
 	}
 	switch given := d.options.Model; {
 	case given != "" && (given == Mutex) != isLock(v.kind), given == Register && v.kind == consistency.Append:
-		return d.source.Errorf(line, "--model %s has no %s; that belongs to --model %s", given, longNames[v.kind], v.model)
+		return d.Errorf(line, "--model %s has no %s; that belongs to --model %s", given, longNames[v.kind], v.model)
 	case f.Model != "" && (f.Model == Mutex) != isLock(v.kind):
-		return d.source.Errorf(line, "this %s and the %s on line %d belong to different models; check locks and data in separate files",
+		return d.Errorf(line, "this %s and the %s on line %d belong to different models; check locks and data in separate files",
 			longNames[v.kind], longNames[f.History.Ops[0].Kind], f.Lines[0].Call)
 	case f.Model == "", v.model == KV:
 		f.Model = v.model
 	}
-	d.window.Found()
+	d.Found()
 	op.Kind, d.appends = v.kind, d.appends || v.kind == consistency.Append
 	if len(f.Lines) == cap(f.Lines) {
 		room := d.room(len(f.Lines))
@@ -88,9 +87,9 @@ func (d *draft) add(op consistency.Op, v verb, line int) error {
 // that has been announced as large gets much.
 func (d *draft) room(count int) int {
 	if count <= LargeOps {
-		return min(d.window.Room(count), LargeOps+2)
+		return min(d.Room(count), LargeOps+2)
 	}
-	return min(d.window.Room(count), maxOps+1)
+	return min(d.Room(count), maxOps+1)
 }
 
 // checkSize holds the history to its limits, and announces a large one.
@@ -101,11 +100,11 @@ func (d *draft) checkSize(ops, line int) error {
 	}
 	switch {
 	case ops > maxOps:
-		return d.source.Errorf(line, "the history has more than the limit of %d operations", maxOps)
+		return d.Errorf(line, "the history has more than the limit of %d operations", maxOps)
 	case count > maxOps:
-		return d.source.Errorf(line, "the history has more than the limit of %d processes", maxOps)
+		return d.Errorf(line, "the history has more than the limit of %d processes", maxOps)
 	case text > maxValuesMiB<<20:
-		return d.source.Errorf(line, "the distinct values and names take more than the limit of %d MiB", maxValuesMiB)
+		return d.Errorf(line, "the distinct values and names take more than the limit of %d MiB", maxValuesMiB)
 	}
 	return nil
 }
@@ -126,7 +125,7 @@ var longNames = [...]string{
 func (d *draft) finish() (*File, error) {
 	f := d.file
 	if len(f.History.Ops) == 0 {
-		return nil, d.source.Errorf(0, "the history has no operations by clients; give lines such as \"P1: w(x,1) r(x,1)\", or a Jepsen history")
+		return nil, d.Errorf(0, "the history has no operations by clients; give lines such as \"P1: w(x,1) r(x,1)\", or a Jepsen history")
 	}
 	f.Model, f.ModelInferred = cmp.Or(d.options.Model, f.Model), d.options.Model == ""
 	initial, err := d.initial()
@@ -174,11 +173,11 @@ func (d *draft) value(text string) consistency.Value {
 // key: so it is nil if reads find a nil that nobody wrote, and never the usual value unwritten.
 func (d *draft) initial() (consistency.Value, error) {
 	f := d.file
-	null := d.value(f.Format.nilText())
+	null := d.value(f.Format.syntax().Nil())
 	usual := null
 	switch {
 	case f.Model == Mutex && d.options.Initial != "":
-		return 0, d.source.Errorf(0, "--initial does not apply to a mutex, which starts free")
+		return 0, d.Errorf(0, "--initial does not apply to a mutex, which starts free")
 	case f.Model == Mutex:
 		return d.value("free"), nil
 	case d.options.Initial != "":
@@ -218,14 +217,13 @@ func (d *draft) givenInitial() (consistency.Value, error) {
 	case format == Typed:
 		return d.value(typedValue(text, d.appends)), nil
 	case text == "nil", text == "null":
-		return d.value(format.nilText()), nil
+		return d.value(format.syntax().Nil()), nil
 	case d.appends && !strings.HasPrefix(text, `"`), isWord(text) && !inFile && text != "true" && text != "false":
 		return d.value(strconv.Quote(text)), nil
 	}
-	s := scanner{text: []byte(text), json: format == JSON}
-	spelt := s.value(nil, 0)
-	if s.err != nil || s.at < len(text) {
-		return 0, d.source.Errorf(0, "--initial %s is not one value in %s (such as 0, nil or '\"a\"')", input.Quote(text), format)
+	spelt, err := format.syntax().AppendCanonical(nil, []byte(text))
+	if err != nil {
+		return 0, d.Errorf(0, "--initial %s is not one value in %s (such as 0, nil or '\"a\"')", input.Quote(text), format)
 	}
 	return d.value(string(spelt)), nil
 }
@@ -249,7 +247,7 @@ func (d *draft) setText() error {
 	}
 	for i, op := range f.History.Ops {
 		if op.Kind == consistency.Append && !isText[op.Value] {
-			return d.source.Errorf(int(f.Lines[i].Call), "append takes a string, not %s; dsx does not check lists", input.Quote(f.Values[op.Value]))
+			return d.Errorf(int(f.Lines[i].Call), "append takes a string, not %s; dsx does not check lists", input.Quote(f.Values[op.Value]))
 		}
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/dsx/internal/format/edn"
+	"example.com/dsx/internal/format/jepsen"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/consistency"
 )
@@ -15,12 +17,8 @@ import (
 // The limits of reading.
 const (
 	maxOps       = 2_000_000
-	maxEntryMiB  = 8 // one entry, or one line of a log
-	maxEntry     = maxEntryMiB << 20
 	maxTypedMiB  = 128 // one line of the typed notation
 	maxValuesMiB = 256 // the text of all distinct values and names
-	maxDepth     = 200
-	maxNumber    = 1000 // characters
 )
 
 // A history is large past either of these.
@@ -35,9 +33,9 @@ type Format string
 // The formats, as reports name them.
 const (
 	Typed Format = "typed notation"
-	EDN   Format = "Jepsen EDN"
-	Log   Format = "Jepsen log"
-	JSON  Format = "JSON"
+	EDN          = Format(jepsen.EDN)
+	Log          = Format(jepsen.Log)
+	JSON         = Format(jepsen.JSON)
 )
 
 // Model is the kind of object that a history's operations act on.
@@ -68,6 +66,8 @@ type Options struct {
 	Model Model // empty to infer it
 	// Initial is what every key holds at first, spelt as in the file, or empty to infer it.
 	Initial string
+	// Entries applies to Jepsen's formats.
+	Entries jepsen.Options
 	// OnLarge, if set, is called once if the history turns out to be large. Reading waits for it.
 	OnLarge func()
 }
@@ -80,17 +80,19 @@ type Lines struct {
 
 // Counts is what a file holds besides operations that took effect.
 type Counts struct {
-	Nemesis    int // entries of the fault injector, passed over
-	OtherLines int // titles, and lines of a log that are not operations, passed over
-	Failed     int // operations that are in the history as consistency.Failed
-	Crashed    int // operations that are in the history as consistency.Crashed
-	Unfinished int // those of Crashed that have no completion
+	Nemesis      int // entries of the fault injector, passed over
+	OtherLines   int // titles, and lines of a log that are not operations, passed over
+	CommentedOut int // entries in comments, passed over
+	Failed       int // operations that are in the history as consistency.Failed
+	Crashed      int // operations that are in the history as consistency.Crashed
+	Rewritten    int // writes whose ok has another value than their invocation, and counts
+	Unfinished   int // those of Crashed that have no completion
 }
 
 // File is a history and what is needed to show it in its author's terms.
 type File struct {
 	// History holds every client operation, in the order of invocation in the file. In
-	// Jepsen's formats a moment is the position of an entry among the clients' entries.
+	// Jepsen's formats a moment is the place of an entry in the order of the clients' entries.
 	History       consistency.History
 	Format        Format
 	Model         Model
@@ -102,27 +104,30 @@ type File struct {
 	// Lines has the place of each operation in History.Ops.
 	Lines  []Lines
 	Counts Counts
+	// Ordering says what gave the order of real time in Jepsen's formats. Its rivals are for Reordered.
+	Ordering jepsen.Ordering
 }
 
 // Read reads a history in any of the formats, which it tells apart by content.
 func Read(ctx context.Context, source input.Source, options Options) (*File, error) {
-	window, err := source.Open(ctx, 0)
+	reader, err := source.Open(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer window.Close()
-	head, err := window.Peek(maxEntry)
+	defer reader.Close()
+	head, err := reader.Peek(jepsen.MaxEntry)
 	if err != nil {
 		return nil, err
 	}
-	format, start, titles := detect(head)
-	window.Consume(start)
-
-	d := &draft{source: source, window: window, options: options, file: &File{Format: format, Counts: Counts{OtherLines: titles}}}
-	if format == Typed {
-		err = readTyped(ctx, d)
+	start := jepsen.Detect(head, mayBeTyped)
+	d := &draft{Reader: reader, options: options, file: &File{Format: cmp.Or(Format(start.Format), Typed)}}
+	if d.file.Format == Typed {
+		if len(head) > jepsen.MaxEntry { // a line may be far longer than what was read to tell the format
+			d.growLarge()
+		}
+		err = readTyped(ctx, d, start.Line)
 	} else {
-		err = readJepsen(d)
+		err = readJepsen(d, start)
 	}
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
@@ -137,7 +142,7 @@ func (f *File) Keyed() bool { return f.Keys[0] != "" }
 func (f *File) Value(v consistency.Value) string { return f.Values[v] }
 
 // IsNil reports whether v is EDN's nil or JSON's null.
-func (f *File) IsNil(v consistency.Value) bool { return f.Values[v] == f.Format.nilText() }
+func (f *File) IsNil(v consistency.Value) bool { return f.Values[v] == f.Format.syntax().Nil() }
 
 var shortNames = [...]string{
 	consistency.Read: "r", consistency.Write: "w", consistency.CAS: "cas",
@@ -178,12 +183,7 @@ func (f *File) Moment(moment int64) string {
 	return strings.TrimSuffix(digits[:point]+"."+strings.TrimRight(digits[point:], "0"), ".")
 }
 
-func (f Format) nilText() string {
-	if f == JSON {
-		return "null"
-	}
-	return "nil"
-}
+func (f Format) syntax() edn.Syntax { return jepsen.Format(f).Syntax() }
 
 func isLock(kind consistency.Kind) bool {
 	return kind == consistency.Acquire || kind == consistency.Release

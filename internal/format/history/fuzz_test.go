@@ -1,12 +1,13 @@
 package history
 
 import (
-	"encoding/json"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 
+	"example.com/dsx/internal/format/jepsen"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/consistency"
 )
@@ -15,7 +16,7 @@ import (
 func fuzz(f *testing.F, format Format, seeds []string) {
 	f.Helper()
 	for _, text := range slices.Concat(seeds, slices.Sorted(maps.Keys(faults))) {
-		if detected, _, _ := detect([]byte(text)); detected == format {
+		if start := jepsen.Detect([]byte(text), mayBeTyped); cmp.Or(Format(start.Format), Typed) == format {
 			f.Add(text)
 		}
 	}
@@ -40,29 +41,21 @@ func fuzz(f *testing.F, format Format, seeds []string) {
 				t.Fatal("an append has no text")
 			}
 		}
+		for _, rival := range file.Ordering.Rivals {
+			if err := file.Reordered(rival).Validate(); err != nil {
+				t.Fatalf("in a rival order: %v", err)
+			}
+		}
 		summary(file) // every number has a name
 	})
 }
 
+var timedSeeds = []string{
+	entries("0 invoke write 1 time=5", "0 ok write 1 time=7", "0 invoke read null time=7", "1 invoke read null time=3", "1 ok read 1 time=7.5"),
+	entries(`0 invoke write 1 ts="2024-01-30T20:00:09Z" k=1`, "0 info write 1", `1 invoke read null ts="2024-01-30T20:00:08.5Z" k=1`, "1 ok read 1 result=1"),
+}
+
 func FuzzTyped(f *testing.F) { fuzz(f, Typed, slices.Sorted(maps.Keys(typedForms))) }
 func FuzzEDN(f *testing.F)   { fuzz(f, EDN, sameHistory[EDN]) }
-func FuzzJSON(f *testing.F)  { fuzz(f, JSON, sameHistory[JSON]) }
+func FuzzJSON(f *testing.F)  { fuzz(f, JSON, append(timedSeeds, sameHistory[JSON]...)) }
 func FuzzLog(f *testing.F)   { fuzz(f, Log, sameHistory[Log]) }
-
-// FuzzValue checks that a value is spelt as far as it is skipped, and that what encoding/json reads is read.
-func FuzzValue(f *testing.F) {
-	f.Add(`{:a #{1/2 1.5M 2N}, "b\u00e9" (#inst "2020-01-01T00:00:00Z" \a #_1 ##Inf)}`, false)
-	f.Add(`{"a":[1.5e3,null,"\ud83d\ude00"]}`, true)
-	f.Fuzz(func(t *testing.T, text string, isJSON bool) {
-		speller := scanner{text: []byte(text), json: isJSON}
-		skipper := speller
-		splitPair(speller.value(nil, 0), isJSON)
-		skipper.skip(0)
-		if speller.err == nil && skipper.at != speller.at && !strings.Contains(text, "#<") {
-			t.Fatalf("spelt to %d, skipped to %d", speller.at, skipper.at)
-		}
-		if isJSON && len(text) < maxDepth && !strings.Contains(text, "\r") && json.Valid([]byte(text)) && skipper.err != nil {
-			t.Fatalf("valid JSON: %v", skipper.err)
-		}
-	})
-}

@@ -18,23 +18,41 @@ type operand struct {
 	size  uint8
 }
 
-func (r *recorder) operand(raw []byte, line int) (operand, error) {
+func (r *recorder) operand(raw []byte) (operand, error) {
 	if raw == nil {
 		return operand{}, nil
 	}
-	spelt, err := r.spell(raw, line)
+	if string(raw) == r.syntax.Nil() {
+		return operand{size: 1, parts: [3]int32{r.null}}, nil
+	}
+	spelt, err := r.entries.Canonical(raw)
 	if err != nil {
 		return operand{}, err
 	}
 	number := r.values.Number
-	a, rest, isPair := splitPair(spelt, r.json)
+	a, rest, isPair := r.splitPair(spelt)
 	if !isPair {
 		return operand{size: 1, parts: [3]int32{number(spelt)}}, nil
 	}
-	if b, c, isPair := splitPair(rest, r.json); isPair {
+	if b, c, isPair := r.splitPair(rest); isPair {
 		return operand{size: 3, parts: [3]int32{number(a), number(b), number(c)}}, nil
 	}
 	return operand{size: 2, parts: [3]int32{number(a), number(rest)}}, nil
+}
+
+func (r *recorder) splitPair(spelt []byte) (first, second []byte, isPair bool) {
+	if r.elements = r.syntax.AppendElements(r.elements[:0], spelt); len(r.elements) != 2 {
+		return nil, nil, false
+	}
+	return r.elements[0], r.elements[1], true
+}
+
+// isNil reports whether the operand is missing or nil.
+func (r *recorder) isNil(o operand) bool { return o.size == 0 || o.size == 1 && o.parts[0] == r.null }
+
+// holdsNothing also allows for a key before the nil.
+func (r *recorder) holdsNothing(o operand) bool {
+	return r.isNil(o) || o.size == 2 && r.isNil(o.tail())
 }
 
 // tail is the second element of a pair.
@@ -50,15 +68,16 @@ func (r *recorder) whole(o operand) consistency.Value {
 	case 1:
 		return consistency.Value(o.parts[0])
 	}
-	second, s := r.whole(o.tail()), scanner{json: r.json}
-	return r.value("[" + r.values.At(o.parts[0]) + s.spelling(" ", ", ") + r.values.At(int32(second)) + "]")
+	return r.value(r.syntax.Pair(r.values.At(o.parts[0]), r.spelling(o.tail())))
 }
+
+func (r *recorder) spelling(o operand) string { return r.values.At(int32(r.whole(o))) }
 
 // tupleSigns holds the first line with each sign for or against independent keys, or 0.
 type tupleSigns struct {
 	keyedRead   int // a read invoked as [key nil]
 	misfit      int // an invocation that cannot be [key argument]
-	strayResult int // the result of a read that lacks the key of its invocation
+	strayResult int // the value of a completion that lacks the key of its invocation
 }
 
 func (t *tupleSigns) note(kind consistency.Kind, argument operand, null int32, line int) {
@@ -74,9 +93,9 @@ func (t *tupleSigns) note(kind consistency.Kind, argument operand, null int32, l
 func (r *recorder) hasTuples() (bool, error) {
 	switch t := r.tuples; {
 	case t.misfit != 0 && t.keyedRead != 0:
-		return false, r.source.Errorf(t.misfit, "the value is not [key value], or for a cas [key [old new]], though the read on line %d names a key that way", t.keyedRead)
+		return false, r.Errorf(t.misfit, "the value is not [key value], or for a cas [key [old new]], though the read on line %d names a key that way", t.keyedRead)
 	case t.misfit == 0 && t.strayResult != 0:
-		return false, r.source.Errorf(t.strayResult, "the result is not [key value] with the key of its invocation")
+		return false, r.Errorf(t.strayResult, "the result is not [key value] with the key of its invocation")
 	default:
 		return t.misfit == 0, nil
 	}
@@ -101,7 +120,7 @@ func (r *recorder) assignOperands() error {
 		}
 		switch {
 		case op.Key == none && withKey >= 0:
-			return r.source.Errorf(int(f.Lines[i].Call), "the operation has no key, though the one on line %d has; give all a key, or none", f.Lines[withKey].Call)
+			return r.Errorf(int(f.Lines[i].Call), "the operation has no key, though the one on line %d has; give all a key, or none", f.Lines[withKey].Call)
 		case op.Key == none:
 			op.Key = 0
 		default:
@@ -124,11 +143,11 @@ func (r *recorder) assignValues(op *consistency.Op, argument operand, line int) 
 	switch {
 	case !hasValue(*op):
 	case op.Kind == consistency.CAS && argument.size < 2:
-		return r.source.Errorf(line, "a cas takes a pair [old new], not %s", input.Quote(r.values.At(int32(r.whole(argument)))))
+		return r.Errorf(line, "a cas takes a pair [old new], not %s", input.Quote(r.spelling(argument)))
 	case op.Kind == consistency.CAS:
 		op.Old, op.Value = consistency.Value(argument.parts[0]), r.whole(argument.tail())
 	case op.Kind != consistency.Read && argument.size == 0:
-		return r.source.Errorf(line, "the %s has no \"value\"", longNames[op.Kind])
+		return r.Errorf(line, "the %s has no \"value\"", longNames[op.Kind])
 	default:
 		op.Value = r.whole(argument)
 	}

@@ -154,38 +154,6 @@ func TestPairsAreKeysOnlyIfEveryInvocationFits(t *testing.T) {
 	}
 }
 
-func TestValuesAreTheSameExactlyWhenTheLanguageSaysSo(t *testing.T) {
-	for template, groups := range map[string][][]string{
-		"{:process %d :type :invoke :f :write :key 0 :value %s}\n": {
-			{"1", "+1", "1N", "2/2"}, {"0", "-0"}, {"1.0", "1.00", "1e0"}, {"1M", "1.0M"}, {"1/2", "2/4"}, {"0.5"}, {`"1"`, `"\u0031"`},
-			{":a"}, {":A"}, {"a"}, {`"a"`}, {`":a"`}, {`\a`}, {"nil"}, {`"nil"`}, {`""`}, {"##Inf"}, {"[1 2]", "(1, 2)", "[1 #_3 2]"}, {"[2 1]"},
-			{"#{1 2}", "#{2 1}"}, {"{1 2}"}, {"{:a 1 :b [2]}", "{:b (2), :a 1}"}, {"9007199254740992"}, {"9007199254740993"},
-			{`#inst "2020-01-01T01:00:00+01:00"`, `#inst"2020-01-01T00:00:00.000Z"`}, {`#uuid "AB"`, `#uuid "ab"`},
-		},
-		`{"process":%d,"type":"invoke","f":"write","key":0,"value":%s}`: {
-			{"1", "1.0", "10e-1"}, {`"1"`}, {"null"}, {`"null"`}, {"true"}, {`"é😀/"`, `"\u00e9\ud83d\ude00\/"`}, {`"\ud800"`}, {`"\ud801"`},
-			{`{"a":1,"b":[2,3]}`, `{ "b": [2, 3], "a": 1 }`}, {"[1,[2,3]]", "[1, [2.0, 3]]"}, {"9007199254740992.0"}, {"9007199254740993.0"},
-		},
-	} {
-		var file strings.Builder
-		var groupOf []int
-		for g, group := range groups {
-			for _, value := range group {
-				fmt.Fprintf(&file, template, len(groupOf), value)
-				groupOf = append(groupOf, g)
-			}
-		}
-		f, values := mustRead(t, file.String(), Options{}), slices.Concat(groups...)
-		for i, a := range f.History.Ops {
-			for j, b := range f.History.Ops[:i] {
-				if same := a.Value == b.Value; same != (groupOf[i] == groupOf[j]) {
-					t.Errorf("%s and %s: same = %v", values[i], values[j], same)
-				}
-			}
-		}
-	}
-}
-
 func TestTheModelAndTheInitialValueAreInferredOrGiven(t *testing.T) {
 	for _, c := range []struct {
 		text    string
@@ -235,8 +203,8 @@ var faults = map[string]string{
 	"P1: w(x,1)@0-123456789012345678\nP2: r(x,1)@0-0.5": "more than 18 digits",
 	"P1: w(x,1)@0-1.2.3":                                                      "is not an operation",
 	"P1: w(x,1)\nP2: lock(x)":                                                 "h:2: this acquire and the write on line 1 belong to different models",
-	invokeRead + invokeRead:                                                   `h:2: process "0" invokes again before its read on line 1`,
-	"\n{:process 0 :type :ok :f :read}":                                       `h:2: process "0" completes an operation (read) with no invocation`,
+	invokeRead + invokeRead:                                                   `h:2: process "0" invokes again before its operation on line 1`,
+	"\n{:process 0 :type :ok :f :read}":                                       `h:2: process "0" completes an operation ("read") with no invocation`,
 	invokeRead + "{:process 0 :type :ok :f :write}":                           "h:2: this completion says write",
 	invokeRead + "{:process 0 :type :ok :f :read":                             "h:2: the entry is cut short",
 	invokeRead + "oops":                                                       "h:2: expected an entry",

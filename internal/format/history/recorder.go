@@ -1,189 +1,194 @@
 package history
 
 import (
-	"bytes"
 	"cmp"
 
+	"example.com/dsx/internal/format/edn"
+	"example.com/dsx/internal/format/jepsen"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/consistency"
 )
 
-// recorder pairs the invocations and completions of Jepsen's formats into operations.
+// recorder makes operations on registers, strings and locks of the entries of Jepsen's formats.
 type recorder struct {
 	*draft
-	json     bool
+	entries  *jepsen.Reader
+	syntax   edn.Syntax
 	null     int32     // the number of nil in values
-	pending  []int32   // for each process, the index of its open operation, or none
 	operands []operand // for each operation
-	moment   int64
 	tuples   tupleSigns
-	spelt    []byte // reused
+	extras   extraFields
+	elements [][]byte // reused
 }
 
 const none = -1
 
-func readJepsen(d *draft) error {
-	r := &recorder{draft: d, json: d.file.Format == JSON, null: int32(d.value(d.file.Format.nilText()))}
-	read := r.readEntries
-	if d.file.Format == Log {
-		read = r.readLog
-	}
-	if err := read(); err != nil {
+func readJepsen(d *draft, start jepsen.Start) error {
+	r := &recorder{draft: d, entries: jepsen.NewReader(d.Reader, start, d.options.Entries), syntax: start.Format.Syntax()}
+	r.null, d.processes = int32(d.value(r.syntax.Nil())), &r.entries.Processes
+	if err := r.entries.Read(r.record); err != nil {
 		return err
 	}
-	for _, index := range r.pending {
-		if index != none {
-			d.file.History.Ops[index].Return = r.moment
-			d.file.Counts.Unfinished++
-		}
+	f, counts := d.file, r.entries.Counts
+	f.History.Timed, f.Processes = true, withoutQuotes(r.processes.All())
+	f.Counts.Nemesis, f.Counts.OtherLines = counts.Nemesis, counts.OtherLines
+	f.Counts.CommentedOut, f.Counts.Unfinished = counts.CommentedOut, counts.Unfinished
+	if err := r.assignOperands(); err != nil || len(f.Lines) == 0 {
+		return err
 	}
-	d.file.History.Timed, d.file.Processes = true, withoutQuotes(r.processes.All())
-	return r.assignOperands()
+	if err := r.checkExtras(); err != nil {
+		return err
+	}
+	return r.order()
 }
 
-// bareName reduces :ok, "ok", ":ok" and "OK" to ok.
-func bareName(raw []byte) []byte {
-	if len(raw) >= 2 && raw[0] == '"' {
-		raw = raw[1 : len(raw)-1]
+func (r *recorder) record(e *jepsen.Entry) error {
+	if e.F == nil || string(e.F) == r.syntax.Nil() {
+		return r.entries.Missing("f")
 	}
-	if len(raw) > 0 && raw[0] == ':' {
-		raw = raw[1:]
-	}
-	if len(raw) > 0 && raw[0] < 'a' && !input.IsDigit(raw[0]) {
-		return bytes.ToLower(raw)
-	}
-	return raw
-}
-
-func isNemesis(process []byte) bool { return string(bareName(process)) == "nemesis" }
-
-func typeNamed(name []byte) (outcome consistency.Outcome, invokes, known bool) {
-	switch string(name) {
-	case "invoke":
-		return consistency.Crashed, true, true // until a completion says otherwise
-	case "ok":
-		return consistency.OK, false, true
-	case "fail":
-		return consistency.Failed, false, true
-	case "info":
-		return consistency.Crashed, false, true
-	}
-	return 0, false, false
-}
-
-// spell gives the one spelling of a field, which is valid until the next call. A missing field is nil.
-func (r *recorder) spell(raw []byte, line int) ([]byte, error) {
-	if isPlainInteger(raw) {
-		return raw, nil
-	}
-	if raw == nil {
-		r.spelt = append(r.spelt[:0], r.file.Format.nilText()...)
-		return r.spelt, nil
-	}
-	s := scanner{text: raw, json: r.json}
-	if r.spelt = s.value(r.spelt[:0], 0); s.err != nil {
-		return nil, r.syntaxError(&s, line)
-	}
-	return r.spelt, nil
-}
-
-func (r *recorder) record(e *entry, line int) error {
-	if isNemesis(e[processField]) {
-		r.file.Counts.Nemesis++
-		return nil
-	}
-	for f := range keyField {
-		if e[f] == nil || string(e[f]) == r.file.Format.nilText() {
-			return r.source.Errorf(line, "the entry has no %q; each needs process, type and f", fieldNames[f])
-		}
-	}
-	outcome, invokes, known := typeNamed(bareName(e[typeField]))
+	v, known := verbNamed(jepsen.BareName(e.F))
 	if !known {
-		return r.source.Errorf(line, "%s is not a type of entry (invoke, ok, fail or info)", input.Quote(bareName(e[typeField])))
+		return r.unknownVerb(e.Line, jepsen.BareName(e.F))
 	}
-	v, known := verbNamed(bareName(e[fField]))
-	if !known {
-		return r.unknownVerb(line, bareName(e[fField]))
-	}
-	name, err := r.spell(e[processField], line)
+	key, err := r.key(e)
 	if err != nil {
 		return err
 	}
-	process := r.processes.Number(name)
-	if int(process) == len(r.pending) {
-		r.pending = append(input.Roomy(r.pending), none)
+	if e.Type == jepsen.Invoke {
+		return r.invoke(e, v, key)
 	}
-	r.moment++
-	if invokes {
-		return r.invoke(e, process, v, line)
-	}
-	return r.complete(e, process, v, outcome, line)
+	return r.complete(e, v, key)
 }
 
 // key numbers an entry's key among the values, or gives none.
-func (r *recorder) key(e *entry, line int) (int32, error) {
-	if e[keyField] == nil {
+func (r *recorder) key(e *jepsen.Entry) (int32, error) {
+	if e.Key == nil {
 		return none, nil
 	}
-	spelt, err := r.spell(e[keyField], line)
+	if e.Type != jepsen.Invoke { // it usually repeats its invocation's
+		if key := r.file.History.Ops[e.Op].Key; key != none && r.values.At(key) == string(e.Key) {
+			return key, nil
+		}
+	}
+	spelt, err := r.entries.Canonical(e.Key)
 	if key := r.values.Number(spelt); key != r.null {
 		return key, err
 	}
 	return none, err
 }
 
-func (r *recorder) invoke(e *entry, process int32, v verb, line int) error {
-	if open := r.pending[process]; open != none {
-		return r.source.Errorf(line, "process %s invokes again before its %s on line %d has completed; a process does one thing at a time",
-			input.Quote(r.processes.At(process)), longNames[r.file.History.Ops[open].Kind], r.file.Lines[open].Call)
-	}
-	key, keyErr := r.key(e, line)
-	argument, err := r.operand(e[valueField], line)
-	if err = cmp.Or(keyErr, err); err != nil {
+func (r *recorder) invoke(e *jepsen.Entry, v verb, key int32) error {
+	argument, err := r.operand(e.Value)
+	if err != nil {
 		return err
 	}
-	r.pending[process] = int32(len(r.operands))
+	if v.kind == consistency.Read && r.isVersionedRead(argument) {
+		return r.versioned(e)
+	}
 	if len(r.operands) == cap(r.operands) {
 		r.operands = input.Resized(r.operands, r.room(len(r.operands)))
 	}
 	r.operands = append(r.operands, argument)
-	r.tuples.note(v.kind, argument, r.null, line)
-	return r.add(consistency.Op{Call: r.moment - 1, Process: process, Key: key, Outcome: consistency.Crashed}, v, line)
+	r.tuples.note(v.kind, argument, r.null, e.Line)
+	r.noteInvocation(e, v.kind, argument)
+	return r.add(consistency.Op{Call: int64(e.Position), Process: e.Process, Key: key, Outcome: consistency.Crashed}, v, e.Line)
 }
 
-func (r *recorder) complete(e *entry, process int32, v verb, outcome consistency.Outcome, line int) error {
-	index := r.pending[process]
-	if index == none {
-		return r.source.Errorf(line, "process %s completes an operation (%s) with no invocation", input.Quote(r.processes.At(process)), longNames[v.kind])
-	}
-	op, lines, argument := &r.file.History.Ops[index], &r.file.Lines[index], &r.operands[index]
-	key, err := r.key(e, line)
+var outcomes = [...]consistency.Outcome{jepsen.OK: consistency.OK, jepsen.Fail: consistency.Failed, jepsen.Info: consistency.Crashed}
+
+func (r *recorder) complete(e *jepsen.Entry, v verb, key int32) error {
+	op, lines := &r.file.History.Ops[e.Op], &r.file.Lines[e.Op]
 	switch {
-	case err != nil:
-		return err
 	case op.Kind != v.kind:
-		return r.source.Errorf(line, "this completion says %s, but its invocation on line %d says %s", longNames[v.kind], lines.Call, longNames[op.Kind])
+		return r.Errorf(e.Line, "this completion says %s, but its invocation on line %d says %s", longNames[v.kind], lines.Call, longNames[op.Kind])
 	case op.Key == none:
 		op.Key = key
 	case key != none && key != op.Key:
 		keys := withoutQuotes([]string{r.values.At(key), r.values.At(op.Key)})
-		return r.source.Errorf(line, "this completion has the key %s, but its invocation on line %d has %s",
+		return r.Errorf(e.Line, "this completion has the key %s, but its invocation on line %d has %s",
 			input.Quote(keys[0]), lines.Call, input.Quote(keys[1]))
 	}
-	r.pending[process], op.Return, op.Outcome, lines.Return = none, r.moment-1, outcome, int32(line)
-
-	// A read's result is on its completion. Other operations keep their arguments, if they had any.
-	hadNone := argument.size == 0 || *argument == operand{size: 1, parts: [3]int32{r.null}}
-	if outcome != consistency.OK || op.Kind != consistency.Read && (!hadNone || e[valueField] == nil) {
+	op.Return, op.Outcome, lines.Return = int64(e.Position), outcomes[e.Type], int32(e.Line)
+	if e.Type != jepsen.OK { // the invocation's value stands, as in Knossos
 		return nil
 	}
-	result, err := r.operand(e[valueField], line)
+	result, err := r.result(e)
 	if err != nil {
 		return err
 	}
-	if argument.size > 1 && (result.size < 2 || result.parts[0] != argument.parts[0]) {
-		r.tuples.strayResult = cmp.Or(r.tuples.strayResult, line)
+	if err := r.noteCompletion(e, op.Kind, result); err != nil {
+		return err
+	}
+	if err := r.takeResult(e, op.Kind, result); err != nil {
+		return err
+	}
+	return r.checkSize(len(r.operands), e.Line)
+}
+
+// result reads the value of an ok. One that repeats the argument needs no lookup.
+func (r *recorder) result(e *jepsen.Entry) (operand, error) {
+	if argument := r.operands[e.Op]; argument.size == 1 && r.values.At(argument.parts[0]) == string(e.Value) {
+		return argument, nil
+	}
+	return r.operand(e.Value)
+}
+
+// takeResult reconciles the value of an ok with that of its invocation.
+func (r *recorder) takeResult(e *jepsen.Entry, kind consistency.Kind, result operand) error {
+	argument := &r.operands[e.Op]
+	sameKey := argument.size > 1 && result.size > 1 && result.parts[0] == argument.parts[0]
+	if kind != consistency.Read {
+		if takes, err := r.replacesArgument(e, kind, *argument, result, sameKey); !takes {
+			return err
+		}
+	} else if result.size == 0 && !r.holdsNothing(*argument) {
+		return r.Errorf(e.Line, "the read has no \"value\", though its invocation on line %d has %s; put the result on the completion, as %s if the key was unwritten",
+			r.file.Lines[e.Op].Call, input.Quote(r.spelling(*argument)), r.syntax.Nil())
+	}
+	if argument.size > 1 && !sameKey {
+		r.tuples.strayResult = cmp.Or(r.tuples.strayResult, e.Line)
 	}
 	*argument = result
-	return r.checkSize(len(r.operands), line)
+	return nil
+}
+
+// replacesArgument decides about the value on the ok of an operation other than a read.
+// It may repeat the argument, acknowledge it, or supply it. Anything else is a contradiction.
+func (r *recorder) replacesArgument(e *jepsen.Entry, kind consistency.Kind, argument, result operand, sameKey bool) (bool, error) {
+	if result == argument || r.isNil(result) {
+		return argument.size == 0 && result.size != 0, nil
+	}
+	asked, answer := argument, result
+	if sameKey && (kind != consistency.CAS || argument.size == 3) {
+		asked, answer = argument.tail(), result.tail()
+	}
+	said := []byte(r.spelling(answer))
+	switch {
+	case jepsen.SaysFailure(said):
+		return false, r.Errorf(e.Line, "the %s is ok, but its value is %s; record one that did not take effect with the type fail", longNames[kind], input.Quote(said))
+	case r.isNil(answer), isLock(kind) && (sameKey || argument.size < 2 && result.size < 2):
+		return false, nil
+	case r.isNil(asked):
+		return true, nil
+	case jepsen.SaysSuccess(said) && r.spelling(asked) != "false":
+		return false, nil
+	case asked.size > 1 && asked.parts[0] == r.null && answer.size > 1 && r.whole(asked.tail()) == r.whole(answer.tail()):
+		return false, r.versioned(e)
+	case kind == consistency.Write && r.file.Format != JSON:
+		// Knossos takes every value from the ok. A harness that writes JSON may mean a revision or the old value.
+		r.file.Counts.Rewritten++
+		return true, nil
+	}
+	return false, r.Errorf(e.Line, "this %s completes with the value %s, but its invocation on line %d has %s; give both the same value, or the completion none",
+		longNames[kind], input.Quote(r.spelling(result)), r.file.Lines[e.Op].Call, input.Quote(r.spelling(argument)))
+}
+
+// isVersionedRead recognises [nil nil] and [key [nil nil]], with which Jepsen's etcd suite asks for a version and a value.
+func (r *recorder) isVersionedRead(argument operand) bool {
+	return argument.size > 1 && argument.parts[argument.size-2] == r.null && argument.parts[argument.size-1] == r.null
+}
+
+func (r *recorder) versioned(e *jepsen.Entry) error {
+	return r.Errorf(e.Line, "%s holds a pair [version value], as in Jepsen's etcd suite, and dsx has no model of versions; "+
+		"replace each such pair by its value to check the values alone", input.Quote(e.Value))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/dsx/internal/format/jepsen"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/consistency"
 )
@@ -17,6 +18,7 @@ type typedReader struct {
 	start            []byte // the line, from the operation being read
 	line             int
 	processOf, keyOf foldedNames
+	firstLine        int     // of the data; any text above it is a title
 	process          int32   // whose line this is, or none
 	latest           []int32 // for each process, the index of its last operation, or none
 	arguments        [][]byte
@@ -75,22 +77,20 @@ func plainLine(line []byte) []byte {
 	return plain
 }
 
-func readTyped(ctx context.Context, d *draft) error {
-	r := &typedReader{draft: d, process: none}
+func readTyped(ctx context.Context, d *draft, firstLine int) error {
+	d.processes = &input.Names{}
+	r := &typedReader{draft: d, firstLine: firstLine, process: none}
 	r.processOf.names, r.keyOf.names = &d.processes.Texts, &d.keys
-	// A line may be far longer than what was read to tell the format.
-	if head, err := d.window.Peek(maxEntry); err != nil {
-		return err
-	} else if len(head) > maxEntry {
-		d.growLarge()
-	}
-	for line, err := range d.window.Lines(maxTypedMiB) {
+	for line, err := range d.Lines(maxTypedMiB) {
 		if r.line = line.Number; err == nil && len(line.Bytes) > 0 {
 			err = r.readRow(ctx, line.Bytes)
 		}
 		if err != nil {
 			return err
 		}
+	}
+	if order := d.options.Entries.Order; order == jepsen.ByLines || order == jepsen.ByTime && !d.file.History.Timed {
+		return d.Errorf(0, "--order %s does not apply: in the typed notation only intervals such as @0-5 give real time", order)
 	}
 	d.file.Processes, d.file.Keys = d.processes.All(), d.keys.All()
 	r.respellValues()
@@ -99,15 +99,19 @@ func readTyped(ctx context.Context, d *draft) error {
 
 // readRow undoes what spreadsheets and word processors make of a line, and reads it.
 func (r *typedReader) readRow(ctx context.Context, line []byte) error {
-	if line[0] == ';' && indentedRow.Match(line) {
-		return r.source.Errorf(r.line, "%s may be a comment or a row whose first cell is empty; start a comment with #, and a row with its process",
+	if isIndentedRow(line) {
+		return r.Errorf(r.line, "%s may be a comment or a row whose first cell is empty; start a comment with #, and a row with its process",
 			input.Quote(bytes.TrimSpace(line)))
 	}
 	line = unquoteCells(line)
 	if slices.ContainsFunc(line, func(b byte) bool { return b > '~' }) {
 		line = plainLine(line)
 	}
-	if r.rest = bytes.TrimSpace(line); len(r.rest) == 0 || isComment(r.rest) {
+	if r.rest = bytes.TrimSpace(line); len(r.rest) == 0 || jepsen.IsComment(r.rest) {
+		return nil
+	}
+	if r.line < r.firstLine {
+		r.file.Counts.OtherLines++
 		return nil
 	}
 	return r.readLine(ctx)
@@ -134,7 +138,7 @@ func (r *typedReader) readLine(ctx context.Context) error {
 		case len(name) > 0 && r.take(":"):
 			r.enter(name)
 		case len(name) == 0 || !r.take("("):
-			return r.malformed("is not an operation such as w(x,1) or r(x,1)@0-5 (a comment starts with #)")
+			return r.malformed("is not an operation such as w(x,1) or r(x,1)@0-5 (end a process's name with a colon, and start a title or a comment with #)")
 		default:
 			if err := r.readOp(name); err != nil {
 				return err
@@ -154,17 +158,20 @@ func (r *typedReader) enter(name []byte) {
 // malformed quotes the operation being read, up to the end of the word at which reading stopped.
 func (r *typedReader) malformed(complaint string, args ...any) error {
 	read := len(bytes.TrimSpace(r.start[:len(r.start)-len(r.rest)]))
-	word, _, _ := cutWord(r.start[read:])
-	return r.source.Errorf(r.line, "%s "+complaint, append([]any{input.Quote(r.start[:read+len(word)])}, args...)...)
+	word := r.start[read:]
+	if end := bytes.IndexAny(word, " \t"); end >= 0 {
+		word = word[:end]
+	}
+	return r.Errorf(r.line, "%s "+complaint, append([]any{input.Quote(r.start[:read+len(word)])}, args...)...)
 }
 
 func (r *typedReader) readOp(name []byte) error {
-	v, known := verbNamed(bareName(name))
+	v, known := verbNamed(jepsen.BareName(name))
 	if !known {
 		return r.unknownVerb(r.line, name)
 	}
 	if r.process == none {
-		return r.malformed(`belongs to no process; start the line with a name, such as "P1:"`)
+		return r.malformed(`belongs to no process; start the line with a name and a colon, such as "P1:", or with # if it is a title`)
 	}
 	if !r.readArguments(v.kind) {
 		return r.malformed("is not of the form %s", forms[v.kind])

@@ -9,11 +9,15 @@ import (
 
 var (
 	// nameCell matches a process that has a cell to itself and no colon, up to its first operation.
-	nameCell = regexp.MustCompile(`^([\pL\pN_.-]+)[,;\t][,;\s]*\pL+\(`)
-	// indentedRow matches a row of semicolons whose first cell is empty, which looks like a comment.
-	indentedRow = regexp.MustCompile(`^;+"?(\pL+\(|[^\s;]+"?;+"?\pL+\()`)
-	quotedCell  = regexp.MustCompile(`^"((?:[^"]|"")*)"(?:[,;\t]|\s*$)`)
+	nameCell   = regexp.MustCompile(`^([\pL\pN_.-]+)[,;\t][,;\s]*\pL+\(`)
+	quotedCell = regexp.MustCompile(`^"((?:[^"]|"")*)"(?:[,;\t]|\s*$)`)
 )
+
+// isIndentedRow reports whether operations follow a semicolon, which opens either a comment or a row whose first cell is empty.
+func isIndentedRow(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	return len(line) > 0 && line[0] == ';' && mayBeTyped(bytes.TrimLeft(line, "; "))
+}
 
 // unquoteCells removes the quotes around cells, and leaves those around values.
 func unquoteCells(line []byte) []byte {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"example.com/dsx/internal/format/edn"
+	"example.com/dsx/internal/format/jepsen"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/consistency"
 )
@@ -17,7 +19,7 @@ type cursor struct {
 }
 
 func (c *cursor) skipSpaces() {
-	for len(c.rest) > 0 && classes[c.rest[0]]&space != 0 {
+	for len(c.rest) > 0 && (c.rest[0] == ' ' || '\t' <= c.rest[0] && c.rest[0] <= '\r') {
 		c.rest = c.rest[1:]
 	}
 }
@@ -83,7 +85,7 @@ func (c *cursor) argument() []byte {
 		if length := bytes.IndexByte(c.rest[1:], b); length >= 0 {
 			return c.cut(length + 2)
 		}
-	case !input.IsDigit(b) && startsLikeNumber(c.rest):
+	case (b == '-' || b == '+') && len(c.rest) > 1 && input.IsDigit(c.rest[1]):
 		return c.cut(wordEnd(c.rest, 1))
 	}
 	return c.word()
@@ -105,7 +107,7 @@ func (c *cursor) trailingValue() []byte {
 }
 
 func outcomeNamed(name []byte) (consistency.Outcome, bool) {
-	switch string(bareName(name)) {
+	switch string(jepsen.BareName(name)) {
 	case "ok":
 		return consistency.OK, true
 	case "fail", "failed":
@@ -147,14 +149,14 @@ func isNilWord(text string) bool {
 // typedValue gives an argument its one spelling. A word is the string of its letters; asText makes a number one too.
 func typedValue(text string, asText bool) string {
 	switch bare := input.Unquote(text); {
-	case isPlainInteger(text) && !asText:
+	case edn.IsPlainInteger(text) && !asText:
 		return text
 	case isNilWord(text):
-		return Typed.nilText()
+		return Typed.syntax().Nil()
 	case len(bare) < len(text):
 		text = bare
 	case !asText:
-		if number, ok := spellNumber(text, false); ok {
+		if number, ok := edn.JSON.Number(text); ok {
 			return number
 		}
 	}

@@ -1,53 +1,78 @@
-package history
+package jepsen
 
 import (
 	"bytes"
 	"regexp"
 	"sync"
 
+	"example.com/dsx/internal/format/edn"
 	"example.com/dsx/internal/input"
 )
 
-var (
-	// opensEntry matches the start of EDN or JSON, up to the character that tells them apart.
-	opensEntry = regexp.MustCompile(`^(?:[\[(](?:\s|(?:;|//|# ).*\n)*)?(?:#_\s*)?(?:#[\pL][\w./$-]*\s*)?\{(?:[\s,]|;.*\n)*(.?)`)
-	// logLine matches a line of Jepsen's log, whether or not it holds an operation.
-	logLine = regexp.MustCompile(`\b(INFO|WARN|ERROR|DEBUG)\b.*\bjepsen\.\w|^(\d+|:nemesis)\s+:\w`)
-	// typedLine matches what is meant as operations, however badly, and so is no title.
-	typedLine = regexp.MustCompile(`(?i)^(\pL{1,2}\d*|\d)\s*:|(^|:)\s*\pL+\(|(^|:)\s*(r|w|read|write|cas|get|put|append|lock|acquire)\s*[(\[]|:\s*[rw]\s`)
-	// typedRow matches a process and an operation in the cells of a spreadsheet.
-	typedRow = regexp.MustCompile(`^[,"]*[\pL\pN_. -]+:?"?[,;\t]+"?\pL+\(`)
-	// textEntry matches a line of history.txt, whatever has become of its process and its separators.
-	textEntry = regexp.MustCompile(`(^|[\s,;"]):(invoke|ok|fail|info)\W+:\w`)
-	// brokenEntry matches what is left of an entry that has lost its opening brace.
-	brokenEntry = regexp.MustCompile(`(:process\s)|"process"\s*:`)
+// Format is a way of writing entries down.
+type Format string
+
+// The formats, as reports name them.
+const (
+	EDN  Format = "Jepsen EDN"
+	Log  Format = "Jepsen log"
+	JSON Format = "JSON"
 )
 
-// detect finds the first line that belongs to one of the formats. It returns
-// where that line starts, and how many lines above it are neither blank nor comments.
-func detect(head []byte) (format Format, start, titles int) {
+// Syntax is the language of the format's values.
+func (f Format) Syntax() edn.Syntax {
+	if f == JSON {
+		return edn.JSON
+	}
+	return edn.EDN
+}
+
+// Start is where a file's data starts. The lines above it are titles, comments or blank.
+type Start struct {
+	Format Format // empty if the file is in none of them
+	Line   int
+}
+
+const mapTag = `#:?\pL[\w./$-]*\s*`
+
+var (
+	// opensMap matches the start of EDN or JSON, up to the character that tells them apart.
+	opensMap = regexp.MustCompile(`^(?:[\[(](?:\s|(?:;|//|# ).*\n)*)?(?:#_\s*)?(?:#?\^(?::\S+\s+[\[(]?\s*)?)?(?:` + mapTag + `)?\{(?:[\s,]|;.*\n)*(.?)`)
+	// logLine matches a line of Jepsen's log, whether or not it holds an entry.
+	logLine = regexp.MustCompile(`\b(INFO|WARN|ERROR|DEBUG)\b.*\bjepsen\.\w`)
+	// ednFields and jsonFields match what is left of a map that is damaged.
+	ednFields  = regexp.MustCompile(`(?i):process\s+[\d:"]|:type\s+:\w|:f\s+:\w|:value\s.*\}`)
+	jsonFields = regexp.MustCompile(`(?i)["'](process|type|f|value)["']\s*:|\btype\s*[:=]\W*(invoke|ok|fail|info)\b`)
+	// textEntry matches a line of history.txt, whatever has become of its process and its separators.
+	textEntry = regexp.MustCompile(`(?i)^(\d+|:nemesis)\s+:\w|:(invoke|ok|fail|info)[\s,;"]*:\w|^\W*\d+\W+(invoke|ok|fail|info)\W+\w+\W+\S`)
+)
+
+// Detect finds the first line of head that can be data, however damaged: an entry, a line
+// of a log, or a line that isOtherFormat claims. If there is none, the data starts on line 1.
+func Detect(head []byte, isOtherFormat func(line []byte) bool) Start {
 	const examined = 4096 // bytes of a line
 	// What a console prints before Jepsen starts can look like anything.
 	holdsLog := sync.OnceValue(func() bool { return bytes.Contains(head, []byte("\t:invoke\t")) })
+	number, titles, offset := 0, 0, 0
 	for line := range bytes.Lines(head) {
-		content := bytes.TrimSpace(line[:min(len(line), examined)])
-		if len(content) > 0 && !isComment(content) {
-			format = formatOf(content, bytes.TrimSpace(head[start:min(len(head), start+examined)]))
-			if format != "" && (format != Typed || !holdsLog()) {
-				return format, start, titles
-			}
-			if titles++; titles > input.MaxTitles && !holdsLog() {
-				break
-			}
+		ahead := trimLine(head[offset:min(len(head), offset+examined)])
+		number, offset = number+1, offset+len(line)
+		if line = trimLine(line[:min(len(line), examined)]); len(line) == 0 || IsComment(line) {
+			continue
 		}
-		start += len(line)
+		if format := formatOf(line, ahead); format != "" || isOtherFormat(line) && !holdsLog() {
+			return Start{Format: format, Line: number}
+		}
+		if titles++; titles > input.MaxTitles && !holdsLog() {
+			break
+		}
 	}
-	return Typed, 0, 0 // whose reader says what is wrong with the first line
+	return Start{Line: 1}
 }
 
 // formatOf gives the format that a line opens, if any. ahead is the line and what follows it.
 func formatOf(line, ahead []byte) Format {
-	if match := opensEntry.FindSubmatch(ahead); match != nil {
+	if match := opensMap.FindSubmatch(ahead); match != nil {
 		switch {
 		case isJSONLogLine(line):
 			return Log
@@ -56,33 +81,50 @@ func formatOf(line, ahead []byte) Format {
 		}
 		return EDN
 	}
-	if bare := string(bytes.Join(bytes.Fields(line), nil)); bare == "[" || bare == "(" || bare == "[]" || bare == "()" {
-		return EDN
-	}
-	switch match := brokenEntry.FindSubmatch(line); {
+	switch bare := string(bytes.Join(bytes.Fields(line), nil)); {
+	case bare == "[", bare == "(", bare == "[]", bare == "()":
+		return emptyOpening(ahead)
 	case logLine.Match(line):
 		return Log
-	case match != nil && match[1] != nil:
+	case ednFields.Match(line):
 		return EDN
-	case match != nil:
+	case jsonFields.Match(line):
 		return JSON
-	case textEntry.Match(line):
+	case textEntry.Match(line), holdsTextEntry(line):
 		return Log
-	case typedLine.Match(input.Statement(line)), typedRow.Match(line):
-		return Typed
 	}
 	return ""
 }
 
-var taggedMap = regexp.MustCompile(`^#(_|[\pL][\w./$-]*\s*\{)`)
+// emptyOpening gives the format of a file that starts with a bracket and no entry, as when an empty log is joined to others.
+func emptyOpening(ahead []byte) Format {
+	if bytes.HasPrefix(bytes.TrimLeft(ahead, "[]{ \t\n"), []byte{'"'}) {
+		return JSON
+	}
+	return EDN
+}
 
-// isComment reports whether text, which is not empty, opens with a comment or a code fence.
-func isComment(text []byte) bool {
+// byteOrderMark stands in the middle of files that were saved on Windows and then joined.
+const byteOrderMark = "\ufeff"
+
+func trimLine(line []byte) []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))
+}
+
+var (
+	opensValue = regexp.MustCompile(`^(#[_^]|` + mapTag + `\{)`)
+	codeFence  = regexp.MustCompile("^```+[\\w -]*(\n|$)")
+)
+
+// IsComment reports whether text, which is not empty, opens with a comment or a code fence.
+func IsComment(text []byte) bool {
 	switch text[0] {
 	case ';':
 		return true
 	case '#':
-		return !bytes.HasPrefix(text, []byte("#jepsen.")) && !taggedMap.Match(text)
+		return !bytes.HasPrefix(text, []byte("#jepsen.")) && !opensValue.Match(text)
+	case '`':
+		return codeFence.Match(text)
 	}
-	return bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```"))
+	return input.OpensComment(text)
 }

@@ -1,8 +1,10 @@
-package history
+package jepsen
 
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
+	"strings"
 
 	"example.com/dsx/internal/input"
 )
@@ -11,18 +13,25 @@ import (
 
 const logShape = `PROCESS TYPE F VALUE, such as "0 :invoke :write 1"`
 
-// logReader remembers what decides whether a line that is no operation is a fault.
+// logReader remembers what decides whether a line that is no entry is a fault.
 type logReader struct {
-	*recorder
-	isLog   bool // lines have a logger's prefix, so anything may stand between operations
+	*Reader
+	isLog   bool // lines have a logger's prefix, so anything may stand between entries
 	mayWrap bool // the last entry ended in free text, which may run over several lines
 }
 
-func (r *recorder) readLog() error {
-	log := logReader{recorder: r}
-	for line, err := range r.window.Lines(maxEntryMiB) {
-		if content := bytes.TrimSpace(line.Bytes); len(content) > 0 && !isComment(content) {
-			err = log.read(content, line.Number)
+func (r *Reader) readLog() error {
+	log := logReader{Reader: r}
+	for line, err := range r.file.Lines(maxEntryMiB) {
+		r.entry = Entry{Line: line.Number}
+		switch text := trimLine(line.Bytes); {
+		case len(text) == 0:
+		case IsComment(text):
+			err = log.checkComment(text)
+		case line.Number < r.start.Line:
+			r.Counts.OtherLines++
+		default:
+			err = log.readLine(text)
 		}
 		if err != nil {
 			return err
@@ -31,28 +40,38 @@ func (r *recorder) readLog() error {
 	return nil
 }
 
-func (l *logReader) read(text []byte, line int) error {
+// checkComment counts an entry that is commented out. A semicolon may instead be a spreadsheet's empty first cell.
+func (l *logReader) checkComment(comment []byte) error {
+	if !holdsTextEntry(bytes.TrimLeft(comment, ";#/")) {
+		return nil
+	}
+	if comment[0] == ';' {
+		return l.hiddenEntry(comment, l.entry.Line)
+	}
+	l.Counts.CommentedOut++
+	return nil
+}
+
+func (l *logReader) readLine(text []byte) error {
 	if isEntry(text, !l.isLog) {
-		return l.readEntry(text, line)
+		return l.readEntry(text, nil)
 	}
-	message, fromJepsen := loggedMessage(text)
-	if isJSONLogLine(text) {
-		var event struct{ Message string }
-		if err := json.Unmarshal(text, &event); err != nil {
-			return l.source.Errorf(line, "the line is not JSON: %w", err)
-		}
-		message, l.isLog = []byte(event.Message), true
-	}
-	l.isLog = l.isLog || fromJepsen || logLine.Match(text)
+	message, time, fromJepsen, err := l.message(text)
+	l.isLog = l.isLog || fromJepsen || isJSONLogLine(text) || logLine.Match(text)
 	switch {
+	case err != nil:
+		return err
 	case fromJepsen && isEntry(message, true):
-		return l.readEntry(message, line)
+		return l.readEntry(message, time)
+	case fromJepsen && (len(message) == 0 || message[0] == ':'), holdsTextEntry(message):
+		return l.file.Errorf(l.entry.Line, "%s looks like a damaged entry; make it %s, after jepsen.util or jepsen.print in a log, or start the line with #",
+			input.Quote(message), logShape)
 	case !l.isLog && !l.mayWrap:
-		return l.source.Errorf(line, "%s is not %s", input.Quote(text), logShape)
-	case len(l.file.Lines) > 0 && bytes.Contains(text, []byte("jepsen.core")) && bytes.Contains(text, []byte("Running test")):
-		return l.source.Errorf(line, "a second test starts here, on a fresh system; give each test a file of its own")
+		return l.file.Errorf(l.entry.Line, "%s is not %s", input.Quote(text), logShape)
+	case l.ops > 0 && bytes.Contains(text, []byte("jepsen.core")) && bytes.Contains(text, []byte("Running test")):
+		return l.file.Errorf(l.entry.Line, "a second test starts here, on a fresh system; give each test a file of its own")
 	}
-	l.file.Counts.OtherLines++
+	l.Counts.OtherLines++
 	return nil
 }
 
@@ -61,64 +80,174 @@ func isJSONLogLine(line []byte) bool {
 	return line[0] == '{' && bytes.Contains(line, []byte(`"logger_name"`))
 }
 
-// loggedMessage returns what follows the name of a logger that reports operations.
-func loggedMessage(line []byte) (message []byte, found bool) {
-	for _, logger := range []string{"jepsen.util", "jepsen.print"} {
-		if _, after, found := bytes.Cut(line, []byte(logger)); found {
-			return bytes.TrimLeft(bytes.TrimPrefix(after, []byte{':'}), " \t-"), true
+// entryLoggers are those through which Jepsen reports operations.
+var entryLoggers = []string{"jepsen.util", "jepsen.print"}
+
+// message takes a line of a log apart. If it is not from one of entryLoggers, the message may include the prefix.
+func (l *logReader) message(line []byte) (message, time []byte, fromJepsen bool, err error) {
+	if isJSONLogLine(line) {
+		var event struct {
+			Message string `json:"message"`
+			Logger  string `json:"logger_name"`
+			Time    string `json:"@timestamp"`
+		}
+		if err := json.Unmarshal(line, &event); err != nil {
+			return nil, nil, false, l.file.Errorf(l.entry.Line, "the line is not JSON: %w", err)
+		}
+		fromJepsen = strings.HasPrefix(event.Logger, entryLoggers[0]) || strings.HasPrefix(event.Logger, entryLoggers[1])
+		return []byte(event.Message), timeIn([]byte(event.Time)), fromJepsen, nil
+	}
+	for _, logger := range entryLoggers {
+		// A message that merely names the logger does not make what precedes it a prefix.
+		if prefix, after, found := bytes.Cut(line, []byte(logger)); found && !holdsTextEntry(prefix) {
+			return afterLogger(after), timeIn(prefix), true, nil
 		}
 	}
-	return nil, false
+	return line, nil, false, nil
 }
+
+// afterLogger drops the colon or the dash between a logger's name and its message.
+func afterLogger(text []byte) []byte {
+	text = bytes.TrimPrefix(text, []byte{':'})
+	for len(text) > 0 && (isSpace(text[0]) || text[0] == '-') {
+		text = text[1:]
+	}
+	return text
+}
+
+var inTimestamp = func() (in [256]bool) {
+	for _, b := range "0123456789-/:.,+TZ " {
+		in[b] = true
+	}
+	return in
+}()
+
+// timeIn returns the time of day in the prefix of a log's line, with its date and zone, or nil.
+func timeIn(prefix []byte) []byte {
+	start := bytes.IndexByte(prefix, ':')
+	if start < 1 || !input.IsDigit(prefix[start-1]) {
+		return nil
+	}
+	end := start
+	for start > 0 && inTimestamp[prefix[start-1]] {
+		start--
+	}
+	for end < len(prefix) && inTimestamp[prefix[end]] {
+		end++
+	}
+	for !input.IsDigit(prefix[start]) {
+		start++
+	}
+	for !input.IsDigit(prefix[end-1]) && prefix[end-1] != 'Z' {
+		end--
+	}
+	return prefix[start:end]
+}
+
+func isSpace(b byte) bool { return b == ' ' || '\t' <= b && b <= '\r' }
 
 // cutWord splits off the first word, and says whether a tab followed it.
 func cutWord(text []byte) (word, rest []byte, tab bool) {
 	end := 0
-	for end < len(text) && classes[text[end]]&space == 0 {
+	for end < len(text) && !isSpace(text[end]) {
 		end++
 	}
 	next := end
-	for ; next < len(text) && classes[text[next]]&space != 0; next++ {
+	for ; next < len(text) && isSpace(text[next]); next++ {
 		tab = tab || text[next] == '\t'
 	}
 	return text[:end], text[next:], tab
 }
 
+func isProcess(word []byte) bool {
+	return len(word) > 0 && input.AllDigits(word) || string(word) == ":nemesis"
+}
+
+func isType(word []byte) bool {
+	_, known := typeNamed(BareName(word))
+	return known
+}
+
 // isEntry reports whether text is meant as an entry. Where one is likely, half of the signs are enough.
 func isEntry(text []byte, likely bool) bool {
 	process, rest, tab := cutWord(text)
-	numbered := len(process) > 0 && input.AllDigits(process) || string(process) == ":nemesis"
+	numbered := isProcess(process)
 	if !numbered && !tab {
 		return false
 	}
 	kind, _, _ := cutWord(rest)
-	if _, _, known := typeNamed(bareName(kind)); known {
+	// A log's level may follow its date and a tab, and INFO is then no type.
+	if isType(kind) && (numbered || string(kind) != "INFO") {
 		return true
 	}
 	return likely && numbered && (tab || len(kind) == 0 || kind[0] == ':')
 }
 
-func (l *logReader) readEntry(text []byte, line int) error {
-	var e entry
-	rest, tab := text, false
-	for _, f := range []field{processField, typeField, fField} {
-		e[f], rest, tab = cutWord(rest)
+// holdsTextEntry reports whether text has what is left of an entry: a keyword for its f, after a type or
+// after a leading process and one word. It stops at a map, since Jepsen prints whole operations in its analysis.
+func holdsTextEntry(text []byte) bool {
+	if !bytes.Contains(text, []byte(" :")) && !bytes.Contains(text, []byte("\t:")) {
+		return false
 	}
-	if l.mayWrap = true; isNemesis(e[processField]) {
-		return l.record(&e, line)
+	var process, kind []byte
+	for count := 0; len(text) > 0; count++ {
+		word, rest, _ := cutWord(text)
+		switch {
+		case len(word) == 0:
+		case word[0] == ':' && (count == 2 && isProcess(process) || endsInType(kind) && string(process) != ":type"):
+			return true
+		case bytes.Contains(word, []byte("{:")):
+			return false
+		default:
+			process, kind = kind, word
+		}
+		text = rest
+	}
+	return false
+}
+
+// endsInType accepts :ok and 0:ok, but not the start of a collection such as [:ok.
+func endsInType(word []byte) bool {
+	colon := bytes.LastIndexByte(word, ':')
+	return colon >= 0 && isType(word[colon:]) && !bytes.ContainsAny(word, "[({")
+}
+
+func (l *logReader) readEntry(text, time []byte) error {
+	e := &l.entry
+	process, rest, _ := cutWord(text)
+	kind, rest, _ := cutWord(rest)
+	f, rest, tab := cutWord(rest)
+	if isNemesis(process) {
+		l.Counts.Nemesis++
+		return l.checkFreeText(rest, true)
 	}
 	if len(rest) == 0 {
-		return l.source.Errorf(line, "%s is not %s", input.Quote(text), logShape)
+		return l.file.Errorf(e.Line, "%s is not %s", input.Quote(text), logShape)
 	}
-	s := scanner{text: rest}
-	if s.skip(0); s.err != nil {
-		return l.syntaxError(&s, line)
+	length, err := l.syntax.Length(rest)
+	if err != nil {
+		return l.syntaxError(err, rest, e.Line)
 	}
-	e[valueField] = rest[:s.at]
-	after := bytes.TrimLeft(rest[s.at:], " ")
-	if tab && len(after) > 0 && after[0] != '\t' && !isComment(after) {
-		return l.source.Errorf(line, "%s is not one value; a tab goes between the value and an error", input.Quote(rest))
+	e.F, e.Value = f, rest[:length]
+	after := bytes.TrimLeft(rest[length:], " ")
+	if tab && len(after) > 0 && after[0] != '\t' && !IsComment(after) {
+		return l.file.Errorf(e.Line, "%s is not one value; a tab goes between the value and an error", input.Quote(rest))
 	}
-	l.mayWrap = len(after) > 0
-	return l.record(&e, line)
+	if err := l.checkFreeText(after, len(after) > 0); err != nil {
+		return err
+	}
+	if err := l.identify(process, kind); err != nil {
+		return err
+	}
+	return l.pair(timeField{name: "timestamp", text: time})
+}
+
+var wholeEntry = regexp.MustCompile(`(\d|:nemesis)\s+:(invoke|ok|fail|info)\s+:\w`)
+
+// checkFreeText refuses an entry within the text that ends another, where a line end was lost.
+func (l *logReader) checkFreeText(text []byte, mayWrap bool) error {
+	if l.mayWrap = mayWrap; holdsTextEntry(text) && wholeEntry.Match(text) {
+		return l.file.Errorf(l.entry.Line, "the line holds a second entry in %s; give each a line of its own", input.Quote(text))
+	}
+	return nil
 }

@@ -1,167 +1,219 @@
-package history
+package jepsen
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
+	"regexp"
+	"slices"
 
+	"example.com/dsx/internal/format/edn"
 	"example.com/dsx/internal/input"
 )
 
-// This file reads entries from EDN and JSON: maps that follow one another, bare or in a collection.
+// This file reads entries from EDN and JSON: maps that follow one another, bare or in collections.
 
-// field is a part of an entry that the check uses.
-type field int
+// item is what stands at the top level of such a file.
+type item uint8
 
 const (
-	processField field = iota
-	typeField
-	fField
-	keyField
-	valueField
-	otherField
+	entryItem item = iota
+	spaceItem      // or anything else that means nothing
+	titleItem
+	commentItem
+	openerItem
+	closerItem
 )
 
-var fieldNames = [otherField]string{"process", "type", "f", "key", "value"}
-
-// entry is an invocation or a completion. Each field is as the file spells it, or nil if it is missing.
-type entry [otherField][]byte
-
-func fieldNamed(name []byte) field {
-	switch string(name) {
-	case "process":
-		return processField
-	case "type":
-		return typeField
-	case "f":
-		return fField
-	case "key":
-		return keyField
-	case "value":
-		return valueField
-	case "time", "index":
-		return otherField
-	}
-	for f, known := range fieldNames {
-		if len(name) == len(known) && bytes.EqualFold(name, []byte(known)) {
-			return field(f)
-		}
-	}
-	return otherField
+type mapReader struct {
+	*Reader
+	members   []edn.Field // of the entry
+	layout    []*Field    // for each member
+	namespace string      // of its process, as in #:op{:process 0}
+	closer    byte        // of the collection that is open, if one is
+	openedOn  int
+	lastEnded int // the line on which the last entry ended
 }
 
-// entry reads a map, which may have a tag.
-func (s *scanner) entry(e *entry) {
-	*e = entry{}
-	if s.next(0) == '#' && !s.json {
-		s.token()
-	}
-	if s.next(0) != '{' {
-		s.expected("an entry such as " + s.spelling("{:process 0, :type :invoke, :f :read}", `{"process": 0, "type": "invoke", "f": "read"}`))
-		return
-	}
-	s.at++
-	for count := 0; s.more('}', count, 0); count += 2 {
-		name := s.fieldName()
-		if !s.more('}', count+1, 0) {
-			s.at--
-			s.expected("the value of " + input.Quote(name))
-			return
-		}
-		start := s.at
-		s.skip(1)
-		if f := fieldNamed(name); f != otherField {
-			if e[f] != nil {
-				s.at = start
-				s.fail(fmt.Errorf("the entry has %q twice", fieldNames[f]))
-			}
-			e[f] = s.text[start:s.at]
-		}
-	}
-}
-
-func (s *scanner) fieldName() []byte {
-	switch b := s.text[s.at]; {
-	case b == '"':
-		return s.quoted()
-	case b == ':' && !s.json:
-		return s.token()[1:]
-	}
-	s.expected(s.spelling(`a keyword or "}"`, `a name in double quotes or "}"`))
-	return nil
-}
-
-// readEntries reads a file of EDN or JSON.
-func (r *recorder) readEntries() error {
+func (r *Reader) readMaps() error {
 	const usualEntry = 16 << 10
-	var e entry
-	var closer byte // of the collection that is open, if one is
-	openedOn := 0
+	m := mapReader{Reader: r}
 	for size := usualEntry; ; {
-		text, err := r.window.Peek(size)
+		text, err := r.file.Peek(size)
 		if err != nil {
 			return err
 		}
 		if len(text) == 0 {
 			break
 		}
-		s, line := scanner{text: text[:min(len(text), maxEntry)], json: r.json}, r.window.Line()
-		isEntry := s.item(&e, &closer)
-		// What the end of the text cut off is read again with more of the file.
-		if mayGoOn := len(text) > size && len(text) < maxEntry; mayGoOn && s.at == len(text) {
-			size = min(2*len(text), maxEntry)
+		mayGoOn := len(text) > size && len(text) < MaxEntry
+		text = text[:min(len(text), MaxEntry)]
+		kind, length, err := m.scan(text)
+		if mayGoOn && length == len(text) { // what the end of the text cut off is read again with more of the file
+			size = min(2*len(text), MaxEntry)
 			continue
 		}
-		if s.err != nil {
-			return r.syntaxError(&s, line)
+		if err != nil {
+			return r.syntaxError(err, text, r.file.Line())
 		}
-		if isEntry {
-			if err := r.record(&e, line); err != nil {
-				return err
-			}
-		} else if closer != 0 && closer == closerOf(text[0]) {
-			openedOn = line
+		if err := m.take(kind, text[:length]); err != nil {
+			return err
 		}
-		r.window.Consume(s.at)
+		if length < len(text) && text[length] == '\n' { // the usual next item, which needs no scan
+			r.file.Consume(1)
+		}
 		size = usualEntry
 	}
-	if closer != 0 {
-		return r.source.Errorf(openedOn, "the collection that opens here has no closing %q; the file may be cut short", string(closer))
+	if m.closer != 0 {
+		return r.file.Errorf(m.openedOn, "the collection that opens here has no closing %q; the file may be cut short", string(m.closer))
 	}
 	return nil
 }
 
-// item reads what starts the text: an entry, or something that may stand between entries.
-func (s *scanner) item(e *entry, closer *byte) (isEntry bool) {
-	switch b := s.text[0]; {
-	case classes[b]&space != 0, b == ',':
-		s.at = 1
-	case bytes.HasPrefix(s.text, []byte("\u00a0")):
-		s.at = 2
-	case b != '{' && isComment(s.text):
-		s.at = len(firstLine(s.text))
-	case *closer == 0 && (b == '[' || b == '('):
-		*closer, s.at = closerOf(b), 1
-	case b == *closer:
-		*closer, s.at = 0, 1
-	case b == '#' && s.follows('_'):
-		s.at = 2
-		s.skip(0)
-	default:
-		s.entry(e)
-		return true
+var closers = [256]byte{'[': ']', '(': ')'}
+
+// scan measures the item that text starts with. After an error the length is that of the text.
+func (m *mapReader) scan(text []byte) (kind item, length int, err error) {
+	switch b := text[0]; {
+	case isSpace(b):
+		return spaceItem, 1, nil
+	case b != '{' && IsComment(text):
+		return commentItem, lineLength(text), nil
+	case m.file.Line() < m.start.Line:
+		return titleItem, lineLength(text), nil
+	case b == ',':
+		return spaceItem, 1, nil
+	case m.closer == 0 && closers[b] != 0:
+		return openerItem, 1, nil
+	case b == m.closer:
+		return closerItem, 1, nil
 	}
-	return false
+	if text[0] != '{' {
+		if length, found, err := m.meaningless(text); found {
+			return spaceItem, length, err
+		}
+	}
+	m.members, length, err = m.syntax.AppendFields(m.members[:0], text)
+	return entryItem, length, err
 }
 
-// syntaxError places the error of a scanner whose text starts on line.
-func (r *recorder) syntaxError(s *scanner, line int) error {
-	cutShort, below := errors.Is(s.err, errCutShort), bytes.Count(s.text[:s.errorAt], []byte{'\n'})
-	switch {
-	case cutShort && len(s.text) == maxEntry:
-		return r.source.Errorf(line, "the entry is not closed within the limit of %d MiB", maxEntryMiB)
-	case cutShort, below == 0:
-		return r.source.Errorf(line, "%w", s.err)
+// meaningless measures an invisible character, a discarded value or metadata, if text starts with one.
+func (m *mapReader) meaningless(text []byte) (length int, found bool, err error) {
+	for _, invisible := range []string{"\u00a0", byteOrderMark} {
+		if bytes.HasPrefix(text, []byte(invisible)) {
+			return len(invisible), true, nil
+		}
 	}
-	return r.source.Errorf(line, "the entry that starts here goes wrong on line %d: %w", line+below, s.err)
+	for _, mark := range []string{"#_", "#^", "^"} {
+		if rest, found := bytes.CutPrefix(text, []byte(mark)); found && m.syntax == edn.EDN {
+			length, err = m.syntax.Length(rest)
+			return len(mark) + length, true, err
+		}
+	}
+	return 0, false, nil
+}
+
+func lineLength(text []byte) int {
+	line, _, _ := bytes.Cut(text, []byte{'\n'})
+	return len(line)
+}
+
+// take acts on an item and consumes it.
+func (m *mapReader) take(kind item, text []byte) (err error) {
+	switch kind {
+	case entryItem:
+		err = m.readEntry()
+	case titleItem:
+		m.Counts.OtherLines++
+	case commentItem:
+		err = m.checkComment(text)
+	case openerItem:
+		m.closer, m.openedOn = closers[text[0]], m.file.Line()
+	case closerItem:
+		m.closer = 0
+	case spaceItem:
+	}
+	if m.file.Consume(len(text)); kind == entryItem {
+		m.lastEnded = m.file.Line()
+	}
+	return err
+}
+
+var (
+	typedMap     = regexp.MustCompile(`(?i)[:"/]type"?[\s:"]+(invoke|ok|fail|info)\b`)
+	commentedOut = regexp.MustCompile(`^[;#/\s]+[\[(]?(` + mapTag + `)?[{:"]`)
+)
+
+// checkComment refuses a comment that holds an entry, unless the entry was plainly commented out.
+// A semicolon between entries, or a lost line end, would otherwise drop operations.
+func (m *mapReader) checkComment(comment []byte) error {
+	if !typedMap.Match(comment) {
+		return nil
+	}
+	line := m.file.Line()
+	if line == m.lastEnded || !commentedOut.Match(comment) || comment[0] == ';' && m.syntax == edn.JSON {
+		return m.hiddenEntry(comment, line)
+	}
+	m.Counts.CommentedOut++
+	return nil
+}
+
+func (r *Reader) hiddenEntry(comment []byte, line int) error {
+	return r.file.Errorf(line, "the comment %s hides an entry; give the entry a line of its own, with \"# \" before it if it should not count", input.Quote(comment))
+}
+
+func (m *mapReader) readEntry() error {
+	e := &m.entry
+	*e = Entry{Line: m.file.Line(), Extras: e.Extras[:0]}
+	if err := m.nameMembers(); err != nil {
+		return err
+	}
+	var values [len(partNames)][]byte
+	for i, field := range m.layout {
+		switch {
+		case !m.isPart(field):
+		case values[field.part] != nil:
+			return m.file.Errorf(e.Line, "the entry has %q twice", partNames[field.part])
+		default:
+			values[field.part] = m.members[i].Value
+		}
+	}
+	if isNemesis(values[processPart]) {
+		m.Counts.Nemesis++
+		return nil
+	}
+	e.F, e.Key, e.Value = values[fPart], values[keyPart], values[valuePart]
+	if err := m.identify(values[processPart], values[typePart]); err != nil {
+		return err
+	}
+	var time timeField
+	for i, field := range m.layout {
+		if field.Role == harmless || m.isPart(field) {
+			continue
+		}
+		if err := m.readExtra(Extra{field, m.members[i].Value}, &time); err != nil {
+			return err
+		}
+	}
+	return m.pair(time)
+}
+
+// nameMembers sets the layout and the namespace. An entry usually has the layout of the one before, which saves looking names up.
+func (m *mapReader) nameMembers() (err error) {
+	m.layout = slices.Grow(m.layout[:0], len(m.members))[:len(m.members)]
+	hasProcess := false
+	for i, member := range m.members {
+		if m.layout[i] == nil || m.layout[i].Name != string(member.Name) {
+			if m.layout[i], err = m.field(member.Name); err != nil {
+				return err
+			}
+		}
+		if field := m.layout[i]; field.part == processPart && (!hasProcess || field.namespace == "") {
+			m.namespace, hasProcess = field.namespace, true
+		}
+	}
+	return nil
+}
+
+// isPart reports whether a field is one of the entry's own. One in a foreign namespace, such as :db/type, is an extra.
+func (m *mapReader) isPart(field *Field) bool {
+	return field.part != noPart && (field.namespace == "" || field.namespace == m.namespace)
 }

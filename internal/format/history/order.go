@@ -1,0 +1,60 @@
+package history
+
+import (
+	"slices"
+
+	"example.com/dsx/internal/format/jepsen"
+	"example.com/dsx/pkg/consistency"
+)
+
+// order replaces the positions in each Call and Return by moments.
+func (r *recorder) order() (err error) {
+	f := r.file
+	if f.Ordering, err = r.entries.Order(); err != nil {
+		return err
+	}
+	for i := range f.History.Ops {
+		op := &f.History.Ops[i]
+		if moments := f.Ordering.Moments; moments != nil {
+			op.Call, op.Return = int64(moments[op.Call]), int64(moments[op.Return])
+		}
+		if f.Lines[i].Return == 0 {
+			op.Return = int64(r.entries.Counts.Entries)
+		}
+	}
+	return nil
+}
+
+// Reordered returns the history in the order of one of Ordering.Rivals. Where that breaks
+// a process's own order, the process continues under a new number, as a second client would.
+func (f *File) Reordered(rival jepsen.Rival) *consistency.History {
+	rivalMoment := rival.Moments // by the history's own moment
+	if f.Ordering.Moments != nil {
+		rivalMoment = make([]int32, len(rival.Moments))
+		for position, moment := range f.Ordering.Moments {
+			rivalMoment[moment] = rival.Moments[position]
+		}
+	}
+	type client struct {
+		process  int32
+		returned int64
+	}
+	clients := make([]client, len(f.Processes))
+	for process := range clients {
+		clients[process] = client{int32(process), -1}
+	}
+	h, processes := f.History, int32(len(clients))
+	h.Ops = slices.Clone(h.Ops)
+	for i := range h.Ops {
+		op := &h.Ops[i]
+		if op.Call = int64(rivalMoment[op.Call]); f.Lines[i].Return != 0 {
+			op.Return = int64(rivalMoment[op.Return])
+		}
+		c := &clients[op.Process]
+		if op.Call <= c.returned {
+			c.process, processes = processes, processes+1
+		}
+		op.Process, c.returned = c.process, op.Return
+	}
+	return &h
+}

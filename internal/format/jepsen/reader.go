@@ -1,0 +1,214 @@
+// Package jepsen reads the entries of a history in Jepsen's formats (EDN, its text log,
+// and JSON), pairs each invocation with its completion, and puts the entries in order.
+// It does not know what the operations mean.
+package jepsen
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+
+	"example.com/dsx/internal/format/edn"
+	"example.com/dsx/internal/input"
+)
+
+// MaxEntry is the length of the longest entry, or line of a log.
+const MaxEntry = maxEntryMiB << 20
+
+const maxEntryMiB = 8
+
+// Type says whether an entry starts an operation, or how it ends one.
+type Type uint8
+
+// The types of entry.
+const (
+	Invoke Type = iota
+	OK          // the operation took effect
+	Fail        // it did not
+	Info        // it may take effect at any later time, or never
+)
+
+var typeNames = [...]string{"invoke", "ok", "fail", "info"}
+
+func (t Type) String() string { return typeNames[t] }
+
+func typeNamed(name []byte) (Type, bool) {
+	for t, known := range typeNames {
+		if string(name) == known {
+			return Type(t), true
+		}
+	}
+	return 0, false
+}
+
+// Entry is a client's invocation or completion. Its texts are valid only until the next entry is read.
+type Entry struct {
+	Type Type
+	Line int
+	// Position counts the clients' entries from 0, and Op their invocations. A completion has its invocation's Op.
+	Position, Op int32
+	// Process is a number in Reader.Processes.
+	Process int32
+	// F, Key and Value are as the file spells them, or nil if they are missing.
+	F, Key, Value []byte
+	// Extras are the other fields that are not nil, except those known to be harmless.
+	Extras []Extra
+}
+
+// Options settles what a file leaves open. Messages name the flags --order and --ignore-field.
+type Options struct {
+	Order Order // empty to infer it
+	// IgnoreFields names extra fields that are harmless, in any letter case.
+	IgnoreFields []string
+}
+
+// Ignores reports whether IgnoreFields names a field.
+func (o Options) Ignores(field string) bool {
+	return slices.ContainsFunc(o.IgnoreFields, func(name string) bool { return strings.EqualFold(strings.TrimPrefix(name, ":"), field) })
+}
+
+// Counts is what a file holds.
+type Counts struct {
+	Entries      int // of clients
+	Unfinished   int // invocations with no completion
+	Nemesis      int // entries of the fault injector, passed over
+	OtherLines   int // titles, and lines of a log that hold no entry
+	CommentedOut int // entries in comments
+}
+
+// Reader reads one file.
+type Reader struct {
+	Processes input.Names // in their canonical spelling
+	Counts    Counts
+
+	file    *input.Reader
+	start   Start
+	syntax  edn.Syntax
+	options Options
+	visit   func(*Entry) error
+
+	entry   Entry
+	fields  map[string]*Field // by name
+	pending []invocation      // by process
+	recent  [128]int32        // processes, by the first and last byte of their names
+	ops     int32
+	clock   clock
+	spelt   []byte // reused
+}
+
+// invocation is the operation that a process has open. Its line is 0 if there is none.
+type invocation struct{ op, line int32 }
+
+// NewReader prepares to read a file, of which nothing has been consumed. start is what Detect found in it.
+func NewReader(file *input.Reader, start Start, options Options) *Reader {
+	return &Reader{file: file, start: start, syntax: start.Format.Syntax(), options: options, fields: map[string]*Field{}}
+}
+
+// Read shows visit each entry of a client, in the order of the file, and stops at its first error.
+func (r *Reader) Read(visit func(*Entry) error) error {
+	if r.visit = visit; r.start.Format == Log {
+		return r.readLog()
+	}
+	return r.readMaps()
+}
+
+// Canonical gives the canonical spelling of a field of the current entry, which is valid until the next call.
+func (r *Reader) Canonical(text []byte) (_ []byte, err error) {
+	if edn.IsPlainInteger(text) {
+		return text, nil
+	}
+	if r.spelt, err = r.syntax.AppendCanonical(r.spelt[:0], text); err != nil {
+		return nil, r.syntaxError(err, text, r.entry.Line)
+	}
+	return r.spelt, nil
+}
+
+// BareName reduces :ok, "ok", ":ok" and "OK" to ok.
+func BareName(text []byte) []byte {
+	if len(text) >= 2 && text[0] == '"' {
+		text = text[1 : len(text)-1]
+	}
+	if len(text) > 0 && text[0] == ':' {
+		text = text[1:]
+	}
+	if len(text) > 0 && text[0] < 'a' && !input.IsDigit(text[0]) {
+		return bytes.ToLower(text)
+	}
+	return text
+}
+
+func isNemesis(process []byte) bool { return string(BareName(process)) == "nemesis" }
+
+func (r *Reader) isAbsent(text []byte) bool { return len(text) == 0 || string(text) == r.syntax.Nil() }
+
+// identify sets the entry's type and process.
+func (r *Reader) identify(process, kind []byte) error {
+	e := &r.entry
+	switch {
+	case r.isAbsent(process):
+		return r.Missing("process")
+	case r.isAbsent(kind):
+		return r.Missing("type")
+	}
+	var known bool
+	if e.Type, known = typeNamed(BareName(kind)); !known {
+		return r.file.Errorf(e.Line, "%s is not a type of entry (invoke, ok, fail or info)", input.Quote(BareName(kind)))
+	}
+	// Processes take turns, so a small cache saves most lookups.
+	recent := &r.recent[(int(process[0])*10+int(process[len(process)-1]))%len(r.recent)]
+	if *recent < int32(len(r.pending)) && r.Processes.At(*recent) == string(process) {
+		e.Process = *recent
+		return nil
+	}
+	name, err := r.Canonical(process)
+	if e.Process = r.Processes.Number(name); int(e.Process) == len(r.pending) {
+		r.pending = append(input.Roomy(r.pending), invocation{})
+	}
+	*recent = e.Process
+	return err
+}
+
+// Missing returns the error for a field that the current entry lacks.
+func (r *Reader) Missing(field string) error {
+	return r.file.Errorf(r.entry.Line, "the entry has no %q; each needs process, type and f", field)
+}
+
+// pair gives the entry its operation, and hands it on.
+func (r *Reader) pair(time timeField) error {
+	e := &r.entry
+	switch open := &r.pending[e.Process]; {
+	case e.Type == Invoke && open.line != 0:
+		return r.file.Errorf(e.Line, "process %s invokes again before its operation on line %d has completed; a process does one thing at a time",
+			input.Quote(r.Processes.At(e.Process)), open.line)
+	case e.Type == Invoke:
+		e.Op, *open = r.ops, invocation{op: r.ops, line: int32(e.Line)}
+		r.ops++
+		r.Counts.Unfinished++
+	case open.line == 0:
+		return r.file.Errorf(e.Line, "process %s completes an operation (%s) with no invocation", input.Quote(r.Processes.At(e.Process)), input.Quote(BareName(e.F)))
+	default:
+		e.Op, *open = open.op, invocation{}
+		r.Counts.Unfinished--
+	}
+	e.Position = int32(r.Counts.Entries)
+	r.Counts.Entries++
+	r.file.Found()
+	r.clock.record(e, time, r.file)
+	return r.visit(e)
+}
+
+// syntaxError places an error from scanning text, which starts on line.
+func (r *Reader) syntaxError(err error, text []byte, line int) error {
+	below := 0
+	if fault, ok := errors.AsType[*edn.Error](err); ok {
+		below = bytes.Count(text[:fault.Offset], []byte{'\n'})
+	}
+	switch cutShort := errors.Is(err, edn.ErrCutShort); {
+	case cutShort && len(text) == MaxEntry:
+		return r.file.Errorf(line, "the entry is not closed within the limit of %d MiB", maxEntryMiB)
+	case cutShort, below == 0:
+		return r.file.Errorf(line, "%w", err)
+	}
+	return r.file.Errorf(line, "the entry that starts here goes wrong on line %d: %w", line+below, err)
+}
