@@ -18,9 +18,9 @@ const schemesHelp = `Schemes:
   redis         Redis Cluster                         kafka-crc32   librdkafka
   cassandra     Murmur3Partitioner, SimpleStrategy    kafka-fnv     sarama
 
---servers-file and --to-file take a list with weights, a twemproxy pool, an nginx upstream, the
-output of CLUSTER NODES or of nodetool ring, or token and node columns. A system's own file
-settles the scheme.`
+--servers-file and --to-file take a list with weights, nutcracker.yml, nginx.conf, the output of
+CLUSTER NODES or of nodetool ring, or token and node columns. A system's own file settles the
+scheme, and --pool picks one of its pools or upstreams.`
 
 func newRingCmd(a *app) *cobra.Command {
 	setup := ring.Setup{Config: ring.DefaultConfig()}
@@ -100,6 +100,7 @@ func (a *app) setupFlags(cmd *cobra.Command, setup *ring.Setup, schemeKind, sche
 	countFlag(cmd, &setup.Nodes, "nodes", "number of nodes, named db-node-1 onwards; for Kafka and jump, 0 onwards")
 	parsedFlag(cmd, &setup.Servers, "servers", "list", "your own nodes, with optional weights: a,b,c=2", servers.ParseList)
 	a.fileFlag(cmd, &setup.ServersFile, "servers-file", "your own nodes, as a list or as your system prints them")
+	cmd.Flags().StringVar(&setup.Pool, "pool", "", "the `name` of the upstream or pool to read, if a file has several")
 	countFlag(cmd, &setup.VirtualNodes, "vnodes", "virtual nodes per node, or per unit of weight")
 	parsedFlag(cmd, &setup.HashTag, "hash-tag", "pair", "hash only what stands between these two characters, such as {}", ring.ParseHashTag)
 	parsedFlag(cmd, &setup.Remove, "remove", "name", "measure this node leaving", servers.ParseName)

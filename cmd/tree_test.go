@@ -39,6 +39,7 @@ var sharedFlags = map[string]sharedFlag{
 	"n":            {"count list", "replicas of each|hold each key"},
 	"nodes":        {"count", "nodes"},
 	"pause":        {"duration range", "how long a node (stops|freezes)"},
+	"pool":         {"string", "upstream or pool"},
 	"r":            {"count", "read"},
 	"remove":       {"name", "node leaving"},
 	"replicas":     {"count", "replicas of|copies of"},

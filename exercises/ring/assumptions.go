@@ -1,6 +1,7 @@
 package ring
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func (s system) stateAssumptions(out *report.Report, t transition) {
 	if t.before.hashTag != "" && t.scheme != ring.SchemeRedis {
 		text += fmt.Sprintf(" The hash tag is %s.", t.before.hashTag)
 	}
+	if key := cmp.Or(s.from.HashKey, s.to.HashKey); key != "" && t.scheme == ring.SchemeNginx {
+		text += fmt.Sprintf(" Here KEY is %s.", key)
+	}
 	switch {
 	case t.scheme == ring.SchemeCassandra:
 		out.Add(report.Warning(text))
@@ -63,8 +67,30 @@ func (s system) warnOfFiles(out *report.Report, t transition) {
 	for _, remark := range slices.Concat(s.from.Remarks, s.to.Remarks) {
 		out.Add(report.Warning(remark))
 	}
+	warnOfSlotless(out, s.from, s.ServersFile.Name)
+	warnOfSlotless(out, s.to, s.ToFile.Name)
+	s.warnOfRedisChange(out, t)
+	s.warnOfNewAddresses(out)
 	if s.ToFile.Given() && len(t.names) == len(t.before.ids)+len(t.after.ids) {
 		out.Warnf("%s has none of the servers from before the change, so every key moves. Names are compared exactly.", s.ToFile.Name)
+	}
+}
+
+// warnOfNewAddresses tells of twemproxy servers that keep their keys by name, though their data is on another machine.
+func (s system) warnOfNewAddresses(out *report.Report) {
+	addresses := map[string]string{}
+	for _, server := range s.from.Servers {
+		addresses[server.Name] = server.Address
+	}
+	var readdressed []string
+	for _, server := range s.to.Servers {
+		if old := addresses[server.Name]; old != "" && server.Address != "" && server.Address != old {
+			readdressed = append(readdressed, server.Name)
+		}
+	}
+	if len(readdressed) > 0 {
+		out.Warnf("The change gives %s a new address. A server goes by its name, so its keys do not count as moved, "+
+			"but twemproxy does not copy their values.", mentionSome(readdressed))
 	}
 }
 
@@ -77,6 +103,9 @@ func (t transition) unit() string {
 
 func (s system) describeServers(t transition) string {
 	text := report.Plural(len(t.before.ids), t.unit())
+	if s.from.Pool != "" {
+		text += " of " + s.from.Pool
+	}
 	if s.ServersFile.Given() {
 		text += " from " + s.ServersFile.Name
 	}
@@ -102,6 +131,9 @@ func (t transition) describeChange() string {
 	}
 	parts := slices.Concat(t.clause(leave, "leaves", "leave"), t.clause(join, "joins", "join"),
 		t.clause(reweighted, "changes weight", "change weight"))
+	if count := len(t.failovers); count > 0 {
+		parts = append(parts, report.Plural(count, "master")+" "+agree(count, "fails", "fail")+" over")
+	}
 	if len(parts) == 0 {
 		return " The change keeps the same " + t.unit() + "s."
 	}

@@ -1,6 +1,7 @@
 package ring
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -25,6 +26,7 @@ func (c Comparison) Report() *report.Report {
 	out.MainTable = "schemes"
 	out.Summarize("nodes", report.Int(len(first.before.ids)))
 	out.Summarize("nodes_after", after)
+	out.Summarize("pool", textOrNull(cmp.Or(c.system.from.Pool, c.system.to.Pool)))
 	out.Summarize("keys", report.Int(c.Keys))
 	out.Summarize("empty_lines", report.Int(c.EmptyLines))
 
@@ -33,6 +35,10 @@ func (c Comparison) Report() *report.Report {
 	out.Add(keyWarnings(c.Counts, c.system.KeysFile.Name)...)
 	out.Add(c.schemesTable())
 	c.explain(out)
+	for _, o := range c.Outcomes {
+		o.warnOfPointless(out)
+		o.warnOfEmpty(out)
+	}
 	if changed && len(c.Outcomes) > 1 {
 		out.Add(c.movedFigure())
 	}
@@ -155,12 +161,13 @@ func (o *Outcome) describeReshuffle() string {
 func (c Comparison) loadsTable() *report.Table {
 	changed, several := shownIf(c.system.changes()), shownIf(len(c.Outcomes) > 1)
 	var rows []report.Row
-	weighted, reweighted := false, false
+	weighted, reweighted, renamed := false, false, false
 	for _, o := range c.Outcomes {
 		before, after := o.weights(o.before), make([]int, len(o.names))
 		if o.after != nil {
 			after = o.weights(o.after)
 		}
+		renamed = renamed || !slices.Equal(o.names, o.newNames)
 		for id := range o.names {
 			weighted = weighted || max(before[id], after[id]) > 1
 			reweighted = reweighted || after[id] > 0 && after[id] != max(before[id], 1)
@@ -178,6 +185,7 @@ func (c Comparison) loadsTable() *report.Table {
 			{Key: "lost", Title: "loses", For: changed},
 			{Key: "gained", Title: "gains", For: changed},
 			{Key: "keys_after", Title: "keys after", For: changed},
+			{Key: "node_after", Title: "then held by", For: shownIf(renamed)},
 		},
 		Rows: report.Listed(rows...),
 	}
@@ -185,17 +193,17 @@ func (c Comparison) loadsTable() *report.Table {
 
 // loadRow has nulls for the time at which a server is absent, and so has no weight.
 func (o *Outcome) loadRow(id, weightBefore, weightAfter int) report.Row {
-	var weight, newWeight, keys, lost, gained, newKeys report.Cell
+	var weight, newWeight, keys, lost, gained, newKeys, newName report.Cell
 	if weightBefore > 0 {
 		weight, keys = report.Int(weightBefore), report.Int(o.Before[id])
 	}
 	if weightAfter > 0 {
-		newWeight, newKeys = report.Int(weightAfter), report.Int(o.After[id])
+		newWeight, newKeys, newName = report.Int(weightAfter), report.Int(o.After[id]), report.Text(o.newNames[id])
 	}
 	if o.after != nil {
 		lost, gained = report.Int(o.Lost[id]), report.Int(o.gained(id))
 	}
-	return report.Row{report.Text(string(o.scheme)), report.Text(o.names[id]), weight, newWeight, keys, lost, gained, newKeys}
+	return report.Row{report.Text(string(o.scheme)), report.Text(o.names[id]), weight, newWeight, keys, lost, gained, newKeys, newName}
 }
 
 func (o *Outcome) gained(id int) int64 { return o.After[id] - o.Before[id] + o.Lost[id] }
@@ -249,7 +257,7 @@ func (c Comparison) addFlows(out *report.Report) {
 
 func (o *Outcome) flowRow(f flow) report.Row {
 	return report.Row{
-		report.Text(string(o.scheme)), report.Text(o.names[f.from]), report.Text(o.names[f.to]),
+		report.Text(string(o.scheme)), report.Text(o.names[f.from]), report.Text(o.newNames[f.to]),
 		report.Int(f.keys), report.Bool(o.stays[f.from] && o.stays[f.to]),
 	}
 }

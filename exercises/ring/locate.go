@@ -1,6 +1,7 @@
 package ring
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,9 +113,11 @@ func (o *Owners) Report() *report.Report {
 	out := report.New("ring locate", "Who owns each key")
 	out.Summarize("scheme", report.Text(string(o.scheme)))
 	out.Summarize("nodes", report.Int(len(o.before.ids)))
+	out.Summarize("pool", textOrNull(cmp.Or(o.system.from.Pool, o.system.to.Pool)))
 	out.Summarize("replicas", report.Int(o.query.Replicas))
 	out.Notef("Keys placed by %s on %s.%s", o.scheme, o.system.describeServers(o.transition), o.describeChange())
 	o.system.warnOfFiles(out, o.transition)
+	o.warnOfPointless(out)
 
 	replicated := shownIf(o.query.Replicas > 1)
 	table := &report.Table{
@@ -139,9 +142,9 @@ func (o *Owners) Report() *report.Report {
 const keyCell, ownerCell, newOwnerCell, movedCell = 0, 1, 3, 5
 
 func (o *Owners) rows(yield func(report.Row, error) bool) {
-	names := make([]report.Cell, len(o.names))
+	names, newNames := make([]report.Cell, len(o.names)), make([]report.Cell, len(o.names))
 	for id, name := range o.names {
-		names[id] = report.Text(name)
+		names[id], newNames[id] = report.Text(name), report.Text(o.newNames[id])
 	}
 	// The row's lists share their cells with these, so they are set only once.
 	replicas := o.query.Replicas
@@ -150,7 +153,7 @@ func (o *Owners) rows(yield func(report.Row, error) bool) {
 	if o.after != nil {
 		row = append(row, report.Null(), report.List(listAfter...), report.Null())
 	}
-	name := func(owner int, list []report.Cell, ids []int) {
+	name := func(owner int, list, names []report.Cell, ids []int) {
 		for i, id := range ids {
 			list[i] = names[id]
 		}
@@ -172,14 +175,14 @@ func (o *Owners) rows(yield func(report.Row, error) bool) {
 				} else if o.query.OnlyMoved {
 					continue
 				}
-				name(newOwnerCell, listAfter, after)
+				name(newOwnerCell, listAfter, newNames, after)
 				row[movedCell] = report.Bool(moved)
 			}
 			if !utf8.Valid(key) {
 				o.notUTF8++
 			}
 			row[keyCell] = report.Text(keeper.Keep(key))
-			if name(ownerCell, listBefore, before); !yield(row, nil) {
+			if name(ownerCell, listBefore, names, before); !yield(row, nil) {
 				return
 			}
 		}

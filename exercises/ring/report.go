@@ -15,6 +15,7 @@ func (r Result) Report() *report.Report {
 	r.summarize(out)
 	r.describeSetup(out)
 	out.Add(r.loadsTable(), r.loadsFigure(), r.schemesTable())
+	r.warnOfEmpty(out)
 	r.explainBalance(out)
 	r.explainMoves(out)
 	out.Add(r.arcsFigure(), r.balanceTable(), r.balanceFigure())
@@ -63,6 +64,13 @@ func shownIf(relevant bool) report.Audience {
 		return report.Everyone
 	}
 	return report.Programs
+}
+
+func textOrNull(text string) report.Cell {
+	if text == "" {
+		return report.Null()
+	}
+	return report.Text(text)
 }
 
 func (r Result) loadsTable() *report.Table {

@@ -20,7 +20,9 @@ type Setup struct {
 	// Schemes may be left to ServersFile to settle.
 	Schemes     []ring.Scheme
 	ServersFile input.Source
-	HashTag     string
+	// Pool picks one upstream or pool of ServersFile, and of ToFile.
+	Pool    string
+	HashTag string
 	// ToNodes and ToFile give the servers after the change.
 	ToNodes *int
 	ToFile  input.Source
@@ -54,7 +56,7 @@ func ParseHashTag(text string) (string, error) {
 
 // Extended reports whether s asks for more than Run's comparison of a ring with modulo.
 func (s Setup) Extended() bool {
-	return len(s.Schemes) > 0 || s.ServersFile.Given() || s.HashTag != "" || s.ToNodes != nil || s.ToFile.Given()
+	return len(s.Schemes) > 0 || s.ServersFile.Given() || s.Pool != "" || s.HashTag != "" || s.ToNodes != nil || s.ToFile.Given()
 }
 
 func (s Setup) changes() bool {
@@ -75,17 +77,16 @@ func (s Setup) load(ctx context.Context, usual ...ring.Scheme) (system, error) {
 	sys := system{Setup: s}
 	err := s.check()
 	if err == nil && s.ServersFile.Given() {
-		sys.from, err = servers.Read(ctx, s.ServersFile)
+		sys.from, err = servers.Read(ctx, s.ServersFile, s.Pool)
 	}
 	if err == nil && s.ToFile.Given() {
-		sys.to, err = servers.Read(ctx, s.ToFile)
+		sys.to, err = servers.Read(ctx, s.ToFile, s.Pool)
 	}
 	if err != nil {
 		return system{}, err
 	}
-	if sys.from.Certain && sys.to.Certain && sys.from.Scheme != sys.to.Scheme {
-		return system{}, s.ToFile.Errorf(0, "this system places keys by the scheme %s, and %s by %s; dsx measures a change of servers, not of scheme",
-			sys.to.Scheme, s.ServersFile.Name, sys.from.Scheme)
+	if err := sys.checkFiles(); err != nil {
+		return system{}, err
 	}
 	if len(s.Schemes) == 0 {
 		sys.Schemes = usual
@@ -113,6 +114,21 @@ func (s Setup) check() error {
 		if servers.IsTwemproxyLine(node.Name) {
 			return fmt.Errorf("%s would be hashed whole, as a name; write a weight as HOST:PORT=WEIGHT", input.Quote(node.Name))
 		}
+	}
+	return nil
+}
+
+// checkFiles refuses two files that differ in more than their servers, and a --pool that picked nothing.
+func (s system) checkFiles() error {
+	switch {
+	case s.Pool != "" && s.from.Pool == "" && s.to.Pool == "":
+		return fmt.Errorf("--pool %s needs a --servers-file that names its upstreams or pools", input.Quote(s.Pool))
+	case s.from.Certain && s.to.Certain && s.from.Scheme != s.to.Scheme:
+		return s.ToFile.Errorf(0, "this system places keys by the scheme %s, and %s by %s; dsx measures a change of servers, not of scheme",
+			s.to.Scheme, s.ServersFile.Name, s.from.Scheme)
+	case s.from.HashKey != "" && s.to.HashKey != "" && s.from.HashKey != s.to.HashKey:
+		return s.ToFile.Errorf(0, "this upstream hashes %s, and that of %s %s; dsx measures a change of servers, so give both the same KEY",
+			input.Quote(s.to.HashKey), s.ServersFile.Name, input.Quote(s.from.HashKey))
 	}
 	return nil
 }
@@ -159,7 +175,7 @@ func plainServers(nodes ...ring.Node) []servers.Server {
 func (s system) after(scheme ring.Scheme, before []servers.Server) ([]servers.Server, error) {
 	switch {
 	case s.ToFile.Given():
-		return matchIDs(before, s.to.Servers), nil
+		return s.to.Servers, nil
 	case s.ToNodes != nil:
 		return countedServers(scheme, *s.ToNodes), nil
 	}
@@ -172,7 +188,9 @@ func (s system) after(scheme ring.Scheme, before []servers.Server) ([]servers.Se
 		if at < 0 {
 			return nil, fmt.Errorf("--remove %s is not one of the servers (%s)", input.Quote(s.Remove), someNames(nodesOf(before)))
 		}
-		after = slices.Delete(after, at, at+1)
+		// An address may be on several lines, and leaves them all.
+		after = slices.DeleteFunc(after, func(server servers.Server) bool { return server.Name == before[at].Name || server.Address == s.Remove })
+		at = min(at, len(after))
 	}
 	if s.Add.Name != "" {
 		if findServer(after, s.Add.Name) >= 0 {
@@ -180,7 +198,7 @@ func (s system) after(scheme ring.Scheme, before []servers.Server) ([]servers.Se
 		}
 		after = slices.Insert(after, at, plainServers(s.Add)...)
 	}
-	if !slices.ContainsFunc(after, func(server servers.Server) bool { return !server.Down }) {
+	if !slices.ContainsFunc(after, servers.Server.Serves) {
 		return nil, fmt.Errorf("--remove %s would leave no server for the keys", input.Quote(s.Remove))
 	}
 	return after, nil
@@ -199,24 +217,4 @@ func nodesOf(list []servers.Server) []ring.Node {
 		nodes[i] = ring.Node{Name: server.Name, Weight: server.Weight}
 	}
 	return nodes
-}
-
-// matchIDs names Redis's nodes so that two have one name exactly when they have one
-// id: a node takes its keys to a new address, and a new node at an old address has none.
-func matchIDs(before, after []servers.Server) []servers.Server {
-	names, taken := map[string]string{}, map[string]bool{}
-	for _, server := range before {
-		if server.ID != "" {
-			names[server.ID], taken[server.Name] = server.Name, true
-		}
-	}
-	after = slices.Clone(after)
-	for i, server := range after {
-		if name, known := names[server.ID]; known {
-			after[i].Name = name
-		} else if server.ID != "" && taken[server.Name] {
-			after[i].Name = server.ID
-		}
-	}
-	return after
 }

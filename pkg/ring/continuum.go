@@ -42,6 +42,8 @@ func (c *continuum) LocateAll(keys [][]byte, owners []int) {
 	}
 }
 
+func (c *continuum) Shares() []float64 { return c.circle.shares(len(c.nodes)) }
+
 func newMD5Ketama(m members, c Cluster) (Placement, error) {
 	hash := func(key []byte) uint32 {
 		digest := md5.Sum(key)
@@ -51,7 +53,7 @@ func newMD5Ketama(m members, c Cluster) (Placement, error) {
 		return newTwemproxy(m, c.HashTag, hash)
 	}
 	asListed := func(_, _ string) int { return 0 }
-	return newKetama(m, asListed, c.HashTag, hash)
+	return newKetama(m, libmemcachedLabel, asListed, c.HashTag, hash)
 }
 
 func newTwemproxy(m members, tag string, hash func([]byte) uint32) (Placement, error) {
@@ -60,13 +62,13 @@ func newTwemproxy(m members, tag string, hash func([]byte) uint32) (Placement, e
 	totalWeight := TotalWeight(m.nodes)
 	for _, node := range m.nodes {
 		last := ketamaDigests(node.Weight, totalWeight, len(m.nodes)) - 1
-		if most := buffer - len(fmt.Sprint("-", last, "\x00")); len(ketamaLabel(node.Name)) > most {
+		if most := buffer - len(fmt.Sprint("-", last, "\x00")); len(twemproxyLabel(node.Name)) > most {
 			return nil, fmt.Errorf("server name %q is too long for twemproxy's ring (at most %d bytes)", node.Name, most)
 		}
 	}
 	// twemproxy sorts its servers as it reads them, shorter labels first.
-	return newKetama(m, func(a, b string) int {
-		a, b = ketamaLabel(a), ketamaLabel(b)
+	return newKetama(m, twemproxyLabel, func(a, b string) int {
+		a, b = twemproxyLabel(a), twemproxyLabel(b)
 		return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 	}, tag, hash)
 }
@@ -84,22 +86,38 @@ func twemproxyFNV(key []byte) uint32 {
 	return hash
 }
 
-// ketamaLabel leaves out memcached's default port.
-func ketamaLabel(name string) string { return strings.TrimSuffix(name, ":11211") }
+// A server's points are the digests of LABEL-0, LABEL-1 and so on. The label is host:port.
+// A Unix socket has port 0 in libmemcached, and an empty port in twemproxy.
+func libmemcachedLabel(name string) string { return ketamaLabel(name, "0") }
+func twemproxyLabel(name string) string    { return ketamaLabel(name, "") }
 
-func newKetama(m members, order func(a, b string) int, tag string, hash func([]byte) uint32) (Placement, error) {
+// ketamaLabel gives a socket its port, and leaves out memcached's default port.
+func ketamaLabel(name, socketPort string) string {
+	if IsSocket(name) {
+		return name + ":" + socketPort
+	}
+	return strings.TrimSuffix(name, ":11211")
+}
+
+// IsSocket reports whether name is the path of a Unix socket, with no port after it.
+func IsSocket(name string) bool {
+	return strings.HasPrefix(name, "/") && !strings.HasSuffix(strings.TrimRight(name, "0123456789"), ":")
+}
+
+func newKetama(m members, labelOf func(name string) string, order func(a, b string) int, tag string, hash func([]byte) uint32) (Placement, error) {
 	if len(m.nodes) > MaxPoints/pointsPerServer {
 		return nil, fmt.Errorf("%d servers are more than the %d that a ketama ring holds", len(m.nodes), MaxPoints/pointsPerServer)
 	}
 	points := make([]point, 0, len(m.nodes)*pointsPerServer)
-	indices, totalWeight := m.indices(), TotalWeight(m.nodes)
+	labelled, totalWeight := make(map[string]string, len(m.nodes)), TotalWeight(m.nodes)
 	var text []byte
 	for _, index := range m.order(order) {
 		node := m.nodes[index]
-		label := ketamaLabel(node.Name)
-		if other, listed := indices[label]; listed && other != index {
-			return nil, fmt.Errorf("%q and %q are the same server, since 11211 is the default port", label, node.Name)
+		label := labelOf(node.Name)
+		if other, listed := labelled[label]; listed {
+			return nil, fmt.Errorf("%q and %q are the same server, since one only spells out the default port", other, node.Name)
 		}
+		labelled[label] = node.Name
 		text = append(append(text[:0], label...), "-0"...)
 		for range ketamaDigests(node.Weight, totalWeight, len(m.nodes)) {
 			digest := md5.Sum(text)

@@ -1,5 +1,7 @@
 package ring
 
+import "fmt"
+
 // Modulo is hash % N: the remainder indexes the list of nodes, in which a node
 // of weight w stands w times in a row. It balances as well as the hash allows,
 // but a change of N gives most keys a new owner.
@@ -17,6 +19,9 @@ func NewModulo(hash Hash, nodes []Node) (*Modulo, error) {
 	m, err := newMembers(nodes)
 	if err != nil {
 		return nil, err
+	}
+	if weight := TotalWeight(nodes); weight > MaxPoints {
+		return nil, fmt.Errorf("modulo lists a node once per unit of weight, and the weights add up to more than %d", MaxPoints)
 	}
 	slots := make([]int32, 0, TotalWeight(nodes))
 	for i, node := range nodes {

@@ -2,16 +2,58 @@ package ring
 
 import (
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"hash/crc32"
 	"slices"
 	"strings"
 )
 
-func newNginx(m members, _ Cluster) (Placement, error) {
-	if err := checkPoints(pointsPerServer, m.nodes); err != nil {
+// MaxNginxWeight bounds the total weight of an nginx upstream. Each unit is 160 points, or 5 KiB while the ring is built.
+const MaxNginxWeight = 125_000
+
+func newNginx(m members, c Cluster) (Placement, error) {
+	lines := m.nodes
+	if c.Upstream != nil {
+		lines = c.Upstream
+	}
+	points, err := nginxRing(lines)
+	if err != nil {
 		return nil, err
 	}
-	return newContinuum(m, nginxPoints(m.nodes), crc32.ChecksumIEEE, ""), nil
+	// A point belongs to an address, not to a line. nginx walks past the point of an address that is down.
+	indices, nodeOfLine := m.indices(), make([]int, len(lines))
+	for line, server := range lines {
+		node, up := indices[server.Name]
+		if nodeOfLine[line] = node; !up {
+			nodeOfLine[line] = -1
+		}
+	}
+	kept := points[:0]
+	for _, p := range points {
+		if node := nodeOfLine[p.node()]; node >= 0 {
+			kept = append(kept, newPoint(p.position(), node))
+		}
+	}
+	if len(kept) == 0 {
+		return nil, errors.New("none of the upstream's servers is among the nodes")
+	}
+	return &continuum{members: m, hash: crc32.ChecksumIEEE, circle: newCircle(kept)}, nil
+}
+
+// nginxRing returns the points of server lines in order. Of several at one position, only the earliest line's is kept.
+func nginxRing(lines []Node) ([]point, error) {
+	total := 0
+	for _, server := range lines {
+		if server.Weight < 1 || server.Weight > MaxNginxWeight-total {
+			return nil, fmt.Errorf("nginx makes %d points for each unit of weight, so the weights must be positive and add up to at most %d",
+				pointsPerServer, MaxNginxWeight)
+		}
+		total += server.Weight
+	}
+	points := nginxPoints(lines)
+	sortByPosition(points)
+	return slices.CompactFunc(points, func(a, b point) bool { return a.position() == b.position() }), nil
 }
 
 // nginxPoints chains each server's points: one is the CRC-32 of the host, a zero
@@ -39,9 +81,6 @@ const nginxTries = 21
 // them out, but after 21 in a row it gives up and takes the others in turn.
 func NginxUnplaced(nodes []Node, down func(index int) bool) (float64, error) {
 	m, err := newMembers(nodes)
-	if err == nil {
-		err = checkPoints(pointsPerServer, m.nodes)
-	}
 	if err != nil {
 		return 0, err
 	}
@@ -54,9 +93,10 @@ func NginxUnplaced(nodes []Node, down func(index int) bool) (float64, error) {
 	if up == 1 { // every turn is the same server's
 		return 0, nil
 	}
-	points := nginxPoints(m.nodes)
-	sortByPosition(points)
-	points = slices.CompactFunc(points, func(a, b point) bool { return a.position() == b.position() })
+	points, err := nginxRing(m.nodes)
+	if err != nil {
+		return 0, err
+	}
 	share, run, n := 0.0, 0, len(points)
 	for i := range n + nginxTries - 1 {
 		if run++; !down(points[i%n].node()) {

@@ -29,3 +29,27 @@ func TestNginxUnplacedIsTheShareOfPositionsWhoseWalkFindsNoServer(t *testing.T) 
 		}
 	}
 }
+
+// The model is nginx's lookup: the first line's point at a position, then on to the next while its address is down.
+func TestNginxWalksPastTheSharedPointsOfAnAddressThatIsDown(t *testing.T) {
+	lines := []Node{{"a:1", 1}, {"down:1", 1000}, {"b:1", 1500}, {"a:1", 1500}}
+	built := must(SchemeNginx.Build(Cluster{Nodes: []Node{{"a:1", 1500}, {"b:1", 1500}}, Upstream: lines})).(*continuum)
+	all := nginxPoints(lines)
+	slices.Sort(all)
+	points, contested := slices.CompactFunc(slices.Clone(all), func(a, b point) bool { return a.position() == b.position() }), 0
+	for i, p := range all[:len(all)-1] {
+		if all[i+1].position() != p.position() {
+			continue
+		}
+		at, _ := slices.BinarySearch(points, newPoint(p.position(), 0))
+		for ; points[at%len(points)].node() == 1; at++ {
+			contested++
+		}
+		if got, want := built.nodes[built.circle.at(p.position())].Name, lines[points[at%len(points)].node()].Name; got != want {
+			t.Errorf("position %d: got %s, want %s", p.position(), got, want)
+		}
+	}
+	if contested == 0 {
+		t.Error("the address that is down shares no point")
+	}
+}

@@ -10,12 +10,17 @@ package ring
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 )
 
-// MaxPoints bounds the points of a [Ring], and the total weight of any placement.
-const MaxPoints = 4_000_000
+const (
+	// MaxPoints bounds the points of a [Ring], and the total weight of a [Modulo].
+	MaxPoints = 4_000_000
+	// MaxWeight bounds the total weight of any placement.
+	MaxWeight = math.MaxInt32
+)
 
 // Placement assigns every key to one of a fixed list of nodes.
 type Placement interface {
@@ -35,6 +40,14 @@ type Replicator interface {
 	// LocateReplicas appends to indices the index in Nodes of the key's first n
 	// distinct nodes, the owner first. If there are fewer, it appends them all.
 	LocateReplicas(indices []int, key []byte, n int) []int
+}
+
+// Divider is a placement that knows its nodes' shares without being given any keys.
+type Divider interface {
+	Placement
+	// Shares returns the fraction of all hash values that each node holds, in the order of Nodes.
+	// Under ketama that is 0 for a node whose weight is too small to earn a point.
+	Shares() []float64
 }
 
 // Node is a server that holds keys.
@@ -94,8 +107,8 @@ func newMembers(nodes []Node) (members, error) {
 			return members{}, fmt.Errorf("node %q is listed twice", node.Name)
 		case node.Weight < 1:
 			return members{}, fmt.Errorf("node %q has weight %d, which must be at least 1", node.Name, node.Weight)
-		case node.Weight > MaxPoints-total:
-			return members{}, fmt.Errorf("the weights add up to more than %d", MaxPoints)
+		case node.Weight > MaxWeight-total:
+			return members{}, fmt.Errorf("the weights add up to more than %d", MaxWeight)
 		}
 		seen[node.Name] = true
 		total += node.Weight

@@ -24,7 +24,7 @@ const (
 	// SchemeRendezvous is highest random weight, as dgryski/go-rendezvous with XXH64.
 	SchemeRendezvous Scheme = "rendezvous"
 	// SchemeKetama is libmemcached's weighted ketama, and with [Cluster.Twemproxy] twemproxy's with hash: md5.
-	// A node's name is host:port, or the name that twemproxy's server line gives it.
+	// A node's name is host:port, a socket's path, or the name that twemproxy's server line gives it.
 	SchemeKetama Scheme = "ketama"
 	// SchemeTwemproxy is twemproxy's ketama with its default hash, fnv1a_64, on x86.
 	SchemeTwemproxy Scheme = "twemproxy"
@@ -57,12 +57,16 @@ type Cluster struct {
 	Slots []SlotRange
 	// Tokens gives each Cassandra node at least one token.
 	Tokens []Token
+	// Upstream is nginx's server lines in order, where they differ from Nodes: an address
+	// may be on several, and one that is not among Nodes is down. nil means Nodes.
+	Upstream []Node
 	// Twemproxy makes [SchemeKetama] follow twemproxy with hash: md5 where that differs from libmemcached:
-	// a position that two servers share goes to the shorter name, not to the one listed first.
+	// a position that two servers share goes to the shorter name, not to the one listed first,
+	// and a socket's points differ.
 	Twemproxy bool
 }
 
-type features uint8
+type features uint16
 
 const (
 	hasWeights features = 1 << iota
@@ -72,6 +76,7 @@ const (
 	hasNumbers
 	hasSlots
 	hasTokens
+	hasUpstream
 	hasTwemproxy
 )
 
@@ -89,7 +94,7 @@ var definitions = []definition{
 	{SchemeRendezvous, 0, newRendezvous},
 	{SchemeKetama, hasWeights | hasHashTag | hasTwemproxy, newMD5Ketama},
 	{SchemeTwemproxy, hasWeights | hasHashTag, func(m members, c Cluster) (Placement, error) { return newTwemproxy(m, c.HashTag, twemproxyFNV) }},
-	{SchemeNginx, hasWeights, newNginx},
+	{SchemeNginx, hasWeights | hasUpstream, newNginx},
 	{SchemeRedis, hasSlots | hasHashTag, newRedis},
 	{SchemeCassandra, hasTokens | hasReplicas, newCassandra},
 	{SchemeKafka, hasNumbers, partitioned(javaPartition)},
@@ -191,6 +196,7 @@ func (s Scheme) check(c Cluster) error {
 		{c.HashTag != "", hasHashTag, "hash tag"},
 		{c.Slots != nil, hasSlots, "slots"},
 		{c.Tokens != nil, hasTokens, "tokens"},
+		{c.Upstream != nil, hasUpstream, "server lines"},
 		{c.Twemproxy, hasTwemproxy, "choice of twemproxy's rules"},
 	} {
 		if use.given && !s.has(use.feature) {

@@ -112,7 +112,7 @@ func TestWhatASchemeCannotDoIsRefusedWithTheCause(t *testing.T) {
 		{SchemeTwemproxy, Cluster{Nodes: Named(strings.Repeat("a", 83))}, "too long for twemproxy"},
 		{SchemeKetama, Cluster{Nodes: Named("a:11211", "a")}, "the same server"},
 		{SchemeKetama, Cluster{Nodes: Numbered(25_001)}, "that a ketama ring holds"},
-		{SchemeNginx, Cluster{Nodes: []Node{{"a", 25_001}}}, "that a ring holds"},
+		{SchemeNginx, Cluster{Nodes: []Node{{"a", MaxNginxWeight + 1}}}, "add up to at most"},
 		{SchemeRedis, Cluster{Nodes: ab, HashTag: "[]"}, "always {}"},
 		{SchemeRedis, Cluster{Nodes: Numbered(RedisSlots + 1)}, "more than Redis Cluster's"},
 		{SchemeRedis, slots(SlotRange{0, 9, "a"}, SlotRange{9, 16383, "b"}), `9 belongs to both "a" and "b"`},

@@ -12,11 +12,13 @@ import (
 var (
 	datacenterLine = regexp.MustCompile(`(?i)^datacenter:\s*(.*)$`)
 	// ringRow captures the address, rack, status and state. A long rack runs into the status.
-	ringRow     = regexp.MustCompile(`(?i)^(\S+)\s+(.*?)\s*(up|down|\?)\s+(normal|joining|leaving|moving)\s`)
-	ringHeader  = regexp.MustCompile(`(?i)^(=+|address\s.*\stoken)$`)
-	ringFooter  = regexp.MustCompile(`(?i)^(warning:|to view|note:)`)
-	statusTable = regexp.MustCompile(`(?i)^status=up/down`)
-	wholeNumber = regexp.MustCompile(`^[-+]?\d+$`)
+	ringRow = regexp.MustCompile(`(?i)^(\S+)\s+(.*?)\s*(up|down|\?)\s+(normal|joining|leaving|moving)\s`)
+	// ringFragment matches what is left of a damaged row: its address, its status and state, its load, or its token.
+	ringFragment = regexp.MustCompile(`(?i)^\d+(\.\d+){3}(:\d+)?(\s|$)|(up|down|\?)\s+(normal|joining|leaving|moving)\b|\d [KMGT]i?B\s+[\d?]|\s-?\d{15,}$|%\s+-?\d+$`)
+	ringHeader   = regexp.MustCompile(`(?i)^address\s.*\stoken$`)
+	ringFooter   = regexp.MustCompile(`(?i)^(warning:|to view|note:)`)
+	statusTable  = regexp.MustCompile(`(?i)^status=up/down`)
+	wholeNumber  = regexp.MustCompile(`^[-+]?\d+$`)
 	// floatNumber matches a long number that a spreadsheet has rounded: -9.06342E+18.
 	floatNumber = regexp.MustCompile(`(?i)^-?\d([.,]\d+)?e\+?\d+$`)
 )
@@ -25,7 +27,7 @@ var (
 func (r *reader) readNodetool() error {
 	var datacenter string
 	var lastToken line // stands alone above the rows, to show where the ring wraps
-	ended := false
+	headed, ended := false, false
 	for _, l := range r.lines {
 		var err error
 		if row := ringRow.FindStringSubmatch(l.text); row != nil {
@@ -34,16 +36,18 @@ func (r *reader) readNodetool() error {
 			err = r.oneDatacenter(l.number, &datacenter, name[1])
 		} else {
 			ended = ended || len(r.Servers) > 0 && ringFooter.MatchString(l.text)
-			switch {
-			case l.text == "", ringHeader.MatchString(l.text):
+			switch above := len(r.Servers) == 0 && lastToken.text == ""; {
+			case l.text == "", strings.Trim(l.text, "=") == "":
+			case ringHeader.MatchString(l.text):
+				headed = true
 			case statusTable.MatchString(l.text):
 				err = r.source.Errorf(l.number, "this is the output of nodetool status, which lists no tokens (give that of nodetool ring)")
-			case len(r.Servers) == 0 && wholeNumber.MatchString(l.text):
+			case above && wholeNumber.MatchString(l.text):
 				lastToken = l
-			case ended, len(r.Servers) == 0 && lastToken.text == "", prompt.MatchString(l.text):
+			case (ended || above && !headed || prompt.MatchString(l.text)) && !ringFragment.MatchString(l.text):
 				r.passOver("lines of other text")
 			default:
-				err = r.source.Errorf(l.number, "%s is not a row of nodetool ring (address, rack, status, state, load, owns, token)", input.Quote(l.text))
+				err = r.notARow(l)
 			}
 		}
 		if err != nil {
@@ -56,8 +60,18 @@ func (r *reader) readNodetool() error {
 	return nil
 }
 
+func (r *reader) notARow(l line) error {
+	return r.source.Errorf(l.number, "%s is not a row of nodetool ring (address, rack, status, state, load, owns, token)", input.Quote(l.text))
+}
+
 func (r *reader) ringRow(l line, row []string) error {
 	address, rack, status, state := row[1], row[2], row[3], row[4]
+	// The load and the share are two words each at most. More, or an address in the rack's place, means that fields have shifted.
+	const mostAfterState = 5
+	firstOfRack, _, _ := strings.Cut(rack, " ")
+	if rack == "" || isNetworkAddress(firstOfRack) || len(strings.Fields(l.text[len(row[0]):])) > mostAfterState {
+		return r.notARow(l)
+	}
 	if err := r.settled(l.number, address, state); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,22 +25,36 @@ type Server struct {
 	// Address is where a twemproxy server listens, if its line gives it a name.
 	Address string
 	// ID identifies a Redis node, whose address may change.
-	ID     string
-	Slots  []SlotRange
+	ID    string
+	Slots []SlotRange
+	// Epoch is a Redis master's configuration epoch, which a failover raises.
+	Epoch  uint64
 	Tokens []int64
 	Rack   string
-	// Down is set for an nginx server that takes no requests.
-	Down bool
+	// Down and Backup are nginx's marks. Such a server takes no keys, but one that is down has points on the ring.
+	Down, Backup bool
 }
+
+// Serves reports whether the server takes keys.
+func (s Server) Serves() bool { return !s.Down && !s.Backup }
 
 // File is the servers of one pool or cluster, and what their file says of how keys are placed.
 type File struct {
+	// Servers have distinct names, except that nginx may have several lines for one address.
 	Servers []Server
+	// Standbys are the Redis nodes that hold no slots, by id.
+	Standbys map[string]Standby
+	// Slotless names the masters among them.
+	Slotless []string
+	// Pool names the upstream or pool that was read, if the file gives it a name.
+	Pool string
 	// Scheme names the placement that the file's form suggests, and is empty for a plain list.
 	// It is Certain if the file leaves no doubt, as server lines cut from their settings do.
 	Scheme  string
 	Certain bool
 	HashTag string
+	// HashKey is the KEY of nginx's "hash KEY consistent".
+	HashKey string
 	// Remarks say what was passed over or taken for granted.
 	Remarks []string
 }
@@ -47,14 +62,15 @@ type File struct {
 // line is a line that holds more than white space.
 type line struct {
 	number int
-	raw    string // without its outer white space
-	text   string // without its comment too, so possibly empty
+	raw    string
+	text   string // without its outer white space and its comment, so possibly empty
 }
 
 // reader gathers the servers of one file.
 type reader struct {
 	File
 	source  input.Source
+	wanted  string // the pool
 	lines   []line
 	indexes map[string]int // of Servers, by name
 	tokens  map[int64]int  // the line of each
@@ -68,13 +84,14 @@ type tally struct {
 
 // Read reads a list of servers with weights, twemproxy's or nginx's configuration, the output of
 // Redis's CLUSTER NODES or of nodetool ring, or a table of tokens. The content tells which.
-func Read(ctx context.Context, source input.Source) (File, error) {
+// If the file names its pools or upstreams, pool picks one, and may be empty if there is only one.
+func Read(ctx context.Context, source input.Source, pool string) (File, error) {
 	file, err := source.Open(ctx, maxFileMiB)
 	if err != nil {
 		return File{}, err
 	}
 	defer file.Close()
-	r := &reader{source: source, indexes: map[string]int{}, tokens: map[int64]int{}}
+	r := &reader{source: source, wanted: pool, indexes: map[string]int{}, tokens: map[int64]int{}}
 	marks := 0
 	for next, err := range file.Lines(input.MaxLineMiB) {
 		if err != nil {
@@ -84,7 +101,8 @@ func Read(ctx context.Context, source input.Source) (File, error) {
 			return File{}, source.Errorf(0, "the file has more than the limit of %d lines, or of %d separators", maxLines, maxMarks)
 		}
 		// Text copied from a page comes with no-break spaces and Markdown's fences.
-		if raw := strings.TrimSpace(strings.ReplaceAll(string(next.Bytes), "\u00a0", " ")); raw != "" && !strings.HasPrefix(raw, "```") {
+		raw := strings.ReplaceAll(string(next.Bytes), "\u00a0", " ")
+		if trimmed := strings.TrimSpace(raw); trimmed != "" && !strings.HasPrefix(trimmed, "```") {
 			r.lines = append(r.lines, line{number: next.Number, raw: raw, text: string(input.Statement([]byte(raw)))})
 		}
 	}
@@ -104,6 +122,19 @@ func Read(ctx context.Context, source input.Source) (File, error) {
 	return r.File, nil
 }
 
+// joinLines returns the text of lines, each under its own number and with a line end.
+func joinLines(lines []line) string {
+	var text strings.Builder
+	number := 1
+	for _, l := range lines {
+		text.WriteString(strings.Repeat("\n", l.number-number))
+		text.WriteString(l.raw)
+		number = l.number
+	}
+	text.WriteByte('\n')
+	return text.String()
+}
+
 // countMarks bounds the cells, words or directives into which any form splits a line, since each takes memory.
 func countMarks(text []byte) (marks int) {
 	for i, b := range text {
@@ -119,7 +150,7 @@ func countMarks(text []byte) (marks int) {
 	return marks
 }
 
-// dialectLines is how far down a file its form must show. A whole nginx.conf can be long.
+// dialectLines is how far down a file its form must show.
 const dialectLines = 5000
 
 // dialect returns the method that reads the first line of a known form.
@@ -143,6 +174,39 @@ func (r *reader) remark(format string, args ...any) {
 	r.Remarks = append(r.Remarks, r.source.Name+": "+fmt.Sprintf(format, args...)+".")
 }
 
+// pick returns the index of the wanted pool among those that the file names. kind is the file's word for one.
+func (r *reader) pick(kind string, names []string) (int, error) {
+	if r.wanted == "" && len(names) > 1 {
+		return 0, r.source.Errorf(0, "there are %d %ss: %s (pick one with --pool NAME)", len(names), kind, quoteNames(names))
+	}
+	wanted := cmp.Or(r.wanted, names[0])
+	at := slices.Index(names, wanted)
+	if at < 0 {
+		at = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) })
+	}
+	switch {
+	case at < 0:
+		return 0, r.source.Errorf(0, "--pool %s is not one of its %ss (%s)", input.Quote(wanted), kind, quoteNames(names))
+	case slices.Contains(names[at+1:], names[at]):
+		return 0, r.source.Errorf(0, "two %ss are named %s (rename one)", kind, input.Quote(names[at]))
+	}
+	r.Pool = names[at]
+	return at, nil
+}
+
+// quoteNames lists more names than input.QuoteSome does, since the user must choose among them.
+func quoteNames(names []string) string {
+	const shown = 40
+	var quoted []string
+	for _, name := range names[:min(len(names), shown)] {
+		quoted = append(quoted, input.Quote(name))
+	}
+	if len(names) > shown {
+		quoted = append(quoted, "and more")
+	}
+	return strings.Join(quoted, ", ")
+}
+
 // passOver counts something that gives no server. what is a plural.
 func (r *reader) passOver(what string) {
 	at := slices.IndexFunc(r.counted, func(t tally) bool { return t.what == what })
@@ -154,11 +218,16 @@ func (r *reader) passOver(what string) {
 
 // add appends a server that the file must not list twice.
 func (r *reader) add(number int, server Server) error {
-	if _, err := ParseName(server.Name); err != nil {
-		return r.source.Errorf(number, "%w", err)
-	}
 	if _, listed := r.indexes[server.Name]; listed {
 		return r.source.Errorf(number, "%s is listed twice", input.Quote(server.Name))
+	}
+	return r.addLine(number, server)
+}
+
+// addLine appends a server, which may be listed already.
+func (r *reader) addLine(number int, server Server) error {
+	if _, err := ParseName(server.Name); err != nil {
+		return r.source.Errorf(number, "%w", err)
 	}
 	if len(r.Servers) == MaxServers {
 		return r.source.Errorf(number, "more servers than the limit of %d", MaxServers)

@@ -9,109 +9,138 @@ import (
 )
 
 var (
-	nginxStart = regexp.MustCompile(`(?i)(^|[{;]\s*)(upstream\s+[^\s{]+\s*(\{|$)|server\s+[^\s;,]+(\s[^;]*)?;\s*($|\}|#|server\s)|server\s+\S+\s+weight=)`)
-	// nginxWord matches a quoted string, a comment, a mark, or a word, which may hold ${name}.
-	nginxWord = regexp.MustCompile(`"[^"]*"|'[^']*'|#.*|[;{}]|(\$\{\w+\}|[^\s;{}])+`)
+	nginxStart = regexp.MustCompile(`(?i)(^|[{;]\s*)(upstream\s+[^\s{]+\s*(\{|$)|(http|stream|events|server|(map|geo)\s.*)\s*\{|` +
+		`server\s+[^\s;,]+(\s[^;]*)?;\s*($|\}|#|server\s)|server\s+\S+\s+weight=)`)
 	// idleParameter matches the parameters of a server that leave the ring as it is.
-	idleParameter = regexp.MustCompile(`^((max_conns|max_fails|fail_timeout|slow_start|route)=.+|resolve)$`)
+	idleParameter = regexp.MustCompile(`^((max_conns|max_fails|fail_timeout|slow_start|route|sid)=.+|resolve)$`)
+	// idleDirective matches the directives of an upstream that do so. check is Tengine's health check.
+	idleDirective = regexp.MustCompile(`(?i)^(zone|keepalive(_\w+)?|resolver(_timeout)?|ntlm|queue|check(_\w+)?)$`)
+	// balancingMethods replace each other: the last in a block counts.
+	balancingMethods = []string{"hash", "ip_hash", "least_conn", "least_time", "random"}
 )
 
-// directive is the words up to a ; or a brace, which is its end.
-type directive struct {
-	number int
-	words  []string
-	end    string
+// upstream is one upstream block.
+type upstream struct {
+	name    string
+	context string // the block around it: http or stream
+	start   int    // of its directives, the opening one first
 }
 
-func (d directive) is(name string) bool {
-	return len(d.words) > 0 && strings.EqualFold(d.words[0], name)
-}
-
-func (r *reader) directives() ([]directive, error) {
-	var all []directive
-	var next directive
-	for _, l := range r.lines {
-		for _, word := range nginxWord.FindAllString(l.raw, -1) {
-			switch word[0] {
-			case '#':
-			case ';', '{', '}':
-				next.end = word
-				all, next = append(all, next), directive{}
-			default:
-				if next.words == nil {
-					next.number = l.number
-				}
-				next.words = append(next.words, input.Unquote(word))
-			}
-		}
-		if len(all) > maxLines {
-			return nil, r.source.Errorf(l.number, "more directives than the limit of %d", maxLines)
-		}
-	}
-	return append(all, next), nil
-}
-
-// readNginx reads the one upstream block of a configuration, or lines cut from one.
+// readNginx reads one upstream block of a configuration, or lines cut from one.
 func (r *reader) readNginx() error {
 	r.Scheme = "nginx"
 	all, err := r.directives()
 	if err != nil {
 		return err
 	}
-	block, whole, err := r.upstream(all)
+	upstreams, err := r.upstreams(all)
 	if err != nil {
 		return err
 	}
+	if len(upstreams) == 0 {
+		if slices.ContainsFunc(all, func(d directive) bool { return d.end == '{' }) {
+			return r.source.Errorf(0, "there is no upstream block (if it is in an included file, give that file or the output of nginx -T)")
+		}
+		return r.readUpstream(all)
+	}
+	at, err := r.pick("upstream", upstreamNames(upstreams))
+	if err != nil {
+		return err
+	}
+	opening, block := all[upstreams[at].start], all[upstreams[at].start+1:]
+	end := slices.IndexFunc(block, func(d directive) bool { return d.end == '}' })
+	if end < 0 {
+		return r.source.Errorf(opening.number, "the upstream block has no closing }, so the file may be cut short")
+	}
+	if err := r.readUpstream(block[:end+1]); err != nil || r.Certain {
+		return err
+	}
+	return r.source.Errorf(opening.number, "upstream %s goes round robin, so a key has no fixed server (to see it on a ring, add \"hash KEY consistent;\" to it)",
+		input.Quote(r.Pool))
+}
+
+// upstreams finds the upstream blocks. If there are any, it refuses a server line that has strayed from them.
+func (r *reader) upstreams(all []directive) ([]upstream, error) {
+	var found []upstream
+	var stray *directive
+	open := []string{""} // the blocks around a directive
+	for at, d := range all {
+		// A pasted command or title has no ; and so runs into the directive below it.
+		last, context := len(d.words)-1, open[len(open)-1]
+		opensUpstream := d.end == '{' && last > 0 && strings.EqualFold(d.words[last-1], "upstream")
+		outside := context == "" || context == "http" || context == "stream"
+		if stray == nil && outside && d.is("server") && last > 0 && (d.end == ';' || isNetworkAddress(d.words[1])) {
+			stray = &all[at]
+		}
+		switch {
+		case opensUpstream:
+			found, open = append(found, upstream{name: d.words[last], context: context, start: at}), append(open, "upstream")
+		case d.end == '{' && last >= 0:
+			open = append(open, strings.ToLower(d.words[last]))
+		case d.end == '}' && len(open) > 1:
+			open = open[:len(open)-1]
+		}
+	}
+	if stray != nil && len(found) > 0 {
+		return nil, r.source.Errorf(stray.number, "server %s is outside any upstream block (move it into one, or delete it)", input.Quote(stray.words[1]))
+	}
+	return found, nil
+}
+
+// upstreamNames tells apart, as http/NAME and stream/NAME, two upstreams that share a name.
+func upstreamNames(upstreams []upstream) []string {
+	uses := map[string]int{}
+	for _, u := range upstreams {
+		uses[u.name]++
+	}
+	names := make([]string, len(upstreams))
+	for i, u := range upstreams {
+		if names[i] = u.name; uses[u.name] > 1 && u.context != "" {
+			names[i] = u.context + "/" + u.name
+		}
+	}
+	return names
+}
+
+func (r *reader) readUpstream(block []directive) error {
+	var method directive
 	for _, d := range block {
+		var err error
 		switch {
 		case len(d.words) == 0:
 		case d.is("server"):
-			err = r.nginxServer(d)
-		case d.end != ";", slices.Contains(d.words[1:], "server"):
+			err = r.nginxServer(d, method)
+		case d.end != '{' && (d.end != ';' || slices.ContainsFunc(d.words[1:], isServerWord)):
 			err = r.source.Errorf(d.number, "%s does not end with ; as nginx's directives do", input.Quote(d.words[0]))
-		case d.is("hash") && len(d.words) == 3 && strings.EqualFold(d.words[2], "consistent"):
-			r.Certain = true
-		case slices.ContainsFunc([]string{"hash", "ip_hash", "least_conn", "least_time", "random", "sticky"}, d.is):
-			err = r.source.Errorf(d.number, "%s does not place keys on a ring (dsx knows \"hash KEY consistent\")", input.Quote(strings.Join(d.words, " ")))
+		case slices.ContainsFunc(balancingMethods, d.is):
+			method = d
 		case d.is("include"), d.is("state"):
 			err = r.source.Errorf(d.number, "%s takes servers from another file (put their lines in its place)", input.Quote(d.words[0]))
+		case !idleDirective.MatchString(d.words[0]) || d.end == '{':
+			err = r.source.Errorf(d.number, "%s is a directive that dsx does not know, and could change where keys go (if it does not, delete it)", input.Quote(d.words[0]))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if whole && !r.Certain {
-		r.remark("the upstream block lacks \"hash KEY consistent\", without which nginx uses no ring")
+	switch {
+	case method.is("hash") && len(method.words) == 3 && strings.EqualFold(method.words[2], "consistent"):
+		r.Certain, r.HashKey = true, method.words[1]
+	case method.words != nil:
+		return r.source.Errorf(method.number, "%s does not place keys on a ring (dsx knows \"hash KEY consistent\")", input.Quote(strings.Join(method.words, " ")))
 	}
-	if len(r.Servers) > 0 && !slices.ContainsFunc(r.Servers, func(s Server) bool { return !s.Down }) {
-		return r.source.Errorf(0, "every server is marked down")
+	if len(r.Servers) > 0 && !slices.ContainsFunc(r.Servers, Server.Serves) {
+		return r.source.Errorf(0, "every server is marked down or backup, so the ring gives no key an owner")
 	}
+	r.remarkOnLines()
 	return nil
 }
 
-// upstream returns the directives of the only upstream block or, if there is none, all of them.
-func (r *reader) upstream(all []directive) (block []directive, whole bool, err error) {
-	// A pasted command or title has no ; and so runs into the directive below it.
-	opens := func(d directive) bool {
-		return d.end == "{" && len(d.words) > 1 && strings.EqualFold(d.words[len(d.words)-2], "upstream")
-	}
-	start := slices.IndexFunc(all, opens)
-	if start < 0 {
-		return all, false, nil
-	}
-	block = all[start+1:]
-	if second := slices.IndexFunc(block, opens); second >= 0 {
-		return nil, false, r.source.Errorf(block[second].number, "a second upstream block (give a file with only the one to measure)")
-	}
-	end := slices.IndexFunc(block, func(d directive) bool { return d.end == "}" })
-	if end < 0 {
-		return nil, false, r.source.Errorf(all[start].number, "the upstream block has no closing }, so the file may be cut short")
-	}
-	return block[:end+1], true, nil
-}
+func isServerWord(word string) bool { return strings.EqualFold(word, "server") }
 
-func (r *reader) nginxServer(d directive) error {
-	if d.end != ";" || len(d.words) < 2 || slices.Contains(d.words[2:], "server") {
+// nginxServer reads a server line. method is the balancing method above it, if any.
+func (r *reader) nginxServer(d, method directive) error {
+	if d.end != ';' || len(d.words) < 2 || slices.ContainsFunc(d.words[2:], isServerWord) {
 		return r.source.Errorf(d.number, "expected \"server ADDRESS [weight=N];\" with its semicolon")
 	}
 	server := Server{Name: d.words[1], Weight: 1}
@@ -123,15 +152,39 @@ func (r *reader) nginxServer(d directive) error {
 			server.Weight, err = r.weight(d.number, weight)
 		case parameter == "down":
 			server.Down = true
-			r.remark("%s is marked down, so its keys go to the servers that follow it on the ring", server.Name)
+		case parameter == "backup" && method.is("hash"):
+			err = r.source.Errorf(d.number, "%s is a backup server, which nginx rejects after hash (move the hash line below it)", input.Quote(server.Name))
 		case parameter == "backup":
-			err = r.source.Errorf(d.number, "%s is a backup server, which nginx does not support with hash", input.Quote(server.Name))
+			server.Backup = true
 		case !idleParameter.MatchString(parameter):
-			err = r.source.Errorf(d.number, "%s is not a parameter that dsx knows (weight, down, max_conns, max_fails, fail_timeout, slow_start, route, resolve)", input.Quote(word))
+			err = r.source.Errorf(d.number, "%s is not a parameter that dsx knows (weight, down, backup, max_conns, max_fails, fail_timeout, slow_start, route, sid, resolve)",
+				input.Quote(word))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return r.add(d.number, server)
+	return r.addLine(d.number, server)
+}
+
+// remarkOnLines tells of the addresses that take no keys, and of those that have points from several lines.
+func (r *reader) remarkOnLines() {
+	lines, serves := map[string]int{}, map[string]bool{}
+	for _, server := range r.Servers {
+		serves[server.Name] = serves[server.Name] || server.Serves()
+	}
+	for _, server := range r.Servers {
+		if !server.Backup {
+			lines[server.Name]++
+		}
+		switch {
+		case server.Backup && !serves[server.Name]:
+			r.remark("%s is a backup server, so it has no points and gets no keys while the others answer", server.Name)
+		case server.Backup:
+		case lines[server.Name] == 1 && !serves[server.Name]:
+			r.remark("%s is marked down, so it gets no keys: they go to the servers that follow it on the ring", server.Name)
+		case lines[server.Name] == 2:
+			r.remark("%s is on several lines, which make the same points: its largest weight counts, not their sum", server.Name)
+		}
+	}
 }

@@ -13,7 +13,7 @@ import (
 
 const (
 	maxNameBytes = 512
-	maxWeight    = 10_000
+	maxWeight    = ring.MaxWeight
 )
 
 // ParseList reads servers that are separated by commas.

@@ -19,7 +19,7 @@ func TestNamesKeepTheirSpellingAndWeightsDefaultToOne(t *testing.T) {
 func TestMalformedListsNameTheCause(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"empty name":      {"", "a,,b", "a,"},
-		"no valid weight": {"a=", "a=0", "a=-1", "a=1.5", "a=NaN", "a=10001"},
+		"no valid weight": {"a=", "a=0", "a=-1", "a=1.5", "a=NaN", "a=2147483648"},
 		"needs a server":  {"=2"},
 		"not one name":    {"a b c", "a;b", "a\nb"},
 		"too long":        {strings.Repeat("a", 513)},
