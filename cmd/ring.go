@@ -2,10 +2,12 @@ package cmd
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"example.com/dsx/exercises/ring"
+	"example.com/dsx/internal/format/keylist"
 	"example.com/dsx/internal/format/servers"
 	placement "example.com/dsx/pkg/ring"
 )
@@ -108,6 +110,24 @@ func (a *app) setupFlags(cmd *cobra.Command, setup *ring.Setup, schemeKind, sche
 	optionalCountFlag(cmd, &setup.ToNodes, "to-nodes", "measure going from --nodes to this many")
 	a.fileFlag(cmd, &setup.ToFile, "to-file", "measure going to the nodes of this file")
 	a.fileFlag(cmd, &setup.KeysFile, "keys-file", "your own keys, one per line; - is standard input")
+	keysColumnFlags(cmd, &setup.KeysColumn)
+}
+
+// keysColumnFlags binds the flags that say where --keys-file has its keys, if it is a table.
+func keysColumnFlags(cmd *cobra.Command, column *keylist.Column) {
+	parsedFlag(cmd, &column.Name, "column", "name", "the file's column of keys: a heading, a number from 1, or "+keylist.WholeLine,
+		func(name string) (string, error) { return name, nil })
+	separatorFlag(cmd, &column.Separator)
+}
+
+func checkKeysColumn(cmd *cobra.Command, column keylist.Column) error {
+	switch {
+	case !cmd.Flags().Changed("keys-file") && (column.Name != "" || column.Separator != 0):
+		return errors.New("--column and --separator say how to read --keys-file, which is not given")
+	case column.Separator != 0 && (column.Name == "" || column.Name == keylist.WholeLine):
+		return errors.New("--separator needs --column with a heading or a number")
+	}
+	return nil
 }
 
 func (a *app) checkSetupFlags(cmd *cobra.Command, setup *ring.Setup) error {
@@ -115,6 +135,6 @@ func (a *app) checkSetupFlags(cmd *cobra.Command, setup *ring.Setup) error {
 	return cmp.Or(
 		conflict(cmd, "servers", "nodes"), conflict(cmd, "servers-file", "nodes", "servers"),
 		conflict(cmd, "to-nodes", "add", "remove"), conflict(cmd, "to-file", "add", "remove", "to-nodes"),
-		stdinOnce(a.inputs),
+		checkKeysColumn(cmd, setup.KeysColumn), stdinOnce(a.inputs),
 	)
 }

@@ -26,6 +26,9 @@ With --keys-file, only the schemes are compared, on your keys.`,
 			if err := conflict(cmd, "keys-file", "keys", "requests", "skew", "utilization", "trials"); err != nil {
 				return err
 			}
+			if err := checkKeysColumn(cmd, cfg.KeysColumn); err != nil {
+				return err
+			}
 			return run(a, cmd, shard.Run, cfg)
 		},
 	}
@@ -34,6 +37,7 @@ With --keys-file, only the schemes are compared, on your keys.`,
 	countFlag(cmd, &cfg.Requests, "requests", "requests in each workload")
 	numberFlag(cmd, &cfg.Skew, "skew", "Zipf's exponent; 0 is uniform")
 	a.fileFlag(cmd, &cfg.KeysFile, "keys-file", "your requests in order, a key per line; - is standard input")
+	keysColumnFlags(cmd, &cfg.KeysColumn)
 	countFlag(cmd, &cfg.Partitions, "partitions", "number of fixed partitions")
 	countFlag(cmd, &cfg.Scan, "scan", "consecutive keys in a range scan")
 	probabilityFlag(cmd, &cfg.Utilization, "utilization", "part of each node's capacity in use before one slows")

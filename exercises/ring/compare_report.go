@@ -28,6 +28,7 @@ func (c Comparison) Report() *report.Report {
 	out.Summarize("nodes_after", after)
 	out.Summarize("pool", textOrNull(cmp.Or(c.system.from.Pool, c.system.to.Pool)))
 	out.Summarize("keys", report.Int(c.Keys))
+	out.Summarize("column", textOrNull(c.system.KeysColumn.Name))
 	out.Summarize("empty_lines", report.Int(c.EmptyLines))
 
 	out.Notef("%s on %s.%s", describeKeys(c.Keys, c.system.KeysFile.Name), c.system.describeServers(first.transition), first.describeChange())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/dsx/internal/format/keylist"
 	"example.com/dsx/internal/format/servers"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
@@ -24,8 +25,9 @@ type Config struct {
 	// VirtualNodes is the number of points per unit of weight.
 	VirtualNodes int
 	// Keys is the number of random keys, unless KeysFile is given.
-	Keys     int
-	KeysFile input.Source
+	Keys       int
+	KeysFile   input.Source
+	KeysColumn keylist.Column
 	// Remove and Add are each measured against the original servers. With
 	// neither, the last server leaves and a new one joins.
 	Remove string

@@ -46,8 +46,14 @@ func describeKeys(count int64, file string) string {
 
 func keyWarnings(counts keylist.Counts, file string) []report.Block {
 	var out report.Report
+	if counts.Reading != "" {
+		out.Add(report.Warning(counts.Reading))
+	}
 	if counts.EmptyLines > 0 {
 		out.Warnf("Skipped %s in %s.", report.Plural(counts.EmptyLines, "empty line"), file)
+	}
+	if counts.EmptyCells > 0 {
+		out.Warnf("Skipped %s with no key in %s.", report.Plural(counts.EmptyCells, "row"), file)
 	}
 	if counts.Padded > 0 {
 		out.Warnf("%s has %s with a space or tab at one end, which is hashed as part of the key.",

@@ -19,7 +19,7 @@ const (
 // keys yields the file's keys or else random ones, each valid until the next, and keeps counts up to date.
 func (c Config) keys(ctx context.Context, counts *keylist.Counts) iter.Seq2[[]byte, error] {
 	if c.KeysFile.Given() {
-		return keylist.Keys(ctx, c.KeysFile, counts)
+		return keylist.Keys(ctx, c.KeysFile, c.KeysColumn, counts)
 	}
 	return func(yield func([]byte, error) bool) {
 		task := progress.Start(ctx, "running", int64(c.Keys))

@@ -67,7 +67,7 @@ func Locate(ctx context.Context, query Query) (*Owners, error) {
 		}
 	}
 	if o.keys = o.listedKeys; query.KeysFile.Given() {
-		o.keys = keylist.Keys(ctx, query.KeysFile, &o.counts)
+		o.keys = keylist.Keys(ctx, query.KeysFile, query.KeysColumn, &o.counts)
 	}
 	return o, nil
 }
@@ -114,6 +114,7 @@ func (o *Owners) Report() *report.Report {
 	out.Summarize("scheme", report.Text(string(o.scheme)))
 	out.Summarize("nodes", report.Int(len(o.before.ids)))
 	out.Summarize("pool", textOrNull(cmp.Or(o.system.from.Pool, o.system.to.Pool)))
+	out.Summarize("column", textOrNull(o.query.KeysColumn.Name))
 	out.Summarize("replicas", report.Int(o.query.Replicas))
 	out.Notef("Keys placed by %s on %s.%s", o.scheme, o.system.describeServers(o.transition), o.describeChange())
 	o.system.warnOfFiles(out, o.transition)

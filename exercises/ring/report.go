@@ -47,6 +47,7 @@ func (r Result) summarize(out *report.Report) {
 	out.Summarize("nodes", report.Int(len(r.Servers)))
 	out.Summarize("vnodes", report.Int(r.VirtualNodes))
 	out.Summarize("keys", report.Int(r.Keys))
+	out.Summarize("column", textOrNull(r.column))
 	out.Summarize("empty_lines", report.Int(r.EmptyLines))
 	out.Summarize("removed", name(r.Removal))
 	out.Summarize("added", name(r.Addition))

@@ -19,6 +19,7 @@ type Result struct {
 	// KeysFile names the keys' file, and is empty for random keys.
 	KeysFile     string
 	Ring, Modulo Scheme
+	column       string // of KeysFile, as the user gave it
 	// bothNamed is set when the user chose both changes, and may have meant them as one.
 	bothNamed bool
 	// Shares is the fraction of the ring that each server holds.
@@ -92,7 +93,8 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 		return Result{}, err
 	}
 	return Result{
-		Plan: plan, bothNamed: cfg.Remove != "" && cfg.Add.Name != "", Counts: counts, VirtualNodes: cfg.VirtualNodes, KeysFile: cfg.KeysFile.Name,
+		Plan: plan, bothNamed: cfg.Remove != "" && cfg.Add.Name != "", Counts: counts, VirtualNodes: cfg.VirtualNodes,
+		KeysFile: cfg.KeysFile.Name, column: cfg.KeysColumn.Name,
 		Ring:    onRing.scheme("md5", ring.ExpectedRingDeviation(plan.Servers, cfg.VirtualNodes, counts.Keys), counts.Keys),
 		Modulo:  byModulo.scheme("modulo", ring.ExpectedModuloDeviation(plan.Servers, counts.Keys), counts.Keys),
 		Shares:  onRing.placement.Shares(),

@@ -10,11 +10,11 @@ import (
 	"example.com/dsx/internal/report"
 )
 
-// read makes the workload a file of requests, one key to a line.
-func (w *workload) read(ctx context.Context, source input.Source) (counts keylist.Counts, err error) {
+// read makes the workload a file of requests, one key to a line or row.
+func (w *workload) read(ctx context.Context, source input.Source, column keylist.Column) (counts keylist.Counts, err error) {
 	set := newKeySet()
 	var requests []int32
-	for batch, err := range keylist.InBatches(keylist.Keys(ctx, source, &counts), set.hash) {
+	for batch, err := range keylist.InBatches(keylist.Keys(ctx, source, column, &counts), set.hash) {
 		if err != nil {
 			return counts, err
 		}

@@ -47,6 +47,13 @@ func (r Result) introduceFile(out *report.Report) {
 	out.Summarize("empty_lines", report.Int(r.File.EmptyLines))
 	out.Notef("%s is read as %s, in order, for %s on %s.", r.Config.KeysFile.Name,
 		report.Plural(r.File.Keys, "request"), report.Plural(w.Stored, "distinct key"), report.Plural(r.Config.Nodes, "node"))
+	if r.File.Reading != "" {
+		out.Summarize("column", report.Text(r.Config.KeysColumn.Name))
+		out.Add(report.Warning(r.File.Reading))
+	}
+	if r.File.EmptyCells > 0 {
+		out.Warnf("Passed over %s with no key.", report.Plural(r.File.EmptyCells, "row"))
+	}
 	if r.File.EmptyLines > 0 {
 		out.Warnf("Passed over %s.", report.Plural(r.File.EmptyLines, "empty line"))
 	}

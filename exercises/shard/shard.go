@@ -32,7 +32,8 @@ type Config struct {
 	// Skew is Zipf's exponent: the key of rank r is asked for in proportion to 1/r^Skew.
 	Skew float64
 	// KeysFile, if given, is the only workload: one request per line, in order.
-	KeysFile input.Source
+	KeysFile   input.Source
+	KeysColumn keylist.Column
 	// Partitions is the number of fixed partitions.
 	Partitions int
 	// Scan is the number of consecutive keys in a range scan.
@@ -84,7 +85,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	result := Result{Config: cfg}
 	w := new(workload)
 	if cfg.KeysFile.Given() {
-		counts, err := w.read(ctx, cfg.KeysFile)
+		counts, err := w.read(ctx, cfg.KeysFile, cfg.KeysColumn)
 		if err != nil {
 			return Result{}, err
 		}

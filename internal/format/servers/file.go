@@ -106,7 +106,7 @@ func Read(ctx context.Context, source input.Source, pool string) (File, error) {
 			r.lines = append(r.lines, line{number: next.Number, raw: raw, text: string(input.Statement([]byte(raw)))})
 		}
 	}
-	if err := r.dialect()(); err != nil {
+	if err := r.dialect(ctx)(); err != nil {
 		return File{}, err
 	}
 	if len(r.Servers) == 0 {
@@ -154,7 +154,7 @@ func countMarks(text []byte) (marks int) {
 const dialectLines = 5000
 
 // dialect returns the method that reads the first line of a known form.
-func (r *reader) dialect() func() error {
+func (r *reader) dialect(ctx context.Context) func() error {
 	for _, l := range r.lines[:min(len(r.lines), dialectLines)] {
 		switch {
 		case redisStart.MatchString(l.text):
@@ -167,7 +167,7 @@ func (r *reader) dialect() func() error {
 			return r.readTwemproxy
 		}
 	}
-	return r.readTable
+	return func() error { return r.readTable(ctx) }
 }
 
 func (r *reader) remark(format string, args ...any) {

@@ -1,8 +1,7 @@
 package servers
 
 import (
-	"bufio"
-	"encoding/csv"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,219 +9,207 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-// role is what a column holds.
-type role int
-
-const (
-	nameColumn role = iota
-	portColumn
-	weightColumn
-	tokenColumn
-	rackColumn
-	datacenterColumn
-	stateColumn
-)
-
-// headings match a column's heading, reduced to its letters in lower case.
-var headings = []*regexp.Regexp{
-	nameColumn:       regexp.MustCompile(`^((server|node|host)(s|name|address)?|name|address|ip(address)?|endpoint|peer|backend|servidor(es)?|nome|nó)$`),
-	portColumn:       regexp.MustCompile(`^porta?$`),
-	weightColumn:     regexp.MustCompile(`^(weights?|peso)$`),
-	tokenColumn:      regexp.MustCompile(`^tokens?$`),
-	rackColumn:       regexp.MustCompile(`^rack$`),
-	datacenterColumn: regexp.MustCompile(`^(dc|datacent(er|re))$`),
-	stateColumn:      regexp.MustCompile(`^state$`),
-}
-
 var (
 	// zeroFraction is how a spreadsheet may end a whole number. Three zeros could be thousands.
 	zeroFraction = regexp.MustCompile(`([.,]00?|([.,]0+)?E\+00)$`)
 	longNumber   = regexp.MustCompile(`^[-+]?\d{10,}$`)
-	tableRule    = regexp.MustCompile(`^([-=+|:\s]{3,}|(?i:sep=).)$`)
-	aroundEquals = regexp.MustCompile(`\s*=\s*`)
 )
 
 // maxTitles is the most lines that may stand above a header.
 const maxTitles = 20
 
-// lowestPort is where a bare number after a host starts to look more like its port than its weight.
-const lowestPort = 1024
-
-type row struct {
-	line
-	cells []string
-}
-
-// columns says where each role is in a row.
-type columns map[role]int
-
-func (c columns) has(r role) bool {
-	_, found := c[r]
-	return found
-}
-
-func (c columns) cell(of row, r role) string {
-	if at, found := c[r]; found && at < len(of.cells) {
-		return of.cells[at]
-	}
-	return ""
-}
-
 // readTable reads servers with weights, or tokens with their nodes, with or without a header.
-func (r *reader) readTable() error {
-	rows := r.rows()
-	if len(rows) == 0 {
-		return nil
+func (r *reader) readTable(ctx context.Context) error {
+	table, rows, err := r.tableRows(ctx)
+	if err != nil || len(rows) == 0 {
+		return err
 	}
-	for at, candidate := range rows[:min(len(rows), maxTitles+1)] {
-		// Further down, a lone "server" could be a server, and would make titles of those above it.
-		if len(candidate.cells) == 1 && at > 0 && !isTitle(rows[at-1]) || !slices.ContainsFunc(candidate.cells, isNameHeading) ||
-			slices.ContainsFunc(candidate.cells, wholeNumber.MatchString) {
-			continue
+	at := headerAt(rows, table.Separator)
+	if at < 0 {
+		if layout, found := tokenLayout(rows[0]); found {
+			return r.readRows(layout, 2, rows)
 		}
-		for range at {
-			r.passOver("lines above the header")
-		}
-		return r.readHeaded(candidate, rows[at+1:])
-	}
-	if layout, found := tokenLayout(rows[0]); found {
-		return r.readRows(layout, 2, rows)
-	}
-	if len(rows) == 1 && strings.Contains(rows[0].text, ",") && !slices.ContainsFunc(rows[0].cells, isNumber) {
-		return r.readOneLine(rows[0])
-	}
-	return r.readList(rows)
-}
-
-func (r *reader) readList(rows []row) error {
-	for _, next := range rows {
-		if err := r.readBare(next); err != nil {
+		if err := r.checkComments(table.HeadComments); err != nil {
 			return err
 		}
+		return r.readList(rows, table.Separator, false)
+	}
+	header, body := rows[at], rows[at+1:]
+	if isLoneHeading(header, table.Separator) {
+		err = r.readUnderHeading(header, body, table.Separator)
+	} else {
+		err = r.readHeaded(header, body)
+	}
+	if err != nil {
+		return err
+	}
+	for _, above := range rows[:at] {
+		if !r.isTitle(above) {
+			return r.source.Errorf(above.Line, "%s could be a server, yet stands above the header (move it below, or start it with #)", input.Quote(above.Text))
+		}
+		r.passOver("lines above the header")
 	}
 	return nil
 }
 
-func isTitle(of row) bool {
-	return strings.Contains(of.cells[0], " ") || len(of.cells) > 1 && !isNumber(of.cells[1])
+// tableRows returns the rows without their remarks, the dashes of a typed list, and empty cells at the end.
+func (r *reader) tableRows(ctx context.Context) (*input.Table, []input.Row, error) {
+	for i, l := range r.lines {
+		if l.text != "" { // the table reader tells a comment line from the heading #
+			r.lines[i].raw = strings.TrimPrefix(l.text, "- ")
+		}
+		if strings.HasPrefix(l.raw, "\t") && strings.Contains(l.text, "\t") { // the first cell is empty
+			r.lines[i].raw = "\t" + l.text
+		}
+	}
+	file, err := input.String(r.source.Name, joinLines(r.lines)).Open(ctx, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	table, err := file.Table(input.TableFormat{})
+	if err != nil {
+		return nil, nil, err
+	}
+	rows := make([]input.Row, 0, len(r.lines))
+	for row, err := range table.Rows() {
+		if err != nil {
+			return nil, nil, err
+		}
+		row.Cells = slices.Clone(row.Cells[:row.Filled()])
+		rows = append(rows, row)
+	}
+	return table, rows, nil
 }
 
-func isEmpty(cell string) bool { return cell == "" }
+// headerAt returns the index of the header, or -1.
+func headerAt(rows []input.Row, separator input.Separator) int {
+	for at, row := range rows[:min(len(rows), maxTitles+1)] {
+		below := rows[at+1:]
+		switch {
+		case !isHeader(row):
+		case len(below) > 0 && len(below[0].Cells) > 1 && isHeader(below[0]) && below[0].Text != row.Text: // a title such as "Servers"
+		case isLoneHeading(row, separator):
+			// Below a server, a lone "server" is another.
+			if at == 0 || isProse(rows[at-1].Text) || label.MatchString(rows[at-1].Text) {
+				return at
+			}
+		case separator != input.Spaces || !slices.ContainsFunc(row.Cells, isUnknownHeading):
+			return at
+		case slices.ContainsFunc(below, func(next input.Row) bool { return len(next.Cells) == len(row.Cells) }) && !isUnknownHeading(row.Cells[0]):
+			return at // unlike a title such as "Cache servers"
+		}
+	}
+	return -1
+}
+
+func isHeader(row input.Row) bool {
+	return slices.ContainsFunc(row.Cells, isNameHeading) && !slices.ContainsFunc(row.Cells, wholeNumber.MatchString)
+}
+
+// isLoneHeading reports whether a header has one column, whose heading may be two words.
+func isLoneHeading(header input.Row, separator input.Separator) bool {
+	return len(header.Cells) == 1 || separator == input.Spaces && strings.Count(header.Text, " ") == 1 && isNameHeading(header.Text)
+}
 
 func isNumber(cell string) bool {
+	if wholeNumber.MatchString(cell) {
+		return true
+	}
 	_, err := input.ParseNumber(cell)
 	return err == nil
 }
 
-// rows splits each line at its own separator, since no name holds one.
-func (r *reader) rows() []row {
-	rows := make([]row, 0, len(r.lines))
-	buffer := bufio.NewReader(nil) // or each line's reader would allocate its own
-	for _, l := range r.lines {
-		if tableRule.MatchString(l.text) {
-			continue
-		}
-		cells := splitCells(buffer, strings.TrimPrefix(l.text, "- "))
-		for len(cells) > 0 && cells[len(cells)-1] == "" {
-			cells = cells[:len(cells)-1]
-		}
-		if len(cells) > 1 && strings.EqualFold(strings.TrimSuffix(cells[0], ":"), "total") {
-			r.passOver("rows of totals")
-		} else if len(cells) > 0 {
-			rows = append(rows, row{line: l, cells: cells})
-		}
+func (r *reader) readHeaded(header input.Row, rows []input.Row) error {
+	layout, err := r.layoutOf(header)
+	if err != nil {
+		return err
 	}
-	return rows
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row input.Row) bool { return slices.Equal(row.Cells, header.Cells) })
+	if rows, err = r.withoutTotal(rows, func(row input.Row) string { return layout.cell(row, weightColumn) }); err != nil {
+		return err
+	}
+	if rows, err = r.rowsOfPool(layout, rows); err != nil {
+		return err
+	}
+	if err := r.checkUnused(layout, header, rows); err != nil {
+		return err
+	}
+	return r.readRows(layout, len(header.Cells), rows)
 }
 
-func splitCells(buffer *bufio.Reader, text string) []string {
-	fields := csv.NewReader(buffer)
-	fields.LazyQuotes = true
-	switch {
-	case strings.Contains(text, "|"):
-		fields.Comma = '|'
-	case strings.Contains(text, ";"):
-		fields.Comma, fields.TrimLeadingSpace = ';', true
-	case strings.Contains(text, "\t") && !strings.Contains(text, ",\t"):
-		fields.Comma = '\t'
-	case strings.Contains(text, ","):
-		fields.TrimLeadingSpace = true
-	default:
-		text = strings.Join(strings.Fields(aroundEquals.ReplaceAllString(text, "=")), " ")
-		fields.Comma = ' '
+// withoutTotal drops a last row that is labelled Total, if its weight is absent or the sum of the others.
+func (r *reader) withoutTotal(rows []input.Row, weightOf func(input.Row) string) ([]input.Row, error) {
+	at := slices.IndexFunc(rows, func(row input.Row) bool {
+		return len(row.Cells) > 1 && strings.EqualFold(strings.TrimSuffix(row.Cells[0], ":"), "total")
+	})
+	if at < 0 {
+		return rows, nil
 	}
-	buffer.Reset(strings.NewReader(text))
-	cells, _ := fields.Read() // with lazy quotes, only an empty line fails
-	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(cell)
+	sum := 0
+	for _, row := range rows[:at] {
+		weight, _ := parseWeight(zeroFraction.ReplaceAllString(weightOf(row), "")) // a bad one is refused later
+		sum += weight
 	}
-	return cells
+	stated := zeroFraction.ReplaceAllString(weightOf(rows[at]), "")
+	if total, _ := parseWeight(stated); at < len(rows)-1 || stated != "" && total != sum {
+		return nil, r.source.Errorf(rows[at].Line, "%s is not the last row with the sum of the weights, %d: a server may be missing, or have this name (delete the row if it is a total)",
+			input.Quote(rows[at].Text), sum)
+	}
+	r.passOver("rows of totals")
+	return rows[:at], nil
 }
 
-func isNameHeading(cell string) bool { return isHeading(nameColumn, cell) }
-
-func isHeading(of role, cell string) bool {
-	// node1 and 10.0.0.1.ip are names, though their letters spell a heading.
-	return !strings.ContainsAny(cell, "0123456789.=") && headings[of].MatchString(strings.Join(input.Words(cell), ""))
-}
-
-func (r *reader) readHeaded(header row, rows []row) error {
-	layout := columns{}
-	for at, cell := range header.cells {
-		known := false
-		for of := range role(len(headings)) {
-			if !isHeading(of, cell) {
-				continue
-			}
-			if layout.has(of) {
-				return r.source.Errorf(header.number, "columns %s and %s could mean the same (keep the one that your system uses)",
-					input.Quote(header.cells[layout[of]]), input.Quote(cell))
-			}
-			layout[of], known = at, true
+// rowsOfPool keeps the rows of the wanted pool, if a column names pools.
+func (r *reader) rowsOfPool(layout columns, rows []input.Row) ([]input.Row, error) {
+	if !layout.has(poolColumn) || len(rows) == 0 {
+		return rows, nil
+	}
+	var names []string
+	seen := map[string]bool{}
+	for _, row := range rows {
+		name := layout.cell(row, poolColumn)
+		if name == "" {
+			return nil, r.source.Errorf(row.Line, "%s names no pool (fill in its cell, or delete the column)", input.Quote(row.Text))
 		}
-		if !known && cell != "" {
-			r.remark("column %s is not used (a column of weights is headed \"weight\")", input.Quote(cell))
+		if !seen[name] {
+			names, seen[name] = append(names, name), true
 		}
 	}
-	if len(header.cells) == 1 {
-		r.remark("%s is taken as a heading, not as a server", input.Quote(header.cells[0]))
-		return r.readList(rows)
+	if _, err := r.pick("pool", names); err != nil {
+		return nil, err
 	}
-	return r.readRows(layout, len(header.cells), slices.DeleteFunc(rows, func(next row) bool { return slices.Equal(next.cells, header.cells) }))
+	return slices.DeleteFunc(rows, func(row input.Row) bool { return layout.cell(row, poolColumn) != r.Pool }), nil
 }
 
 // tokenLayout recognises a token and a node, in either order, without a header.
-func tokenLayout(first row) (layout columns, found bool) {
+func tokenLayout(first input.Row) (layout columns, found bool) {
 	switch {
-	case len(first.cells) != 2:
+	case len(first.Cells) != 2:
 		return nil, false
-	case longNumber.MatchString(first.cells[1]), floatNumber.MatchString(first.cells[1]) && len(first.cells[1]) > len("1e4"):
+	case longNumber.MatchString(first.Cells[1]), floatNumber.MatchString(first.Cells[1]) && len(first.Cells[1]) > len("1e4"):
 		return columns{nameColumn: 0, tokenColumn: 1}, true
 	}
-	return columns{tokenColumn: 0, nameColumn: 1}, longNumber.MatchString(first.cells[0]) || floatNumber.MatchString(first.cells[0])
+	return columns{tokenColumn: 0, nameColumn: 1}, longNumber.MatchString(first.Cells[0]) || floatNumber.MatchString(first.Cells[0])
 }
 
-func (r *reader) readRows(layout columns, width int, rows []row) error {
+func (r *reader) readRows(layout columns, width int, rows []input.Row) error {
 	var datacenter string
-	for _, next := range rows {
-		if len(next.cells) > width { // runs of tabs may align the columns
-			next.cells = slices.DeleteFunc(next.cells, isEmpty)
+	for _, row := range rows {
+		if len(row.Cells) > width {
+			return r.source.Errorf(row.Line, "%s has %d cells where the table has %d columns", input.Quote(row.Text), len(row.Cells), width)
 		}
-		if len(next.cells) > width {
-			return r.source.Errorf(next.number, "%s has %d cells where the table has %d columns", input.Quote(next.text), len(next.cells), width)
+		name, err := r.nameIn(layout, row)
+		if err != nil {
+			return err
 		}
-		name := layout.cell(next, nameColumn)
-		if port := layout.cell(next, portColumn); port != "" {
-			name += ":" + port
-		}
-		if layout.has(weightColumn) && layout.cell(next, weightColumn) == "" {
+		if layout.has(weightColumn) && layout.cell(row, weightColumn) == "" {
 			r.passOver("empty weights, taken as 1")
 		}
-		var err error
 		if layout.has(tokenColumn) {
-			err = r.tokenRow(layout, next, name, &datacenter)
+			err = r.tokenRow(layout, row, name, &datacenter)
 		} else {
-			err = r.addWeighted(next.number, name, layout.cell(next, weightColumn))
+			err = r.addWeighted(row.Line, name, layout.cell(row, weightColumn))
 		}
 		if err != nil {
 			return err
@@ -231,49 +218,28 @@ func (r *reader) readRows(layout columns, width int, rows []row) error {
 	return nil
 }
 
-func (r *reader) tokenRow(layout columns, next row, name string, datacenter *string) error {
-	if err := r.oneDatacenter(next.number, datacenter, layout.cell(next, datacenterColumn)); err != nil {
+// nameIn returns a row's server, with its port if a column gives one.
+func (r *reader) nameIn(layout columns, row input.Row) (string, error) {
+	name, port := layout.cell(row, nameColumn), zeroFraction.ReplaceAllString(layout.cell(row, portColumn), "")
+	switch {
+	case port == "" || name == "" || strings.HasSuffix(name, ":"+port) && strings.Count(name, ":") == 1:
+		return name, nil
+	case !input.AllDigits(port):
+		return "", r.source.Errorf(row.Line, "%s is not a port (a whole number)", input.Quote(port))
+	case strings.Count(name, ":") == 1:
+		return "", r.source.Errorf(row.Line, "%s has a port, and its row gives another, %s (keep one)", input.Quote(name), port)
+	}
+	return name + ":" + port, nil
+}
+
+func (r *reader) tokenRow(layout columns, row input.Row, name string, datacenter *string) error {
+	if err := r.oneDatacenter(row.Line, datacenter, layout.cell(row, datacenterColumn)); err != nil {
 		return err
 	}
-	if err := r.settled(next.number, name, layout.cell(next, stateColumn)); err != nil {
+	if err := r.settled(row.Line, name, layout.cell(row, stateColumn)); err != nil {
 		return err
 	}
-	return r.addToken(next.number, name, layout.cell(next, rackColumn), layout.cell(next, tokenColumn))
-}
-
-// readBare reads NAME, NAME=WEIGHT, NAME WEIGHT or NAME weight=WEIGHT.
-func (r *reader) readBare(next row) error {
-	cells := slices.DeleteFunc(next.cells, isEmpty)
-	if len(cells) == 1 {
-		return r.addSpelled(next.number, cells[0])
-	}
-	weight, labelled := strings.CutPrefix(strings.ToLower(cells[1]), "weight=")
-	if len(cells) > 2 || !isNumber(weight) {
-		return r.source.Errorf(next.number, "%s is not a server and its weight (start a comment with #; other columns need a header, such as host,port,weight or token,node)",
-			input.Quote(next.text))
-	}
-	if number, err := input.ParseCount(weight); err == nil && number >= lowestPort && !labelled && !strings.Contains(cells[0], ":") {
-		return r.source.Errorf(next.number, "%s is ambiguous: write %s:%s for a port, or %[2]s=%[3]s for a weight", input.Quote(next.text), cells[0], weight)
-	}
-	return r.addWeighted(next.number, cells[0], weight)
-}
-
-// readOneLine reads a file that holds what --servers takes.
-func (r *reader) readOneLine(only row) error {
-	for _, cell := range only.cells {
-		if err := r.addSpelled(only.number, cell); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *reader) addSpelled(number int, text string) error {
-	node, err := Parse(text)
-	if err != nil {
-		return r.source.Errorf(number, "%w", err)
-	}
-	return r.add(number, Server{Name: node.Name, Weight: node.Weight})
+	return r.addToken(row.Line, name, layout.cell(row, rackColumn), layout.cell(row, tokenColumn))
 }
 
 func (r *reader) addWeighted(number int, name, weightText string) (err error) {

@@ -1,0 +1,181 @@
+package keylist
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/dsx/internal/input"
+)
+
+// layout is where a table has its keys.
+type layout struct {
+	index, width int
+	// header has no cells if the table has none. Rows above it are titles.
+	header input.Row
+	titles int
+}
+
+func (l list) readColumn(column Column) error {
+	table, err := l.Table(input.TableFormat{Separator: column.Separator, Exact: true})
+	if err != nil || len(table.Head) == 0 {
+		return err
+	}
+	// Keys may hold spaces, and under a lone heading anything else.
+	if column.Separator == 0 && (table.Separator == input.Spaces || hasLoneHeading(table.Head, column.Name)) {
+		if err := table.SplitAt(input.NoSeparator); err != nil {
+			return err
+		}
+	}
+	found, err := l.layoutOf(table.Head, column.Name)
+	if err == nil && column.Separator == 0 {
+		err = l.checkSeparator(table, found)
+	}
+	if err != nil {
+		return err
+	}
+	l.counts.Reading = l.describe(found, table.Separator)
+	var key []byte
+	for row, err := range table.Rows() {
+		switch {
+		case err != nil:
+			return err
+		case row.Line <= found.header.Line, found.width > 1 && row.Text == found.header.Text: // joined files repeat it
+			continue
+		case len(row.Cells) <= found.index || row.Filled() > found.width:
+			return l.Errorf(row.Line, "%s does not split into the table's %d columns at a %s (quote a cell that holds one, or give --separator)",
+				input.Quote(row.Text), found.width, table.Separator.Name())
+		case row.Cells[found.index] == "":
+			l.counts.EmptyCells++
+			continue
+		}
+		if key = append(key[:0], row.Cells[found.index]...); !l.emit(key) {
+			break
+		}
+	}
+	return nil
+}
+
+func hasLoneHeading(rows []input.Row, name string) bool {
+	first := rows[0]
+	isHeader := func(row input.Row) bool {
+		return slices.ContainsFunc(row.Cells, isKeyHeading) || len(headed(row, name)) > 0
+	}
+	return len(first.Cells) == 1 && isHeader(first) && (len(rows) == 1 || !isHeader(rows[1]))
+}
+
+// headed returns the indices of the cells that spell name, in any letter case.
+func headed(row input.Row, name string) (indices []int) {
+	for i, cell := range row.Cells {
+		if strings.EqualFold(strings.TrimSpace(cell), strings.TrimSpace(name)) {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
+// layoutOf finds the header and the named column in a table's first rows.
+func (l list) layoutOf(rows []input.Row, name string) (layout, error) {
+	found := layout{width: len(rows[len(rows)/2].Cells)}
+	// A title fills fewer cells than a row, and is no single word with digits, as a key is.
+	isTitle := func(row input.Row) bool {
+		return row.Filled() < rows[len(rows)/2].Filled() && (strings.Contains(row.Text, " ") || !hasDigit(row.Text))
+	}
+	for isTitle(rows[found.titles]) {
+		found.titles++
+	}
+	number, err := strconv.Atoi(name)
+	if err != nil {
+		return l.layoutByHeading(rows, found.titles, name)
+	}
+	if number < 1 || number > found.width {
+		return layout{}, l.Errorf(0, "--column %d is out of range (1 to %d; if the cells are not told apart, give --separator)", number, found.width)
+	}
+	found.index = number - 1
+	first, below := rows[found.titles], rows[found.titles+1:]
+	switch {
+	case isHeader(first, below):
+		found.header, found.width = first, len(first.Cells)
+	case len(below) > 0 && isHeader(below[0], nil), len(below) > 1 && !hasDigit(first.Text) && inAll(below, found.index, hasDigit):
+		return layout{}, l.Errorf(first.Line, "%s may be a header, a title or data: give --column the keys' heading, adding a header as the first line if there is none", input.Quote(first.Text))
+	default:
+		found.titles = 0 // without a header, a short row may well be data
+	}
+	return found, nil
+}
+
+// isHeader reports whether a row has no digits, and a usual heading of keys or words above a column of numbers.
+func isHeader(row input.Row, below []input.Row) bool {
+	for i, cell := range row.Cells {
+		if isKeyHeading(cell) || len(below) > 0 && cell != "" && inAll(below, i, isNumber) {
+			return !hasDigit(row.Text)
+		}
+	}
+	return false
+}
+
+func inAll(rows []input.Row, index int, match func(string) bool) bool {
+	return !slices.ContainsFunc(rows, func(row input.Row) bool { return !match(row.Cell(index)) })
+}
+
+func isNumber(cell string) bool {
+	_, err := input.ParseNumber(cell)
+	return err == nil
+}
+
+// layoutByHeading looks for name in the first row below the titles, then in the titles, since a header may be short too.
+func (l list) layoutByHeading(rows []input.Row, titles int, name string) (layout, error) {
+	for at, row := range slices.Backward(rows[:titles+1]) {
+		switch indices := headed(row, name); len(indices) {
+		case 0:
+		case 1:
+			return layout{index: indices[0], width: len(row.Cells), header: row, titles: at}, nil
+		default:
+			return layout{}, l.Errorf(row.Line, "columns %d and %d are both headed %s (give --column a number)", indices[0]+1, indices[1]+1, input.Quote(name))
+		}
+	}
+	if at := slices.IndexFunc(rows, func(row input.Row) bool { return len(headed(row, name)) > 0 }); at >= 0 {
+		return layout{}, l.Errorf(rows[titles].Line, "%s could be data, yet stands above the header on line %d (move it, or delete it)", input.Quote(rows[titles].Text), rows[at].Line)
+	}
+	return layout{}, l.Errorf(rows[titles].Line, "no column is headed %s: this row has %s (give --column a heading, a number or %s; or give --separator)",
+		input.Quote(name), input.QuoteSome(rows[titles].Cells), WholeLine)
+}
+
+// checkSeparator refuses a separator that dsx chose, if the keys would then hold padding or another column.
+func (l list) checkSeparator(table *input.Table, found layout) error {
+	typical := table.Head[len(table.Head)/2]
+	if table.Separator == input.Bar && strings.Contains(typical.Text, " |") {
+		return l.Errorf(typical.Line, "%s is padded to line up, so its keys' exact text is unknown (export the table as CSV)", input.Quote(typical.Text))
+	}
+	if found.header.Cells != nil && (found.width > 1 || isKeyHeading(found.header.Cells[0])) {
+		return nil
+	}
+	for _, other := range []input.Separator{input.Semicolon, input.Comma, input.Spaces} {
+		holding := 0
+		for _, row := range table.Head {
+			holding += min(countUnquoted(row.Text, other), 1)
+		}
+		if other != table.Separator && 2*holding > len(table.Head) && (other != input.Spaces || found.width == 1) {
+			return l.Errorf(typical.Line, "it is unclear what separates the cells of %s: give --separator %s or --separator %s",
+				input.Quote(typical.Text), table.Separator.Name(), other.Name())
+		}
+	}
+	return nil
+}
+
+func (l list) describe(found layout, separator input.Separator) string {
+	text := fmt.Sprintf("The keys of %s are column %d", l.Name, found.index+1)
+	if found.header.Cells == nil {
+		text += " from the first row on, since there is no header"
+	} else {
+		text += fmt.Sprintf(", headed %s on line %d", input.Quote(found.header.Cell(found.index)), found.header.Line)
+	}
+	if found.titles > 0 {
+		text += fmt.Sprintf(" (lines of title above it: %d)", found.titles)
+	}
+	if found.width > 1 {
+		text += fmt.Sprintf(". The separator is the %s, and a row counts once, whatever its other cells say", separator.Name())
+	}
+	return text + "."
+}
