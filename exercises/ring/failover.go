@@ -74,7 +74,7 @@ func sharesData(from, to servers.File, oldMaster, newMaster servers.Server) bool
 		return true
 	}
 	// If the files come in reverse order, the failed master is no replica yet, and only the second shows the link.
-	// The link alone proves nothing: Redis also makes a master that gives away its last slot a replica of the taker.
+	// The link alone proves nothing: Redis may also make a master that gives away its last slot a replica of the taker.
 	reversed := from.Standbys[newMaster.ID].Failed || newMaster.Epoch < oldMaster.Epoch
 	return reversed && to.Standbys[oldMaster.ID].Master == newMaster.ID
 }

@@ -2,6 +2,7 @@ package keylist
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,25 +37,41 @@ func (l list) readColumn(column Column) error {
 		return err
 	}
 	l.counts.Reading = l.describe(found, table.Separator)
+	return l.readRows(table, found)
+}
+
+func (l list) readRows(table *input.Table, found layout) error {
 	var key []byte
+	lastLine := 0
 	for row, err := range table.Rows() {
 		switch {
 		case err != nil:
 			return err
-		case row.Line <= found.header.Line, found.width > 1 && row.Text == found.header.Text: // joined files repeat it
+		case row.Line <= found.header.Line, found.width > 1 && isNoRecord(row, found.header):
 			continue
-		case len(row.Cells) <= found.index || row.Filled() > found.width:
-			return l.Errorf(row.Line, "%s does not split into the table's %d columns at a %s (quote a cell that holds one, or give --separator)",
+		case len(row.Cells) <= found.index || len(row.Cells) == 1 && found.width > 1 || row.Filled() > found.width:
+			return l.Errorf(row.Line, "%s does not split into the table's %d columns at a %s (mend the row, or give --separator)",
 				input.Quote(row.Text), found.width, table.Separator.Name())
 		case row.Cells[found.index] == "":
 			l.counts.EmptyCells++
 			continue
 		}
-		if key = append(key[:0], row.Cells[found.index]...); !l.emit(key) {
-			break
+		if key, lastLine = append(key[:0], row.Cells[found.index]...), row.Line; !l.emit(key) {
+			return nil
 		}
 	}
+	if found.width > 1 && totalLabel.Match(key) {
+		return l.Errorf(lastLine, "%s in the last row may label a sum (delete the row or, if it is a key, move it up)", input.Quote(key))
+	}
 	return nil
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^(grand )?total:?$`)
+
+// isNoRecord reports whether a row is blank, Markdown's fence, or the header again, as in files that were joined.
+func isNoRecord(row, header input.Row) bool {
+	return strings.TrimPrefix(row.Text, "\ufeff") == header.Text ||
+		len(row.Cells) == 1 && (strings.TrimSpace(row.Text) == "" || row.Text == "```")
 }
 
 func hasLoneHeading(rows []input.Row, name string) bool {

@@ -42,6 +42,8 @@ var readable = map[string]string{
 	"id,host,zone\n1,a,eu\n2,b,us":                                          " a=1 b=1",
 	"\thost\tweight\n0\ta\t2":                                               " a=2",
 	"| host | weight |\n| --- | --- |\n| a | 2 |":                           " a=2",
+	"zone server weight\neu a 2":                                            " a=2",
+	"server,weight,notes\na,2,\"rack #4\"\nb,1,\"x\ny\"":                    " a=2 b=1",
 	// YAML as people write it.
 	"Our pools\n---\n\"redis\" : # main\n\tlisten:\n\t  x:1\n\thash: >-\n\t  md5\n\tservers:\n\t-   \"a:1:100000\"\n\t-\n\t  b:1:1 two": "ketama a:1=100000 two=1",
 	"$ cat f\np: {listen: 'x:1', hash_tag: {}, servers: ['a:1:1', b:1:2]}\n$":                                                           "twemproxy a:1=1 b:1=2",

@@ -55,11 +55,12 @@ func (r *reader) readTable(ctx context.Context) error {
 // tableRows returns the rows without their remarks, the dashes of a typed list, and empty cells at the end.
 func (r *reader) tableRows(ctx context.Context) (*input.Table, []input.Row, error) {
 	for i, l := range r.lines {
-		if l.text != "" { // the table reader tells a comment line from the heading #
-			r.lines[i].raw = strings.TrimPrefix(l.text, "- ")
-		}
-		if strings.HasPrefix(l.raw, "\t") && strings.Contains(l.text, "\t") { // the first cell is empty
+		switch {
+		case l.text == "", strings.Count(l.text, `"`)%2 == 1: // the # may be a heading, or in a quoted cell
+		case strings.HasPrefix(l.raw, "\t") && strings.Contains(l.text, "\t"): // the first cell is empty
 			r.lines[i].raw = "\t" + l.text
+		default:
+			r.lines[i].raw = strings.TrimPrefix(l.text, "- ")
 		}
 	}
 	file, err := input.String(r.source.Name, joinLines(r.lines)).Open(ctx, 0)
@@ -94,7 +95,7 @@ func headerAt(rows []input.Row, separator input.Separator) int {
 			if at == 0 || isProse(rows[at-1].Text) || label.MatchString(rows[at-1].Text) {
 				return at
 			}
-		case separator != input.Spaces || !slices.ContainsFunc(row.Cells, isUnknownHeading):
+		case separator != input.Spaces || len(slices.DeleteFunc(slices.Clone(row.Cells), isUnknownHeading)) > 1:
 			return at
 		case slices.ContainsFunc(below, func(next input.Row) bool { return len(next.Cells) == len(row.Cells) }) && !isUnknownHeading(row.Cells[0]):
 			return at // unlike a title such as "Cache servers"

@@ -36,18 +36,20 @@ func isProse(text string) bool {
 // isTitle reports whether a row above the header cannot be one more of the servers that were read below it.
 func (r *reader) isTitle(row input.Row) bool {
 	cells := slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" })
-	first := cells[0]
+	first, hasAddress := cells[0], slices.ContainsFunc(cells, isNetworkAddress)
+	firstWord, _, severalWords := strings.Cut(first, " ")
 	switch {
-	case label.MatchString(first), isNameHeading(first), prompt.MatchString(row.Text) && !slices.ContainsFunc(cells, isNetworkAddress):
+	case label.MatchString(first), isNameHeading(first), prompt.MatchString(row.Text) && !hasAddress:
 		return true
-	case slices.ContainsFunc(cells, isNetworkAddress) && !isProse(row.Text):
-		return false
-	case len(cells) == 2 && isNumber(cells[1]) && !strings.Contains(first, " "):
+	case severalWords: // which no name is
+		return isProse(first) || capitalWord.MatchString(firstWord)
+	case hasAddress, len(cells) == 2 && isNumber(cells[1]):
 		return false
 	case capitalWord.MatchString(first):
-		return isProse(row.Text) && len(cells) == 1 || !slices.ContainsFunc(r.Servers, func(s Server) bool { return capitalWord.MatchString(s.Name) })
+		return !slices.ContainsFunc(r.Servers, func(s Server) bool { return capitalWord.MatchString(s.Name) })
 	}
-	return isProse(first) || capitalWord.MatchString(strings.Fields(first)[0]) || isProse(row.Text) && !slices.ContainsFunc(cells, isNumber) && !strings.ContainsAny(row.Text, ",;|\t")
+	// Spaces alone may have split a sentence into cells.
+	return isProse(row.Text) && !slices.ContainsFunc(cells, isNumber) && !strings.ContainsAny(row.Text, ",;|\t")
 }
 
 // isTitleOfList reports whether a row is a prompt, a label, or words that start with a capital as a server's do not.

@@ -102,7 +102,7 @@ func (r *reader) readPools(lines []line) error {
 	var document yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(joinLines(lines)))
 	if err := decoder.Decode(&document); err != nil {
-		return r.source.Errorf(0, "not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+		return r.source.Errorf(0, "not valid YAML: %s (indent a pool's settings alike, with spaces, and list its servers under servers:)", strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	top := document.Content[0]
 	if top.Kind != yaml.MappingNode || !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
