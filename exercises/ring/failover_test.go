@@ -46,7 +46,10 @@ func TestOnlyTheSlotsThatChangeShardMove(t *testing.T) {
 				t.Fatalf("%s: %v", c.name, err)
 			}
 			var want int64
-			for key := range setup.keys(t.Context(), &result.Counts) {
+			for key, err := range setup.keys(t.Context(), &result.Counts) {
+				if err != nil {
+					t.Fatal(err)
+				}
 				if ring.RedisSlot(key) < []int{c.moved, c.back}[i] {
 					want++
 				}

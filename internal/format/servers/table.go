@@ -133,10 +133,10 @@ func (r *reader) readHeaded(header input.Row, rows []input.Row) error {
 	if rows, err = r.rowsOfPool(layout, rows); err != nil {
 		return err
 	}
-	if err := r.checkUnused(layout, header, rows); err != nil {
+	if err := r.readRows(layout, len(header.Cells), rows); err != nil {
 		return err
 	}
-	return r.readRows(layout, len(header.Cells), rows)
+	return r.checkUnused(layout, header, rows)
 }
 
 // withoutTotal drops a last row that is labelled Total, if its weight is absent or the sum of the others.
