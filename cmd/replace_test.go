@@ -219,16 +219,16 @@ func TestNoOutputReplacesAnInputOrAnotherOutput(t *testing.T) {
 	const isInput, search = "it is an input", "crdt --bug or-set-union "
 	must(t, os.Link("history.txt", "docs/ring_arcs.svg"))
 	for command, cause := range map[string]string{
-		"check history.txt -o docs/../../../history.txt":          isInput,
-		"ring --keys-file solution.sh -o soft":                    isInput,
-		"ring --keys-file soft -o hard":                           isInput,
-		"ring --keys-file history.txt --figures docs":             isInput,
-		"ring --figures docs --format html -o docs/ring_arcs.svg": twoOutputs,
-		search + "--save new.txt -o ./new.txt":                    twoOutputs,
-		search + "--save new.txt -o dangling":                     twoOutputs,
-		search + "--save docs/new.txt -o class/ann/docs/new.txt":  twoOutputs,
-		"raft --trials 1 --save soft -o hard":                     twoOutputs,
-		"replication --save-history soft -o hard":                 twoOutputs,
+		"check history.txt -o docs/../../../history.txt":                  isInput,
+		"ring --keys-file solution.sh -o soft":                            isInput,
+		"ring --keys-file soft -o hard":                                   isInput,
+		"ring --keys-file history.txt --column whole-line --figures docs": isInput,
+		"ring --figures docs --format html -o docs/ring_arcs.svg":         twoOutputs,
+		search + "--save new.txt -o ./new.txt":                            twoOutputs,
+		search + "--save new.txt -o dangling":                             twoOutputs,
+		search + "--save docs/new.txt -o class/ann/docs/new.txt":          twoOutputs,
+		"raft --trials 1 --save soft -o hard":                             twoOutputs,
+		"replication --save-history soft -o hard":                         twoOutputs,
 	} {
 		wantRefusal(t, cmd.Streams{}, cause, command)
 	}
