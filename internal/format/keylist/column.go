@@ -15,7 +15,6 @@ type layout struct {
 	index, width int
 	// header has no cells if the table has none. Rows above it are titles.
 	header input.Row
-	titles int
 }
 
 func (l list) readColumn(column Column) error {
@@ -94,60 +93,50 @@ func headed(row input.Row, name string) (indices []int) {
 
 // layoutOf finds the header and the named column in a table's first rows.
 func (l list) layoutOf(rows []input.Row, name string) (layout, error) {
-	found := layout{width: len(rows[len(rows)/2].Cells)}
+	typical, titles := rows[len(rows)/2], 0
 	// A title fills fewer cells than a row, and is no single word with digits, as a key is.
-	isTitle := func(row input.Row) bool {
-		return row.Filled() < rows[len(rows)/2].Filled() && (strings.Contains(row.Text, " ") || !hasDigit(row.Text))
-	}
-	for isTitle(rows[found.titles]) {
-		found.titles++
+	for rows[titles].Filled() < typical.Filled() && (strings.Contains(rows[titles].Text, " ") || !hasDigit(rows[titles].Text)) {
+		titles++
 	}
 	number, err := strconv.Atoi(name)
 	if err != nil {
-		return l.layoutByHeading(rows, found.titles, name)
+		return l.layoutByHeading(rows, titles, name)
 	}
-	if number < 1 || number > found.width {
-		return layout{}, l.Errorf(0, "--column %d is out of range (1 to %d; if the cells are not told apart, give --separator)", number, found.width)
+	if number < 1 || number > len(typical.Cells) {
+		return layout{}, l.Errorf(0, "--column %d is out of range (1 to %d; if the cells are not told apart, give --separator)", number, len(typical.Cells))
 	}
-	found.index = number - 1
-	first, below := rows[found.titles], rows[found.titles+1:]
+	first, below := rows[titles], rows[titles+1:]
+	hasNumber := slices.ContainsFunc(first.Cells, isNumber)
 	switch {
-	case isHeader(first, below):
-		found.header, found.width = first, len(first.Cells)
-	case len(below) > 0 && isHeader(below[0], nil), len(below) > 1 && !hasDigit(first.Text) && inAll(below, found.index, hasDigit):
+	case !hasNumber && isHeader(first, below):
+		return layout{index: number - 1, width: len(first.Cells), header: first}, nil
+	case !hasNumber && words.MatchString(first.Cell(number-1)), isHeader(first, nil),
+		len(below) > 0 && isHeader(below[0], nil) && !slices.ContainsFunc(below[0].Cells, isNumber):
 		return layout{}, l.Errorf(first.Line, "%s may be a header, a title or data: give --column the keys' heading, adding a header as the first line if there is none", input.Quote(first.Text))
-	default:
-		found.titles = 0 // without a header, a short row may well be data
 	}
-	return found, nil
+	return layout{index: number - 1, width: len(typical.Cells)}, nil
 }
 
-// isHeader reports whether a row has no digits, and a usual heading of keys or words above a column of numbers.
+// isHeader reports whether a row has a usual heading of keys, or a word above a column of numbers.
 func isHeader(row input.Row, below []input.Row) bool {
 	for i, cell := range row.Cells {
-		if isKeyHeading(cell) || len(below) > 0 && cell != "" && inAll(below, i, isNumber) {
-			return !hasDigit(row.Text)
+		notNumber := func(next input.Row) bool { return !isNumber(next.Cell(i)) }
+		if isKeyHeading(cell) || cell != "" && len(below) > 0 && !slices.ContainsFunc(below, notNumber) {
+			return true
 		}
 	}
 	return false
 }
 
-func inAll(rows []input.Row, index int, match func(string) bool) bool {
-	return !slices.ContainsFunc(rows, func(row input.Row) bool { return !match(row.Cell(index)) })
-}
+func isNumber(cell string) bool { return input.IsNumber(strings.TrimSpace(cell)) }
 
-func isNumber(cell string) bool {
-	_, err := input.ParseNumber(cell)
-	return err == nil
-}
-
-// layoutByHeading looks for name in the first row below the titles, then in the titles, since a header may be short too.
+// layoutByHeading takes for the header the lowest row with name among the titles and the row below them.
 func (l list) layoutByHeading(rows []input.Row, titles int, name string) (layout, error) {
-	for at, row := range slices.Backward(rows[:titles+1]) {
+	for _, row := range slices.Backward(rows[:titles+1]) {
 		switch indices := headed(row, name); len(indices) {
 		case 0:
 		case 1:
-			return layout{index: indices[0], width: len(row.Cells), header: row, titles: at}, nil
+			return layout{index: indices[0], width: len(row.Cells), header: row}, nil
 		default:
 			return layout{}, l.Errorf(row.Line, "columns %d and %d are both headed %s (give --column a number)", indices[0]+1, indices[1]+1, input.Quote(name))
 		}
@@ -169,11 +158,7 @@ func (l list) checkSeparator(table *input.Table, found layout) error {
 		return nil
 	}
 	for _, other := range []input.Separator{input.Semicolon, input.Comma, input.Spaces} {
-		holding := 0
-		for _, row := range table.Head {
-			holding += min(countUnquoted(row.Text, other), 1)
-		}
-		if other != table.Separator && 2*holding > len(table.Head) && (other != input.Spaces || found.width == 1) {
+		if _, splits := head(table.Head).splitsAt(other); splits && other != table.Separator && (other != input.Spaces || found.width == 1) {
 			return l.Errorf(typical.Line, "it is unclear what separates the cells of %s: give --separator %s or --separator %s",
 				input.Quote(typical.Text), table.Separator.Name(), other.Name())
 		}
@@ -188,8 +173,8 @@ func (l list) describe(found layout, separator input.Separator) string {
 	} else {
 		text += fmt.Sprintf(", headed %s on line %d", input.Quote(found.header.Cell(found.index)), found.header.Line)
 	}
-	if found.titles > 0 {
-		text += fmt.Sprintf(" (lines of title above it: %d)", found.titles)
+	if found.header.Line > 1 {
+		text += " (the lines above are passed over)"
 	}
 	if found.width > 1 {
 		text += fmt.Sprintf(". The separator is the %s, and a row counts once, whatever its other cells say", separator.Name())

@@ -2,11 +2,9 @@ package keylist
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"example.com/dsx/internal/input"
 )
@@ -16,8 +14,23 @@ import (
 
 const headBytes = 64 << 10
 
+var (
+	// keyHeading matches the headings that exports give their keys: key, "Cache key", user_id, userId.
+	keyHeading = regexp.MustCompile(`^(?i:([\pL_ -]*[_ -])?(keys?|ids?|uuid|name|ur[il]s?)|_?key_?name|user(name|id)?|e-?mail|path|sku|chaves?)$|^\pL+(Key|Id|ID)$`)
+	// words matches text with none of the digits and punctuation that set a key apart from a heading.
+	words = regexp.MustCompile(`^\s*\pL[\pL\s_|-]*$`)
+	// spacedHeader matches a header whose columns only spaces divide.
+	spacedHeader = regexp.MustCompile(`(?i)^\s*\pL+\s+(key|count|hits|requests|size|type|value)\s*$`)
+	quotedCell   = regexp.MustCompile(`^"([^"]|"")*"$`)
+	// countedKey matches a line of uniq -c, with its padding or as people type it.
+	countedKey = regexp.MustCompile(`^( +\d+ |\d+ [^\s,;]+$)`)
+	// displayed matches what a client prints for people: the rule under a header, or an item of redis-cli.
+	displayed  = regexp.MustCompile(`^([+| :]*---[-+| :]*$| *1\) ")`)
+	jsonRecord = regexp.MustCompile(`^\{.*"key" *:`)
+)
+
 // head is the first lines of a file, without the empty ones.
-type head []input.Line
+type head []input.Row
 
 func headOf(file *input.Reader) head {
 	text, _ := file.Peek(headBytes) // reading meets the same error
@@ -25,127 +38,109 @@ func headOf(file *input.Reader) head {
 		text = text[:bytes.LastIndexByte(text[:headBytes], '\n')+1]
 	}
 	var lines head
-	for i, line := range bytes.Split(text, []byte{'\n'}) {
-		if len(line) > 0 {
-			lines = append(lines, input.Line{Number: i + 1, Bytes: line})
+	for i, line := range strings.Split(string(text), "\n") {
+		if line != "" {
+			lines = append(lines, input.Row{Line: i + 1, Text: line})
 		}
 	}
 	return lines
 }
 
-var (
-	// keyHeading matches the headings that exports give their keys: key, "Cache key", user_id, userId.
-	keyHeading = regexp.MustCompile(`^(?i:([\pL_ -]*[_ -])?(keys?|ids?|uuid|name|ur[il]s?)|_?key_?name|user(name|id)?|e-?mail|path|sku|chaves?)$|^\pL+(Key|Id|ID)$`)
-	quotedText = regexp.MustCompile(`"[^"]*"`)
-	quotedCell = regexp.MustCompile(`^"([^"]|"")*"$`)
-	// redisItem matches a key as redis-cli shows it on a terminal.
-	redisItem = regexp.MustCompile(`^ *\d+\) "`)
-	// countHeader matches a header whose columns only spaces or bars divide.
-	countHeader = regexp.MustCompile(`(?i)^[\s|]*(key[\s|]+\pL[\pL\s|_]*|\pL+[\s|]+(key|count)[\s|]*)$`)
-)
-
-func isKeyHeading(cell string) bool { return keyHeading.MatchString(strings.TrimSpace(cell)) }
-
-// signOfTable returns a clause that says why the file looks like a table, with its line, or else "".
-func (h head) signOfTable() (number int, sign string) {
-	if len(h) == 0 {
-		return 0, ""
-	}
-	first := h[0]
-	if line, name := h.splitAlike(); name != "" {
-		return line.Number, fmt.Sprintf("%s splits at a %s, as most lines do", input.Quote(line.Bytes), name)
-	}
-	switch {
-	case h.isCounted():
-		return first.Number, "the lines start with a count, as from uniq -c (where the keys are column 2)"
-	case h.most(redisItem.Match):
-		return first.Number, "the lines are numbered and quoted, as by redis-cli without --raw"
-	case h.most(quotedCell.Match):
-		return first.Number, "most lines are quoted like cells"
-	case h.startsWithHeader():
-		return first.Number, input.Quote(first.Bytes) + " looks like a header"
-	}
-	return 0, ""
-}
-
-func (h head) most(match func(line []byte) bool) bool {
-	count := 0
+func (h head) count(match func(line string) bool) (count int) {
 	for _, line := range h {
-		if match(line.Bytes) {
+		if match(line.Text) {
 			count++
 		}
 	}
-	return 2*count > len(h)
+	return count
 }
 
-// splitAlike finds a separator at which most lines split into the same number of cells, and the first such line.
-func (h head) splitAlike() (first input.Line, name string) {
+func (h head) most(match func(line string) bool) bool { return 2*h.count(match) > len(h) }
+
+// checkForm refuses the output of a client, from which no --column could take the keys' exact text.
+func (l list) checkForm(h head) error {
+	for _, line := range h[:min(len(h), 3)] {
+		if displayed.MatchString(line.Text) || jsonRecord.MatchString(line.Text) {
+			return l.Errorf(line.Line, "%s looks like a drawn table, a numbered list or a JSON record: export the bare keys (psql -At, redis-cli --raw, jq -r .key), "+
+				"or give --column %s if each line is one key", input.Quote(line.Text), WholeLine)
+		}
+	}
+	return nil
+}
+
+// signOfTable returns a line and a clause that says why it makes the file look like a table, or else "".
+func (h head) signOfTable() (line input.Row, sign string) {
 	for _, separator := range []input.Separator{input.Tab, input.Semicolon, input.Comma} {
-		alike := map[int]head{}
-		for _, line := range h {
-			if count := countUnquoted(string(line.Bytes), separator); count > 0 {
-				if alike[count] = append(alike[count], line); 2*len(alike[count]) > len(h) {
-					return alike[count][0], separator.Name()
-				}
+		if line, found := h.splitsAt(separator); found {
+			return line, "splits at a " + separator.Name() + ", as most lines do"
+		}
+	}
+	switch {
+	case h.most(countedKey.MatchString):
+		return h[0], "starts with a count, as from uniq -c (where the keys are column 2)"
+	case h.most(quotedCell.MatchString):
+		return h[0], "is quoted like a cell, as most lines are"
+	case len(h) > 1 && h.startsWithHeader():
+		return h[0], "looks like a header"
+	case len(h) > 2 && strings.Contains(h[0].Text, " ") && h[1:].startsWithHeader():
+		return h[1], "looks like a header below a title"
+	}
+	return input.Row{}, ""
+}
+
+// splitsAt reports whether most lines split into the same number of cells, and returns the first such line.
+func (h head) splitsAt(separator input.Separator) (first input.Row, found bool) {
+	alike := map[int]head{}
+	for _, line := range h {
+		count := countUnenclosed(line.Text, separator)
+		if len(h) == 1 { // a lone line in brackets is a list of keys
+			count = strings.Count(line.Text, string(separator))
+		}
+		if count > 0 {
+			if alike[count] = append(alike[count], line); 2*len(alike[count]) > len(h) {
+				return alike[count][0], true
 			}
 		}
 	}
-	return input.Line{}, ""
+	return input.Row{}, false
 }
 
-func countUnquoted(text string, separator input.Separator) int {
-	if strings.Contains(text, `"`) {
-		text = quotedText.ReplaceAllString(text, "")
+// countUnenclosed counts the separators outside quotes and brackets, so that a key in JSON has none.
+func countUnenclosed(line string, separator input.Separator) (count int) {
+	depth, quoted := 0, false
+	for _, r := range line {
+		switch {
+		case r == '"':
+			quoted = !quoted
+		case quoted:
+		case strings.ContainsRune("{[(", r):
+			depth++
+		case strings.ContainsRune(")]}", r):
+			depth--
+		case r == rune(separator) && depth <= 0:
+			count++
+		}
 	}
-	return strings.Count(text, string(separator))
+	return count
 }
 
-// startsWithHeader reports whether the first line names a column, or is words above many lines with digits.
-// Below a title, which has spaces, the second line may name one too.
+// startsWithHeader reports whether the first line names a column, or is words above numbers or above many lines with digits.
 func (h head) startsWithHeader() bool {
-	if len(h) < 2 {
-		return false
-	}
 	const many = 10
-	first, rest := h[0].Bytes, h[1:]
-	if namesColumn(first) || bytes.ContainsRune(first, ' ') && namesColumn(rest[0].Bytes) {
+	first, rest := h[0].Text, h[1:]
+	cells := strings.FieldsFunc(first, func(r rune) bool { return strings.ContainsRune("\t;|,\"", r) })
+	if !hasDigit(first) && slices.ContainsFunc(cells, isKeyHeading) || spacedHeader.MatchString(first) {
 		return true
 	}
-	allRest := func(match func([]byte) bool) bool {
-		return !slices.ContainsFunc(rest, func(line input.Line) bool { return !match(line.Bytes) })
-	}
-	isWords := !hasDigit(first) && bytes.IndexFunc(first, unicode.IsLetter) == 0
-	return isWords && (allRest(input.AllDigits) || len(rest) >= many && allRest(hasDigit))
+	return words.MatchString(first) && (rest.count(input.AllDigits) == len(rest) || len(rest) >= many && rest.count(hasDigit) == len(rest))
 }
 
-func namesColumn(line []byte) bool {
-	cells := strings.FieldsFunc(string(line), func(r rune) bool { return strings.ContainsRune("\t;|,\"", r) })
-	return !hasDigit(line) && slices.ContainsFunc(cells, isKeyHeading) || countHeader.Match(line)
-}
+func isKeyHeading(cell string) bool { return keyHeading.MatchString(strings.TrimSpace(cell)) }
+func hasDigit(text string) bool     { return strings.ContainsAny(text, "0123456789") }
 
-func hasDigit[T input.Text](text T) bool { return strings.ContainsAny(string(text), "0123456789") }
-
-// isCounted reports whether the lines start with a count, and either pad it as uniq does or hold no other separator.
-func (h head) isCounted() bool {
-	_, separator := h.splitAlike()
-	return h.most(func(line []byte) bool {
-		_, counted := afterCount(line)
-		return counted && (separator == "" || line[0] == ' ')
-	})
-}
-
-func afterCount(line []byte) (key []byte, counted bool) {
-	line = bytes.TrimLeft(line, " ")
-	digits := input.LeadingDigits(line)
-	key, spaced := bytes.CutPrefix(line[digits:], []byte{' '})
-	return key, digits > 0 && spaced
-}
-
-// hasCSVMarks reports whether a line has a comma or a quote that CSV would not have left bare.
-func (h head) hasCSVMarks() bool {
-	return slices.ContainsFunc(h, func(line input.Line) bool {
-		return bytes.ContainsAny(line.Bytes, `,"`) && !quotedCell.Match(line.Bytes)
-	})
+// hasUnquotedMark reports whether a line has a comma or a quote that a CSV writer would have put in quotes.
+func hasUnquotedMark(line string) bool {
+	return strings.ContainsAny(line, `,"`) && !quotedCell.MatchString(line)
 }
 
 func needsItsQuotes(line string) bool {

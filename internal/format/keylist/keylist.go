@@ -2,6 +2,7 @@
 package keylist
 
 import (
+	"bytes"
 	"context"
 	"iter"
 	"math"
@@ -60,23 +61,29 @@ func Keys(ctx context.Context, source input.Source, column Column, counts *Count
 }
 
 func (l list) read(column Column) error {
-	switch head := headOf(l.Reader); {
-	case strings.EqualFold(column.Name, WholeLine):
+	if strings.EqualFold(column.Name, WholeLine) {
 		l.counts.Reading = "Each whole line of " + l.Name + " is a key."
 		return l.readLines(false)
+	}
+	head := headOf(l.Reader)
+	if err := l.checkForm(head); err != nil {
+		return err
+	}
+	switch {
 	case column.Name == "":
-		if number, sign := head.signOfTable(); sign != "" {
-			return l.notAList(number, sign)
+		if line, sign := head.signOfTable(); sign != "" {
+			return l.notAList(line.Line, line.Text, sign)
 		}
-		return l.readLines(!head.hasCSVMarks())
-	case column.Separator == 0 && head.isCounted():
+		return l.readLines(head.count(hasUnquotedMark) == 0)
+	case column.Separator == 0 && head.most(countedKey.MatchString):
 		return l.readCounted(column.Name)
 	}
 	return l.readColumn(column)
 }
 
-func (l list) notAList(number int, sign string) error {
-	return l.Errorf(number, "%s, so this may be a table: pick the keys with --column NAME or --column N, or give --column %s if each line is one key", sign, WholeLine)
+func (l list) notAList(number int, line, sign string) error {
+	return l.Errorf(number, "%s %s, so this may be a table: pick the keys with --column NAME or --column N, or give --column %s if each line is one key",
+		input.Quote(line), sign, WholeLine)
 }
 
 // readLines takes each line as a key. If the head had no comma or quote,
@@ -87,7 +94,7 @@ func (l list) readLines(refuseQuoted bool) error {
 			return err
 		}
 		if key := line.Bytes; refuseQuoted && len(key) > 0 && key[0] == '"' && needsItsQuotes(string(key)) {
-			return l.notAList(line.Number, input.Quote(key)+" is quoted like a cell")
+			return l.notAList(line.Number, string(key), "is quoted like a cell")
 		}
 		if !l.emit(line.Bytes) {
 			break
@@ -106,8 +113,8 @@ func (l list) readCounted(name string) error {
 		if err != nil {
 			return err
 		}
-		key, counted := afterCount(line.Bytes)
-		if !counted && len(line.Bytes) > 0 {
+		count, key, spaced := bytes.Cut(bytes.TrimLeft(line.Bytes, " "), []byte{' '})
+		if len(line.Bytes) > 0 && (!spaced || !input.AllDigits(count)) {
 			return l.Errorf(line.Number, "%s does not start with a count, as the other lines do", input.Quote(line.Bytes))
 		}
 		if !l.emit(key) {

@@ -70,6 +70,7 @@ func TestWhatLooksLikeATableNeedsAColumn(t *testing.T) {
 		"key\na\nb", "User ID\na", "userId\na", "\"cache_key\"\na\nb", "Export of 2026\nkey\na1", "customer\n17\n18", "tenant\n" + many,
 		"    900 a\n      5 b c", "900 a\n5 b", "key count\na 1", " key | count\n a | 1",
 		"\"a\"\n\"b\"", "a\n\"b,c\"\nd", many + "\"b,c\"", "1) \"a\"\n2) \"b\"",
+		"+---+\n| k |\n+---+\n| a |", `{"key":"a","count":1}`, `["a","b"]`, "{a},1,{x}\n{b},2,{y}", "https://a/x,1\nhttps://a/y,2",
 	} {
 		if _, _, err := read(t, text, keylist.Column{}); err == nil || !strings.Contains(err.Error(), "--column whole-line") {
 			t.Errorf("%.40q: error = %v", text, err)
@@ -82,7 +83,12 @@ func TestWhatLooksLikeATableNeedsAColumn(t *testing.T) {
 }
 
 func TestOrdinaryListsNeedNoColumn(t *testing.T) {
-	for _, text := range []string{"key", "key1\nkey2", "alice\nbob", "a,b\nc\nd", "user 1\nuser 2", "a|1\nb|2", "\"a\"\nb\nc", "1\n2", "5\" disk\nb"} {
+	numbered := strings.Repeat("\nuser1", 30)
+	for _, text := range []string{
+		"index.html" + numbered, "ann@example.com" + numbered, "config:global" + numbered, "key lime\napple", "12 Main Street\n7 High Street",
+		`{"a":1,"b":[2,3]}` + "\n" + `{"a":2,"b":[]}`, "(1, 2)\n(3, 4)", `up{a="1",b="2"}` + "\n" + `up{a="2",b="2"}`,
+		"key", "key1\nkey2", "alice\nbob", "a,b\nc\nd", "user 1\nuser 2", "a|1\nb|2", "\"a\"\nb\nc", "1\n2", "5\" disk\nb",
+	} {
 		if keys, _, err := read(t, text, keylist.Column{}); err != nil || strings.Join(keys, "\n") != text {
 			t.Errorf("%q: got %q, %v", text, keys, err)
 		}
@@ -96,6 +102,12 @@ func TestAColumnGivesTheExactTextOfItsCells(t *testing.T) {
 		{"n, Key\n1, a \n2,#b # c\n3,e\u0301\n4,\n5,\"x,\"\"y\"\"\nz\"", "KEY", " a /#b # c/e\u0301/x,\"y\"\nz"},
 		{"Top keys;\n\nkey;share\na;1,5\nkey;share\nb;2,5", "key", "a/b"},
 		{"Top keys\nsku\thits\na,b\t1\nc,d\t2", "1", "a,b/c,d"},
+		{"key,p99\na,1\nb,2", "1", "a/b"},
+		{"customer,hits_24h\na,1\nb,2", "1", "a/b"},
+		{"a,1\nb,2", "1", "a/b"},
+		{"customer,city\nann,rome", "1", "keys.txt:1: \"customer,city\" may be a header"},
+		{"key,2025,2026\na,1,2", "1", "keys.txt:1: \"key,2025,2026\" may be a header"},
+		{" key\n-----\n a\n(1 row)", "key", "keys.txt:2: \"-----\" looks like a drawn table"},
 		{"sep=;\n1;a\n2;b", "2", "a/b"},
 		{"key\na b\n\"c,d\"", "1", "a b/c,d"},
 		{"key\na|1\nb|2", "key", "a|1/b|2"},
@@ -112,7 +124,8 @@ func TestAColumnGivesTheExactTextOfItsCells(t *testing.T) {
 		{"key,n\na,1\nb,2\nc,3\n(3 rows)", "key", "keys.txt:5:"},
 		{"key,key\na,b", "key", "keys.txt:1: columns 1 and 2"},
 		{"a,1", "3", "keys.txt: --column 3 is out of range"},
-		{"a|b,1\nc|d,2", "1", "keys.txt:2: it is unclear what separates"},
+		{"a1|b,1\nc1|d,2", "1", "keys.txt:2: it is unclear what separates"},
+		{"a|b,1\nc|d,2", "1", "keys.txt:1: \"a|b,1\" may be a header"},
 		{"a 1\nb 2", "1", "keys.txt:2: it is unclear what separates"},
 		{"key | n\na   | 1", "key", "keys.txt:2: \"a   | 1\" is padded"},
 		{"  1 a\n  2 b\nc", "2", "keys.txt:3: \"c\" does not start with a count"},
