@@ -37,7 +37,7 @@ func (c Comparison) Report() *report.Report {
 	out.Add(c.schemesTable())
 	c.explain(out)
 	for _, o := range c.Outcomes {
-		o.warnOfPointless(out)
+		o.warnOfNoPoints(out)
 		o.warnOfEmpty(out)
 	}
 	if changed && len(c.Outcomes) > 1 {

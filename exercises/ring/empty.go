@@ -10,8 +10,8 @@ import (
 
 // This file names the servers that get no keys. It does so in warnings, which every output format carries.
 
-// warnOfPointless names the servers that could get no key, whatever the keys.
-func (t transition) warnOfPointless(out *report.Report) {
+// warnOfNoPoints names the servers that could get no key, whatever the keys.
+func (t transition) warnOfNoPoints(out *report.Report) {
 	reason := "no point on the ring"
 	if t.scheme == ring.SchemeKetama || t.scheme == ring.SchemeTwemproxy {
 		reason = "too small a part of the total weight for a point on the ring"
@@ -22,12 +22,12 @@ func (t transition) warnOfPointless(out *report.Report) {
 				agree(len(names), "gets", "get"), agree(len(names), "it has", "each has"), reason)
 		}
 	}
-	if t.after == nil || slices.Equal(t.before.pointless, t.after.pointless) {
-		warn("", t.before.pointless)
+	if t.after == nil || slices.Equal(t.before.withoutPoints, t.after.withoutPoints) {
+		warn("", t.before.withoutPoints)
 		return
 	}
-	warn("before the change, ", t.before.pointless)
-	warn("after the change, ", t.after.pointless)
+	warn("before the change, ", t.before.withoutPoints)
+	warn("after the change, ", t.after.withoutPoints)
 }
 
 func warnOfSlotless(out *report.Report, file servers.File, name string) {
@@ -48,10 +48,10 @@ func (o *Outcome) warnOfEmpty(out *report.Report) {
 }
 
 func (s *stage) empty(loads []int64) (names []string) {
-	pointless := s.pointless // in the order of the servers
+	withoutPoints := s.withoutPoints // in the order of the servers
 	for i, server := range s.servers {
-		if len(pointless) > 0 && pointless[0] == server.Name {
-			pointless = pointless[1:]
+		if len(withoutPoints) > 0 && withoutPoints[0] == server.Name {
+			withoutPoints = withoutPoints[1:]
 		} else if loads[s.ids[i]] == 0 {
 			names = append(names, server.Name)
 		}

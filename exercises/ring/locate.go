@@ -118,7 +118,7 @@ func (o *Owners) Report() *report.Report {
 	out.Summarize("replicas", report.Int(o.query.Replicas))
 	out.Notef("Keys placed by %s on %s.%s", o.scheme, o.system.describeServers(o.transition), o.describeChange())
 	o.system.warnOfFiles(out, o.transition)
-	o.warnOfPointless(out)
+	o.warnOfNoPoints(out)
 
 	replicated := shownIf(o.query.Replicas > 1)
 	table := &report.Table{

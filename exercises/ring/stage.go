@@ -17,8 +17,8 @@ type stage struct {
 	servers []servers.Server // those that take keys, in the order of Nodes
 	ids     []int            // of each server: its index in the transition's names
 	hashTag string
-	// pointless names the servers that hold no part of the ring, whatever the keys.
-	pointless []string
+	// withoutPoints names the servers that hold no part of the ring, whatever the keys.
+	withoutPoints []string
 }
 
 // locate returns the keys' holders, in the memory of found. Replicas need a scheme that defines them.
@@ -75,7 +75,7 @@ func (s system) stage(scheme ring.Scheme, lines []servers.Server, poolTag string
 	if err != nil {
 		return nil, err
 	}
-	return &stage{Placement: placement, servers: list, hashTag: cluster.HashTag, pointless: withoutPoints(placement, list)}, nil
+	return &stage{Placement: placement, servers: list, hashTag: cluster.HashTag, withoutPoints: withoutPoints(placement, list)}, nil
 }
 
 // mergeLines makes one server of nginx's lines for one address. They make the same chain of points,

@@ -15,7 +15,6 @@ const (
 	nameColumn role = iota
 	portColumn
 	weightColumn
-	poolColumn
 	tokenColumn
 	rackColumn
 	datacenterColumn
@@ -24,10 +23,9 @@ const (
 
 // headings match a column's heading, reduced to its letters in lower case.
 var headings = []*regexp.Regexp{
-	nameColumn:       regexp.MustCompile(`^((server|node|host)(s|name|address)?|name|address|ip(address)?|endpoint|peer|backend|servidor(es)?|nome|nó)$`),
+	nameColumn:       regexp.MustCompile(`^((server|node|host|machine)(s|name|address)?|name|address|ip(address)?|endpoint|peer|backend|servidor(es)?|nome|nó)$`),
 	portColumn:       regexp.MustCompile(`^porta?$`),
 	weightColumn:     regexp.MustCompile(`^(weights?|peso)$`),
-	poolColumn:       regexp.MustCompile(`^(pool|upstream|cluster)(name)?$`),
 	tokenColumn:      regexp.MustCompile(`^tokens?$`),
 	rackColumn:       regexp.MustCompile(`^rack$`),
 	datacenterColumn: regexp.MustCompile(`^(dc|datacent(er|re))$`),
@@ -37,9 +35,10 @@ var headings = []*regexp.Regexp{
 var (
 	// labelHeading matches the headings of numbers that only label a row. A row number may have no heading.
 	labelHeading = regexp.MustCompile(`^((server|node|host)?(id|no|nr)|index|row|line|rack|dc|datacent(er|re)|zone|az|version)$`)
-	// switchHeading matches a column that could take a server off the ring, and offValue a cell that could.
-	switchHeading = regexp.MustCompile(`^(is)?(enabled?|disabled?|active|up|down|backup)$`)
-	offValue      = regexp.MustCompile(`(?i)^(down|backup|disabled|inactive|offline|drain(ed|ing)?|removed|retired|decommissioned|spare|standby)$`)
+	poolHeading  = regexp.MustCompile(`^(pool|upstream|cluster|env(ironment)?)(name)?$`)
+	// membershipHeading matches a column that could say which servers are on the ring, and offValue a cell that could take one off.
+	membershipHeading = regexp.MustCompile(`^(is)?(enabled?|disabled?|active|up|down|backup|online|health(y)?|state|status|role)$|` + poolHeading.String())
+	offValue          = regexp.MustCompile(`(?i)^(down|backup|disabled|inactive|offline|drain(ed|ing)?|removed|retired|decommissioned|spare|standby)$`)
 	// amount matches a number with an optional unit: 2, 1.5, 50%, 64 GB, 2x.
 	amount = regexp.MustCompile(`^\d+([.,]\d+)?([eE]\+?\d+)?\s*(%|[xX]|[kKMGT]i?B?)?$`)
 )
@@ -96,10 +95,10 @@ func (r *reader) checkUnused(layout columns, header input.Row, rows []input.Row)
 	}
 	for at, heading := range header.Cells {
 		of := roleOf(heading)
-		if of >= 0 && (of <= poolColumn || layout.has(tokenColumn)) {
+		if of >= 0 && (of <= weightColumn || layout.has(tokenColumn)) {
 			continue
 		}
-		if !layout.has(tokenColumn) { // tokens alone settle a Cassandra ring
+		if !layout.has(tokenColumn) || poolHeading.MatchString(letters(heading)) { // within one cluster, tokens alone settle the ring
 			if err := r.checkColumn(layout, header, at, rows); err != nil {
 				return err
 			}
@@ -113,13 +112,13 @@ func (r *reader) checkUnused(layout columns, header input.Row, rows []input.Row)
 
 func (r *reader) checkColumn(layout columns, header input.Row, at int, rows []input.Row) error {
 	heading, reduced, words := input.Quote(header.Cells[at]), letters(header.Cells[at]), input.Words(header.Cells[at])
-	isLabel, isSwitch := labelHeading.MatchString(reduced) || reduced == "" && at == 0, switchHeading.MatchString(reduced)
+	isLabel, isMembership := labelHeading.MatchString(reduced) || reduced == "" && at == 0, membershipHeading.MatchString(reduced)
 	for _, row := range rows {
 		cell := row.Cell(at)
 		switch {
-		case offValue.MatchString(cell), isSwitch && !strings.EqualFold(cell, rows[0].Cell(at)):
-			return r.source.Errorf(row.Line, "%s in column %s could take a server off the ring (delete the rows of such servers, or else the column)", input.Quote(cell), heading)
-		case isSwitch || isLabel || !amount.MatchString(cell):
+		case offValue.MatchString(cell), isMembership && !strings.EqualFold(cell, rows[0].Cell(at)):
+			return r.source.Errorf(row.Line, "%s in column %s could mean that this server is not on the ring (keep only the rows of one ring, or delete the column)", input.Quote(cell), heading)
+		case isMembership || isLabel || !amount.MatchString(cell):
 		case slices.Contains(words, "port") && !layout.has(portColumn) && !strings.Contains(layout.cell(row, nameColumn), ":"):
 			return r.source.Errorf(header.Line, "column %s could be the port: head it \"port\" if so, or else delete it", heading)
 		case !layout.has(weightColumn):

@@ -19,7 +19,7 @@ const ringTop = "Datacenter: dc1\n====\nAddress Rack Status State Load Owns Toke
 
 // readable maps a file to its scheme and servers.
 var readable = map[string]string{
-	"```\nserver,weight\na,2E+00\nTotal,2\n```":                                            " a=2",
+	"```\nserver,weight\na,2E+00\n```":                                                     " a=2",
 	"a\n# spare\nb 2\nc = 3\nd\tweight=4":                                                  " a=1 b=2 c=3 d=4",
 	"a, b, c=2":                                                                            " a=1 b=1 c=2",
 	"Our caches\n\n\"Weight\";Host;Port\n2,0;a;11211\n;;\n":                                " a:11211=2",
@@ -44,6 +44,9 @@ var readable = map[string]string{
 	"| host | weight |\n| --- | --- |\n| a | 2 |":                           " a=2",
 	"zone server weight\neu a 2":                                            " a=2",
 	"server,weight,notes\na,2,\"rack #4\"\nb,1,\"x\ny\"":                    " a=2 b=1",
+	"machine,weight,status\na,2,up\nb,1,UP":                                 " a=2 b=1",
+	"upstream u { hash $k consistent; server a; health_check; dynamic_resolve fail_timeout=30s; }": "nginx a=1",
+	"node,status,token\na,Up,1\nb,Down,2": "cassandra a=1[1] b=1[2]",
 	// YAML as people write it.
 	"Our pools\n---\n\"redis\" : # main\n\tlisten:\n\t  x:1\n\thash: >-\n\t  md5\n\tservers:\n\t-   \"a:1:100000\"\n\t-\n\t  b:1:1 two": "ketama a:1=100000 two=1",
 	"$ cat f\np: {listen: 'x:1', hash_tag: {}, servers: ['a:1:1', b:1:2]}\n$":                                                           "twemproxy a:1=1 b:1=2",
@@ -122,9 +125,17 @@ func TestWhatWouldMisplaceKeysIsRefusedByName(t *testing.T) {
 		"host,weight,tcp port\na,1,80":                                      "could be the port",
 		"host,port\na:1,2":                                                  "gives another",
 		"server,state\na,up\nb,down":                                        "f:3:",
-		"server,enabled\na,yes\nb,no":                                       "off the ring",
-		"pool,server\nx,a\ny,b":                                             "--pool",
-		"server,weight\na,1\ntotal,5":                                       "a server may be missing",
+		"server,enabled\na,yes\nb,no":                                       "not on the ring",
+		"pool,server\nx,a\ny,b":                                             "not on the ring",
+		"server,weight\na,1\ntotal,5":                                       "could be a sum",
+		"a 1\nb 2\nSum 3":                                                   "could be a sum",
+		"host,status\na,up\nb,dead":                                         "f:3:",
+		"cluster,node,token\nx,a,1\ny,b,2":                                  "not on the ring",
+		"host,role\na,master\nb,replica":                                    "f:3:",
+		"host,healthy\na,true\nb,false":                                     "f:3:",
+		`["a:1","b:1"]`:                                                     "not a server's name",
+		"[\n\"a:1\",\n\"b:1\"\n]":                                           "not a server's name",
+		"a:1\nb:1\n...":                                                     "not a server's name",
 		"# host,port\na,81":                                                 "ports would be read as weights",
 		"a 80\nb 80":                                                        "ambiguous",
 		"# none":                                                            "no servers",
@@ -172,10 +183,9 @@ func TestPoolPicksOneOfSeveral(t *testing.T) {
 		{pools, "b", "b: b:1"},
 		{pools, "a", `hash "murmur"`},
 		{pools, "c", `--pool "c" is not one of its pools ("a", "b")`},
-		{"pool,server\nx,a\ny,b", "y", "y: b"},
 		{conf, "B", "b: b"},
-		{conf, "stream/a", "stream/a: s"},
-		{conf, "", `4 upstreams: "http/a", "b", "c", "stream/a"`},
+		{conf, "a", `two upstreams are named "a"`},
+		{conf, "", `4 upstreams: "a", "b", "c", "a"`},
 	} {
 		file, err := servers.Read(t.Context(), input.String("f", c.text), c.pool)
 		got := fmt.Sprint(err)

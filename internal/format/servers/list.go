@@ -12,7 +12,11 @@ import (
 
 // This file reads servers that have no header to say what their cells are.
 
-var aroundEquals = regexp.MustCompile(`\s*=\s*`)
+var (
+	aroundEquals = regexp.MustCompile(`\s*=\s*`)
+	// notAName matches bare punctuation, and the pieces of a list in JSON or a program.
+	notAName = regexp.MustCompile(`^[^\pL\pN]*$|["']|^\[[^\]]*$`)
+)
 
 // lowestPort is where a bare number after a host starts to look more like its port than its weight.
 const lowestPort = 1024
@@ -37,7 +41,7 @@ func (r *reader) readUnderHeading(header input.Row, rows []input.Row, separator 
 	return r.readList(rows, separator, true)
 }
 
-// readList reads a server to a row, or one row that holds what --servers takes. Only a list that is not headed may have titles.
+// readList reads a server to a row, or one row that holds what --servers takes. Below a heading there are no titles.
 func (r *reader) readList(rows []input.Row, separator input.Separator, headed bool) error {
 	for i, row := range rows {
 		rows[i].Cells = typedWords(row, separator)
@@ -47,12 +51,8 @@ func (r *reader) readList(rows []input.Row, separator input.Separator, headed bo
 		r.passOver("lines of title")
 		rows = rows[1:]
 	}
-	if len(rows) == 1 && strings.Contains(rows[0].Text, ",") && !slices.ContainsFunc(rows[0].Cells, isNumber) {
+	if len(rows) == 1 && strings.Contains(rows[0].Text, ",") && !slices.ContainsFunc(rows[0].Cells, input.IsNumber) {
 		return r.readOneLine(rows[0])
-	}
-	rows, err := r.withoutTotal(rows, func(row input.Row) string { return row.Cell(1) })
-	if err != nil {
-		return err
 	}
 	webPorts := !slices.ContainsFunc(rows, func(row input.Row) bool { return !slices.Contains([]string{"80", "443"}, row.Cell(1)) })
 	for _, row := range rows {
@@ -90,7 +90,7 @@ func (r *reader) readBare(row input.Row, webPorts bool) error {
 		return r.addSpelled(row.Line, cells[0])
 	}
 	weight, labelled := strings.CutPrefix(strings.ToLower(row.Cell(1)), "weight=")
-	if len(cells) > 2 || !isNumber(weight) || label.MatchString(cells[0]) {
+	if len(cells) > 2 || !input.IsNumber(weight) || label.MatchString(cells[0]) {
 		return r.source.Errorf(row.Line, "%s is not a server and its weight (start a comment with #; other columns need a header, such as host,port,weight or token,node)",
 			input.Quote(row.Text))
 	}
@@ -111,6 +111,9 @@ func (r *reader) readOneLine(only input.Row) error {
 }
 
 func (r *reader) addSpelled(number int, text string) error {
+	if notAName.MatchString(text) {
+		return r.source.Errorf(number, "%s is not a server's name (give one name to a line, without quotes or brackets)", input.Quote(text))
+	}
 	node, err := Parse(text)
 	if err != nil {
 		return r.source.Errorf(number, "%w", err)

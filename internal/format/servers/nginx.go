@@ -11,20 +11,13 @@ import (
 var (
 	nginxStart = regexp.MustCompile(`(?i)(^|[{;]\s*)(upstream\s+[^\s{]+\s*(\{|$)|(http|stream|events|server|(map|geo)\s.*)\s*\{|` +
 		`server\s+[^\s;,]+(\s[^;]*)?;\s*($|\}|#|server\s)|server\s+\S+\s+weight=)`)
-	// idleParameter matches the parameters of a server that leave the ring as it is.
-	idleParameter = regexp.MustCompile(`^((max_conns|max_fails|fail_timeout|slow_start|route|sid)=.+|resolve)$`)
-	// idleDirective matches the directives of an upstream that do so. check is Tengine's health check.
-	idleDirective = regexp.MustCompile(`(?i)^(zone|keepalive(_\w+)?|resolver(_timeout)?|ntlm|queue|check(_\w+)?)$`)
+	// harmlessParameter matches the parameters of a server that leave the ring as it is.
+	harmlessParameter = regexp.MustCompile(`^((max_conns|max_fails|fail_timeout|slow_start|route|sid)=.+|resolve)$`)
+	// harmlessDirective matches the directives of an upstream that leave it as it is, including those of common modules.
+	harmlessDirective = regexp.MustCompile(`(?i)^(zone|keepalive(_\w+)?|resolver(_timeout)?|ntlm|queue|(health_?)?check(_\w+)?|dynamic_resolve)$`)
 	// balancingMethods replace each other: the last in a block counts.
 	balancingMethods = []string{"hash", "ip_hash", "least_conn", "least_time", "random"}
 )
-
-// upstream is one upstream block.
-type upstream struct {
-	name    string
-	context string // the block around it: http or stream
-	start   int    // of its directives, the opening one first
-}
 
 // readNginx reads one upstream block of a configuration, or lines cut from one.
 func (r *reader) readNginx() error {
@@ -33,21 +26,21 @@ func (r *reader) readNginx() error {
 	if err != nil {
 		return err
 	}
-	upstreams, err := r.upstreams(all)
+	names, starts, err := r.upstreams(all)
 	if err != nil {
 		return err
 	}
-	if len(upstreams) == 0 {
+	if len(names) == 0 {
 		if slices.ContainsFunc(all, func(d directive) bool { return d.end == '{' }) {
 			return r.source.Errorf(0, "there is no upstream block (if it is in an included file, give that file or the output of nginx -T)")
 		}
 		return r.readUpstream(all)
 	}
-	at, err := r.pick("upstream", upstreamNames(upstreams))
+	at, err := r.pick("upstream", names)
 	if err != nil {
 		return err
 	}
-	opening, block := all[upstreams[at].start], all[upstreams[at].start+1:]
+	opening, block := all[starts[at]], all[starts[at]+1:]
 	end := slices.IndexFunc(block, func(d directive) bool { return d.end == '}' })
 	if end < 0 {
 		return r.source.Errorf(opening.number, "the upstream block has no closing }, so the file may be cut short")
@@ -59,9 +52,9 @@ func (r *reader) readNginx() error {
 		input.Quote(r.Pool))
 }
 
-// upstreams finds the upstream blocks. If there are any, it refuses a server line that has strayed from them.
-func (r *reader) upstreams(all []directive) ([]upstream, error) {
-	var found []upstream
+// upstreams returns the name of each upstream block, and the index of the directive that opens it.
+// If there are any, it refuses a server line outside them.
+func (r *reader) upstreams(all []directive) (names []string, starts []int, err error) {
 	var stray *directive
 	open := []string{""} // the blocks around a directive
 	for at, d := range all {
@@ -74,32 +67,18 @@ func (r *reader) upstreams(all []directive) ([]upstream, error) {
 		}
 		switch {
 		case opensUpstream:
-			found, open = append(found, upstream{name: d.words[last], context: context, start: at}), append(open, "upstream")
+			names, starts = append(names, d.words[last]), append(starts, at)
+			open = append(open, "upstream")
 		case d.end == '{' && last >= 0:
 			open = append(open, strings.ToLower(d.words[last]))
 		case d.end == '}' && len(open) > 1:
 			open = open[:len(open)-1]
 		}
 	}
-	if stray != nil && len(found) > 0 {
-		return nil, r.source.Errorf(stray.number, "server %s is outside any upstream block (move it into one, or delete it)", input.Quote(stray.words[1]))
+	if stray != nil && len(names) > 0 {
+		return nil, nil, r.source.Errorf(stray.number, "server %s is outside any upstream block (move it into one, or delete it)", input.Quote(stray.words[1]))
 	}
-	return found, nil
-}
-
-// upstreamNames tells apart, as http/NAME and stream/NAME, two upstreams that share a name.
-func upstreamNames(upstreams []upstream) []string {
-	uses := map[string]int{}
-	for _, u := range upstreams {
-		uses[u.name]++
-	}
-	names := make([]string, len(upstreams))
-	for i, u := range upstreams {
-		if names[i] = u.name; uses[u.name] > 1 && u.context != "" {
-			names[i] = u.context + "/" + u.name
-		}
-	}
-	return names
+	return names, starts, nil
 }
 
 func (r *reader) readUpstream(block []directive) error {
@@ -116,7 +95,7 @@ func (r *reader) readUpstream(block []directive) error {
 			method = d
 		case d.is("include"), d.is("state"):
 			err = r.source.Errorf(d.number, "%s takes servers from another file (put their lines in its place)", input.Quote(d.words[0]))
-		case !idleDirective.MatchString(d.words[0]) || d.end == '{':
+		case !harmlessDirective.MatchString(d.words[0]) || d.end == '{':
 			err = r.source.Errorf(d.number, "%s is a directive that dsx does not know, and could change where keys go (if it does not, delete it)", input.Quote(d.words[0]))
 		}
 		if err != nil {
@@ -156,7 +135,7 @@ func (r *reader) nginxServer(d, method directive) error {
 			err = r.source.Errorf(d.number, "%s is a backup server, which nginx rejects after hash (move the hash line below it)", input.Quote(server.Name))
 		case parameter == "backup":
 			server.Backup = true
-		case !idleParameter.MatchString(parameter):
+		case !harmlessParameter.MatchString(parameter):
 			err = r.source.Errorf(d.number, "%s is not a parameter that dsx knows (weight, down, backup, max_conns, max_fails, fail_timeout, slow_start, route, sid, resolve)",
 				input.Quote(word))
 		}

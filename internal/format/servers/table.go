@@ -12,6 +12,7 @@ import (
 var (
 	// zeroFraction is how a spreadsheet may end a whole number. Three zeros could be thousands.
 	zeroFraction = regexp.MustCompile(`([.,]00?|([.,]0+)?E\+00)$`)
+	totalLabel   = regexp.MustCompile(`(?i)^((grand )?total|sum):?$`)
 	longNumber   = regexp.MustCompile(`^[-+]?\d{10,}$`)
 )
 
@@ -23,6 +24,9 @@ func (r *reader) readTable(ctx context.Context) error {
 	table, rows, err := r.tableRows(ctx)
 	if err != nil || len(rows) == 0 {
 		return err
+	}
+	if last := rows[len(rows)-1]; len(last.Cells) > 1 && totalLabel.MatchString(last.Cells[0]) {
+		return r.source.Errorf(last.Line, "%s could be a sum or a server (delete the row or, if it is a server, move it up)", input.Quote(last.Text))
 	}
 	at := headerAt(rows, table.Separator)
 	if at < 0 {
@@ -113,74 +117,16 @@ func isLoneHeading(header input.Row, separator input.Separator) bool {
 	return len(header.Cells) == 1 || separator == input.Spaces && strings.Count(header.Text, " ") == 1 && isNameHeading(header.Text)
 }
 
-func isNumber(cell string) bool {
-	if wholeNumber.MatchString(cell) {
-		return true
-	}
-	_, err := input.ParseNumber(cell)
-	return err == nil
-}
-
 func (r *reader) readHeaded(header input.Row, rows []input.Row) error {
 	layout, err := r.layoutOf(header)
 	if err != nil {
 		return err
 	}
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row input.Row) bool { return slices.Equal(row.Cells, header.Cells) })
-	if rows, err = r.withoutTotal(rows, func(row input.Row) string { return layout.cell(row, weightColumn) }); err != nil {
-		return err
-	}
-	if rows, err = r.rowsOfPool(layout, rows); err != nil {
-		return err
-	}
 	if err := r.readRows(layout, len(header.Cells), rows); err != nil {
 		return err
 	}
 	return r.checkUnused(layout, header, rows)
-}
-
-// withoutTotal drops a last row that is labelled Total, if its weight is absent or the sum of the others.
-func (r *reader) withoutTotal(rows []input.Row, weightOf func(input.Row) string) ([]input.Row, error) {
-	at := slices.IndexFunc(rows, func(row input.Row) bool {
-		return len(row.Cells) > 1 && strings.EqualFold(strings.TrimSuffix(row.Cells[0], ":"), "total")
-	})
-	if at < 0 {
-		return rows, nil
-	}
-	sum := 0
-	for _, row := range rows[:at] {
-		weight, _ := parseWeight(zeroFraction.ReplaceAllString(weightOf(row), "")) // a bad one is refused later
-		sum += weight
-	}
-	stated := zeroFraction.ReplaceAllString(weightOf(rows[at]), "")
-	if total, _ := parseWeight(stated); at < len(rows)-1 || stated != "" && total != sum {
-		return nil, r.source.Errorf(rows[at].Line, "%s is not the last row with the sum of the weights, %d: a server may be missing, or have this name (delete the row if it is a total)",
-			input.Quote(rows[at].Text), sum)
-	}
-	r.passOver("rows of totals")
-	return rows[:at], nil
-}
-
-// rowsOfPool keeps the rows of the wanted pool, if a column names pools.
-func (r *reader) rowsOfPool(layout columns, rows []input.Row) ([]input.Row, error) {
-	if !layout.has(poolColumn) || len(rows) == 0 {
-		return rows, nil
-	}
-	var names []string
-	seen := map[string]bool{}
-	for _, row := range rows {
-		name := layout.cell(row, poolColumn)
-		if name == "" {
-			return nil, r.source.Errorf(row.Line, "%s names no pool (fill in its cell, or delete the column)", input.Quote(row.Text))
-		}
-		if !seen[name] {
-			names, seen[name] = append(names, name), true
-		}
-	}
-	if _, err := r.pick("pool", names); err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(rows, func(row input.Row) bool { return layout.cell(row, poolColumn) != r.Pool }), nil
 }
 
 // tokenLayout recognises a token and a node, in either order, without a header.

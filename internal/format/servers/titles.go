@@ -27,7 +27,7 @@ func isNetworkAddress(word string) bool { return networkAddress.MatchString(word
 // isProse reports whether text is several words that are neither addresses nor a name and its weight.
 func isProse(text string) bool {
 	words := strings.Fields(text)
-	if len(words) < 2 || strings.Contains(words[1], "=") || isNumber(words[1]) && len(words) == 2 {
+	if len(words) < 2 || strings.Contains(words[1], "=") || input.IsNumber(words[1]) && len(words) == 2 {
 		return false
 	}
 	return !isNetworkAddress(strings.TrimRight(words[0], ",;")) && !isNetworkAddress(strings.Trim(words[1], `"'`))
@@ -43,13 +43,13 @@ func (r *reader) isTitle(row input.Row) bool {
 		return true
 	case severalWords: // which no name is
 		return isProse(first) || capitalWord.MatchString(firstWord)
-	case hasAddress, len(cells) == 2 && isNumber(cells[1]):
+	case hasAddress, len(cells) == 2 && input.IsNumber(cells[1]):
 		return false
 	case capitalWord.MatchString(first):
 		return !slices.ContainsFunc(r.Servers, func(s Server) bool { return capitalWord.MatchString(s.Name) })
 	}
 	// Spaces alone may have split a sentence into cells.
-	return isProse(row.Text) && !slices.ContainsFunc(cells, isNumber) && !strings.ContainsAny(row.Text, ",;|\t")
+	return isProse(row.Text) && !slices.ContainsFunc(cells, input.IsNumber) && !strings.ContainsAny(row.Text, ",;|\t")
 }
 
 // isTitleOfList reports whether a row is a prompt, a label, or words that start with a capital as a server's do not.

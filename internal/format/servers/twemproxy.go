@@ -1,7 +1,6 @@
 package servers
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -22,8 +21,8 @@ var (
 	// twemproxyServer captures the address, weight and name of host:port:weight [name] or /socket:weight [name].
 	twemproxyServer = regexp.MustCompile(`^(/\S*|\S+:\d+):([^\s:]+)(?:\s+(\S+))?$`)
 	yamlKey         = regexp.MustCompile(`:(\s|$)`)
-	// idleSettings are twemproxy's settings that leave the ring as it is.
-	idleSettings = []string{
+	// harmlessSettings are twemproxy's settings that leave the ring as it is.
+	harmlessSettings = []string{
 		"timeout", "backlog", "client_connections", "redis", "tcpkeepalive", "reuseport", "redis_auth", "redis_db",
 		"preconnect", "server_connections", "server_retry_timeout", "server_failure_limit",
 	}
@@ -48,15 +47,10 @@ func (r *reader) readTwemproxy() error {
 	if len(lines) > 0 && strings.EqualFold(lines[0].text, "servers:") && !slices.ContainsFunc(lines[1:], hasYAMLKey) {
 		lines = lines[1:]
 	}
-	read := r.readServerLines
 	if slices.ContainsFunc(lines, hasYAMLKey) {
-		read = r.readPools
+		return r.readPools(lines)
 	}
-	if err := read(lines); err != nil {
-		return err
-	}
-	r.remarkOnSharedAddresses()
-	return nil
+	return r.readServerLines(lines)
 }
 
 func hasYAMLKey(l line) bool { return yamlKey.MatchString(l.text) }
@@ -176,7 +170,7 @@ func (r *reader) poolSetting(number int, key string, node *yaml.Node) error {
 		r.remark("auto_eject_hosts is on, so this is the ring only while no server is ejected")
 	case key == "servers":
 		return r.poolServers(node)
-	case key != "distribution" && key != "auto_eject_hosts" && !slices.Contains(idleSettings, key):
+	case key != "distribution" && key != "auto_eject_hosts" && !slices.Contains(harmlessSettings, key):
 		return r.source.Errorf(number, "%s is not a setting of twemproxy, and could change where keys go (correct it, or delete it)", input.Quote(key))
 	case len(node.Content) > 0:
 		return r.source.Errorf(number, "%s takes one value (check the indentation of the lines below it)", input.Quote(key))
@@ -210,16 +204,4 @@ func (r *reader) poolServer(number int, text string) error {
 		return r.add(number, Server{Name: name, Weight: weight, Address: address})
 	}
 	return r.add(number, Server{Name: address, Weight: weight})
-}
-
-// remarkOnSharedAddresses tells of an address with several names. twemproxy refuses only a name that repeats.
-func (r *reader) remarkOnSharedAddresses() {
-	names := map[string]string{}
-	for _, server := range r.Servers {
-		address := cmp.Or(server.Address, server.Name)
-		if other, listed := names[address]; listed {
-			r.remark("%s and %s are both at %s; each has its own points, so they count as two servers", other, server.Name, address)
-		}
-		names[address] = server.Name
-	}
 }
