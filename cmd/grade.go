@@ -25,7 +25,7 @@ EXERCISE is lamport, election, ring, crdt, quorum or phi, several with commas, o
 Each check ends as passed, wrong, crashed, timed out or not attempted.
 
 The program runs with your own rights: there is no sandbox. Since it may use any file,
---output takes a new file or replaces an earlier report of dsx grade, and nothing else.
+--output replaces only an earlier report of dsx grade, or an empty file in another folder.
 
 Exit status: 0 every check passes, 1 otherwise, 2 the program cannot be started.`,
 		Example: `  dsx grade starter python > solution.py

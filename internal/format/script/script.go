@@ -94,7 +94,7 @@ func Read(ctx context.Context, source input.Source) (Script, error) {
 	return r.Script, nil
 }
 
-var titleWord = regexp.MustCompile(`(?i)^(assignment|chapter|example|exercise|homework|lab|lecture|part|problem|question|sheet|task|week)$`)
+var titleWord = regexp.MustCompile(`(?i)^(assignment|chapter|data|example|exercise|homework|lab|lecture|part|problem|question|quiz|sheet|task|test|tutorial|week)$`)
 
 // isTitle tells "Problem set 3" or "Exercise - 4" from the update of a replica that has such a name.
 func (s Script) isTitle(first Step) bool {

@@ -81,6 +81,7 @@ func TestABadScriptIsRefusedWithItsLineAndCause(t *testing.T) {
 		"Exercise 4\nA +1":                  `s:1: "Exercise 4" is not a step`,
 		"Exercise - 4\nA +1":                `s:1: the line reads as the step "Exercise -4", but may be a title`,
 		"Problem set 3\nA set red":          "s:1: the line reads as the step",
+		"Tutorial - 4\nA +1":                "s:1: the line reads as the step",
 		"Week,2\nA,1":                       "s:1: the line reads as the step",
 		"Exercise 3: two replicas\nA +1":    "s:1: ",
 		"A 10":                              `an amount needs its sign, as in "A +10"`,
