@@ -24,7 +24,7 @@ func (e *executions) choose() (*execution, error) {
 	}
 	switch {
 	case e.wanted == "":
-		return e.chosen, e.checkSeparate()
+		return e.chosen, e.continued
 	case e.chosen == nil:
 		return nil, e.source.Errorf(0, "--execution %s is neither the name of an execution (%s) nor a number from 1 to %d",
 			input.Quote(e.wanted), input.QuoteSome(e.names()), len(e.all))
@@ -34,26 +34,7 @@ func (e *executions) choose() (*execution, error) {
 	return e.chosen, nil
 }
 
-// checkSeparate refuses to pass over an execution that depends on the events of the first.
-func (e *executions) checkSeparate() error {
-	var culprit hostIn
-	line := 0
-	for in, role := range e.roles {
-		if in.execution == 1 || role.started || !e.roles[hostIn{1, in.host}].started {
-			continue
-		}
-		if line == 0 || cmp.Or(cmp.Compare(role.line, line), cmp.Compare(in.host, culprit.host)) < 0 {
-			culprit, line = in, role.line
-		}
-	}
-	if line == 0 {
-		return nil
-	}
-	return e.source.Errorf(line, "execution %s knows of %s, whose first event is in %s: if they are one execution, delete the markers; if not, give --execution",
-		input.Quote(e.all[culprit.execution-1].name), input.Quote(culprit.host), input.Quote(e.chosen.name))
-}
-
-// checkRuns wants every host in every execution: nothing says for sure which one a host has missed.
+// checkRuns refuses hosts with different numbers of runs: the log does not say which execution a host missed.
 func (e *executions) checkRuns(s *series) error {
 	hosts := slices.Sorted(maps.Keys(s.runs))
 	byRuns := func(a, b string) int { return cmp.Compare(s.runs[a], s.runs[b]) }
@@ -66,36 +47,33 @@ func (e *executions) checkRuns(s *series) error {
 		input.Quote(most), s.runs[most], input.Quote(fewest), s.runs[fewest], renameMarkers)
 }
 
-// checkDates wants the hosts of an execution to start nearer to each other than to the next or the last.
+// checkDates refuses an execution whose hosts start no nearer to each other than to a neighbouring execution.
 func (e *executions) checkDates(s *series) error {
 	const precision = time.Second
 	for i := 1; i < len(s.executions); i++ {
-		a, b := s.executions[i-1].startsInOrder(), s.executions[i].startsInOrder()
+		a, b := s.executions[i-1].starts, s.executions[i].starts
 		if len(a) == 0 || len(b) == 0 {
 			continue
 		}
-		pause := b[0].date.Sub(a[len(a)-1].date)
-		for _, starts := range [][]marker{a, b} {
-			first, last := starts[0], starts[len(starts)-1]
+		pause := slices.MinFunc(b, byDate).date.Sub(slices.MaxFunc(a, byDate).date)
+		for _, starts := range [][]start{a, b} {
+			first, last := slices.MinFunc(starts, byDate), slices.MaxFunc(starts, byDate)
 			if spread := last.date.Sub(first.date); spread > precision && spread >= pause {
-				return e.source.Errorf(last.line, "by its date, this run may belong with that of line %d or with another: %s", first.line, renameMarkers)
+				return e.source.Errorf(last.line, "the dates do not show whether this run belongs with that of line %d: %s", first.line, renameMarkers)
 			}
 		}
 	}
 	return nil
 }
 
-// checkConnected wants a message across each long pause between the hosts' starts, as a sign that they ran together.
+// checkConnected refuses hosts that start long after the others, unless a message shows that they ran together.
 func (e *executions) checkConnected(x *clock.Execution) error {
 	const longPause = time.Minute
-	var dates []time.Time // by process
-	for _, process := range x.Processes() {
-		dates = append(dates, e.chosen.starts[process.Name].date)
-	}
-	starts := e.chosen.startsInOrder()
+	starts, started := slices.SortedFunc(slices.Values(e.chosen.starts), byDate), map[string]bool{}
 	for i := 1; i < len(starts); i++ {
 		before, after := starts[i-1], starts[i]
-		if pause := after.date.Sub(before.date); pause > longPause && !talksAcross(x, dates, after.date) {
+		started[before.host] = true
+		if pause := after.date.Sub(before.date); pause > longPause && !hasMessageAcross(x, started) {
 			return e.source.Errorf(after.line, "this run starts %v after that of line %d, and no message shows that they ran together: %s",
 				pause, before.line, renameMarkers)
 		}
@@ -103,17 +81,15 @@ func (e *executions) checkConnected(x *clock.Execution) error {
 	return nil
 }
 
-func talksAcross(x *clock.Execution, dates []time.Time, date time.Time) bool {
+// hasMessageAcross reports whether a message passes between a host in the group and one outside it.
+func hasMessageAcross(x *clock.Execution, group map[string]bool) bool {
+	processes := x.Processes()
 	for m := range x.Received() {
-		if dates[m.From.Process].Before(date) != dates[m.To.Process].Before(date) {
+		if group[processes[m.From.Process].Name] != group[processes[m.To.Process].Name] {
 			return true
 		}
 	}
 	return false
 }
 
-func (x *execution) startsInOrder() []marker {
-	return slices.SortedFunc(maps.Values(x.starts), func(a, b marker) int {
-		return cmp.Or(a.date.Compare(b.date), cmp.Compare(a.line, b.line))
-	})
-}
+func byDate(a, b start) int { return cmp.Or(a.date.Compare(b.date), cmp.Compare(a.line, b.line)) }

@@ -56,6 +56,9 @@ func (r *reader) explain(d *draft, err error) error {
 	if lost := r.findLostEvent(d, nil); lost != nil {
 		return lost
 	}
+	if n := len(r.executions.all); n > 1 {
+		err = fmt.Errorf("%w (markers divide the log into %d executions; if it is one, delete them)", err, n)
+	}
 	if d.skipped.total > 0 {
 		err = fmt.Errorf("%w (lines passed over: %d, from line %d)", err, d.skipped.total, d.skipped.first)
 	}

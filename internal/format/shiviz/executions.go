@@ -25,35 +25,34 @@ type executions struct {
 	firstLine     int // of the first section that has an event
 	onePerSection bool
 	series        map[string]*series // by the name of their markers; dated ones all have ""
-	roles         map[hostIn]role
+	sectionHosts  int                // the hosts of all sections, added up
+
+	firstHosts map[string]bool // the hosts of the first execution
+	continued  error           // names a section that continues the first execution, if one does
 }
 
 type execution struct {
 	name   string
-	number int               // from 1
-	line   int               // of its first marker
-	starts map[string]marker // by host, if the markers have dates
-	draft  *draft            // nil unless it is the chosen one
+	number int     // from 1
+	line   int     // of its first marker
+	starts []start // if the markers have dates
+	draft  *draft  // nil unless it is the chosen one
 }
 
-// series is the executions whose sections have markers alike.
+// start is the dated marker above a host's first event.
+type start struct {
+	host string
+	line int
+	date time.Time
+}
+
+// series is the executions whose markers have the same name, or all have dates.
 type series struct {
 	executions []*execution
 	runs       map[string]int // by host
 }
 
-type hostIn struct {
-	execution int
-	host      string
-}
-
-// role is what an execution shows of a host: its first event, or only a clock that names it.
-type role struct {
-	started bool
-	line    int
-}
-
-// marker is what announces a section. That of the text above the first is zero.
+// marker is the line that starts a section. The text above the first marker has the zero marker.
 type marker struct {
 	name  string
 	line  int
@@ -80,39 +79,39 @@ func (e *executions) place(s *section, line int, host string, entries []clock.En
 			return nil, e.source.Errorf(s.line, "more executions than the limit of %d", maxExecutions)
 		}
 		s.hosts[host] = x
-		e.note(x, host, line)
-	}
-	if isFirst {
-		e.roles[hostIn{x.number, host}] = role{started: true}
-	}
-	if x.draft != nil {
-		return x, nil
-	}
-	// The rest of another execution matters only until it has shown that it is separate from the first.
-	if e.wanted != "" || isFirst && e.roles[hostIn{1, host}].started {
-		s.ignored = e.onePerSection
-	}
-	for _, entry := range entries {
-		if entry.Count > 0 && e.wanted == "" {
-			e.note(x, entry.Process, line)
+		if e.sectionHosts++; x.number == 1 {
+			e.firstHosts[host] = true
 		}
+	}
+	if x.draft == nil {
+		e.compareWithFirst(s, x, line, isFirst && e.firstHosts[host], entries)
+		s.ignored = s.separate && e.onePerSection
 	}
 	return x, nil
 }
 
-func (e *executions) note(x *execution, host string, line int) {
-	if _, known := e.roles[hostIn{x.number, host}]; !known {
-		e.roles[hostIn{x.number, host}] = role{line: line}
+// compareWithFirst decides whether a section may be left unread. Without --execution, a section
+// that names a host of the first execution must restart one, or it may continue that execution.
+func (e *executions) compareWithFirst(s *section, x *execution, line int, restarts bool, entries []clock.Entry) {
+	if restarts || e.wanted != "" {
+		s.separate, s.continues = true, nil
+	}
+	if s.separate || s.continues != nil {
+		return
+	}
+	for _, entry := range entries {
+		if entry.Count > 0 && e.firstHosts[entry.Process] {
+			s.continues = e.source.Errorf(line, "execution %s knows of %s, whose first event is in %s: if they are one execution, delete the markers; if not, give --execution",
+				input.Quote(x.name), input.Quote(entry.Process), input.Quote(e.chosen.name))
+			return
+		}
 	}
 }
 
 // executionOf places a host's first event in a section.
 func (e *executions) executionOf(s *section, host string, isFirst bool) *execution {
-	if s.hosts == nil {
-		s.hosts = map[string]*execution{}
-		if len(e.all) == 0 {
-			e.firstLine = s.line
-		}
+	if len(e.all) == 0 {
+		e.firstLine = s.line
 	} else if s.line > 0 && s.line == e.firstLine {
 		e.onePerSection = true
 	}
@@ -130,25 +129,26 @@ func (e *executions) executionOf(s *section, host string, isFirst bool) *executi
 		e.series[key] = &series{runs: map[string]int{}}
 	}
 	series := e.series[key]
-	if isFirst || series.runs[host] == 0 { // a process may restart with the clock that it had
+	isNewRun := isFirst || series.runs[host] == 0 // a process may restart with the clock that it had
+	if isNewRun {
 		series.runs[host]++
 	}
 	if series.runs[host] > len(series.executions) {
 		series.executions = append(series.executions, e.add(s.marker))
 	}
 	x := series.executions[series.runs[host]-1]
-	if _, known := x.starts[host]; s.dated && !known {
-		x.starts[host] = s.marker
+	if isNewRun && s.dated {
+		x.starts = append(x.starts, start{host, s.line, s.date})
 	}
 	s.whole = x // should a second host show that the section is a whole execution
 	return x
 }
 
 // add starts an execution, and chooses it if it may be the wanted one.
-// A number can be outdone by a later execution that has it as its name.
+// An execution whose name is the wanted number replaces the one chosen by that number.
 func (e *executions) add(m marker) *execution {
 	number := len(e.all) + 1
-	x := &execution{name: cmp.Or(m.name, strconv.Itoa(number)), number: number, line: m.line, starts: map[string]marker{}}
+	x := &execution{name: cmp.Or(m.name, strconv.Itoa(number)), number: number, line: m.line}
 	wantedNumber, _ := strconv.Atoi(cmp.Or(e.wanted, "1"))
 	if (x.name == e.wanted || number == wantedNumber) && (e.chosen == nil || e.chosen.name != e.wanted) {
 		if e.chosen != nil {

@@ -94,10 +94,11 @@ func TestExecutionsThatCannotBeMatchedUpAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		appended("A", 0, 60) + appended("B", 60):                               `t:6: "A" ran 2 times but "B" only 1`,
 		appended("A", 0, 60) + appended("B", 0) + datedMarker(60):              `t:6: "A" ran 2 times but "B" only 1`,
-		appended("A", 0, 60) + appended("B", 59, 120):                          "t:12: by its date, this run may belong with that of line 2 or",
+		appended("A", 0, 60) + appended("B", 59, 120):                          "t:12: the dates do not show whether this run belongs with that of line 2:",
 		appended("A", 0) + appended("B", 7200):                                 "t:6: this run starts 2h0m0s after that of line 2, and no message",
 		"=== A ===\nA {\"A\":1}\nping\n=== B ===\n" + pong:                     `t:5: execution "B" knows of "A", whose first event is in "A"`,
 		"=== up ===\n" + above + "=== down ===\nA {\"A\":2}\nstop\n":           `t:7: execution "down" knows of "A"`,
+		"=== B ===\n" + pong + "=== A ===\nA {\"A\":1}\n":                      "t:2: impossible clock: B:1 knows of A:1, which is not in the log; is part of the log missing? (markers divide",
 		datedMarker(0) + "A {\"A\":1}\nping\n" + other + datedMarker(0) + pong: "t:9: execution",
 	} {
 		if _, err := parse(t.Context(), text, Options{}); err == nil || !strings.HasPrefix(err.Error(), want) {

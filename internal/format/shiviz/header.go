@@ -110,7 +110,7 @@ func (r *reader) useDelimiter(regex string) (err error) {
 	}
 	r.delimiters.onMatch = func() error {
 		name := r.delimiters.group("trace")
-		return r.startSection(string(name.Bytes), name.Number)
+		return r.startSection(newMarker(string(name.Bytes), name.Number))
 	}
 	r.delimiters.onRest = func(line input.Line, _ bool) error { return r.findEvents(line) }
 	return nil

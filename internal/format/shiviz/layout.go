@@ -44,7 +44,12 @@ func (r *reader) scan(line input.Line) error {
 	if len(text) == 0 {
 		return nil
 	}
-	if prefix, host, clock := cutHost(text); clock != nil && r.allowsPrefix(prefix, line.Number) {
+	prefix, host, clock := cutHost(text)
+	if s.separate && !s.wanted && s.hosts[string(host)] != nil { // only another host's event can still matter
+		r.file.Found()
+		return nil
+	}
+	if clock != nil && r.allowsPrefix(prefix, line.Number) {
 		if entries, after, ok := r.clocks.cutIfOf(host, clock); ok {
 			s.lastClockLine, s.prefixed = line.Number, s.prefixed || !input.AllDigits(prefix)
 			return r.addEvent(line.Number, host, entries, after)

@@ -32,9 +32,9 @@ type reader struct {
 
 // Read reads one execution of a log.
 func Read(ctx context.Context, file *input.Reader, options Options) (*Log, error) {
-	r := &reader{ctx: ctx, file: file, options: options}
+	r := &reader{ctx: ctx, file: file, options: options, section: section{hosts: map[string]*execution{}}}
 	r.executions = executions{source: file.Source, wanted: strings.TrimSpace(options.Execution),
-		series: map[string]*series{}, roles: map[hostIn]role{}}
+		series: map[string]*series{}, firstHosts: map[string]bool{}}
 	if err := r.useOptions(); err != nil {
 		return nil, err
 	}
@@ -72,8 +72,8 @@ func (r *reader) divide(line input.Line) error {
 	// In a log that does not start with a marker, only GoVector's are more than an event's text.
 	if name, ok := cutMarker(line.Bytes); ok {
 		r.dividesAtMarkers = r.dividesAtMarkers || isEarly
-		if r.dividesAtMarkers || newMarker(string(name), line.Number).dated {
-			return r.startSection(string(name), line.Number)
+		if m := newMarker(string(name), line.Number); r.dividesAtMarkers || m.dated {
+			return r.startSection(m)
 		}
 	}
 	return r.findEvents(line)
@@ -168,8 +168,8 @@ func (r *reader) checkSize(line int) error {
 	switch {
 	case r.texts.Bytes()+r.clocks.names.Bytes() > maxTextMiB<<20 || r.texts.Len() > maxTexts:
 		return r.file.Errorf(line, "the lines of text and the hosts' names are past the limit of %d MiB or %d lines", maxTextMiB, maxTexts)
-	case max(r.clocks.names.Len(), len(r.executions.roles)) > maxHosts:
-		return r.file.Errorf(line, "the clocks name more than the limit of %d hosts, counting those at 0 and those of each execution anew", maxHosts)
+	case max(r.clocks.names.Len(), r.executions.sectionHosts) > maxHosts:
+		return r.file.Errorf(line, "the clocks name more than the limit of %d hosts, counting those at 0 and those of each section anew", maxHosts)
 	}
 	return nil
 }

@@ -1,6 +1,10 @@
 package shiviz
 
-import "example.com/dsx/internal/input"
+import (
+	"cmp"
+
+	"example.com/dsx/internal/input"
+)
 
 // section is the text before the first delimiter, or after one.
 type section struct {
@@ -8,6 +12,8 @@ type section struct {
 	hosts       map[string]*execution // where the events of each go
 	whole       *execution            // where all go, if the section is an execution
 	wanted      bool                  // some go to the wanted execution
+	separate    bool                  // it does not continue the first execution
+	continues   error                 // why it may, until it proves separate
 	ignored     bool                  // the rest of it cannot matter
 	firstRecord int                   // in the wanted execution
 	others      []otherLine
@@ -25,14 +31,14 @@ type otherLine struct {
 
 func (s *section) isUnwanted() bool { return !s.wanted && len(s.hosts) > 0 }
 
-func (r *reader) startSection(name string, line int) error {
-	next, s := newMarker(name, line), &r.section
+func (r *reader) startSection(next marker) error {
+	s := &r.section
 	// With timestamps on, GoVector writes one alone above its marker.
-	if last := len(s.others) - 1; next.dated && last >= 0 && int(s.others[last].line) == line-1 && input.AllDigits(r.texts.At(s.others[last].text)) {
+	if last := len(s.others) - 1; next.dated && last >= 0 && int(s.others[last].line) == next.line-1 && input.AllDigits(r.texts.At(s.others[last].text)) {
 		s.others = s.others[:last]
 	}
 	err := r.endSection()
-	r.section = section{marker: next, others: s.others[:0]}
+	r.section = section{marker: next, hosts: map[string]*execution{}, others: s.others[:0]}
 	return err
 }
 
@@ -44,6 +50,7 @@ func (r *reader) endSection() error {
 		}
 	}
 	s, skipped := &r.section, &r.outside
+	r.executions.continued = cmp.Or(r.executions.continued, s.continues)
 	if s.isUnwanted() {
 		return nil
 	}

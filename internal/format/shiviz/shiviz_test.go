@@ -73,6 +73,7 @@ var spellings = []struct {
 	{text: "My run\n=== one ===\n" + above + "=== two ===\n" + other, skipped: 1},
 	{text: "[09:00] A {\"A\":1}\nping\n[09:01] B {\"A\":1, \"B\":1}\npong\n"},
 	{text: "#A {\"A\":1} ping\n#B {\"A\":1,\"B\":1} pong", options: Options{Regex: `#(?<host>\w) (?<clock>{.*}) (?<event>.*)`}},
+	{text: above + "main.T{x:1}\n", skipped: 1},
 	{text: above + "# B {\"A\":1, \"B\":2}\n", skipped: 1},
 	{text: above + "sent as A {\"A\":1}\nwith the options {\"retries\":1}\n", skipped: 2, options: viaRegex("^" + clockFirstRegex)},
 	{text: clockFirstRegex + "\n^-+$\n" + above + "\ufeff" + clockFirstRegex + "\n^-+$\n"},

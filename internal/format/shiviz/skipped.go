@@ -31,33 +31,18 @@ func (s *skips) add(other skips) {
 	s.lines, s.parts = append(s.lines, other.lines...), append(s.parts, other.parts...)
 }
 
-// hostsRead is what the lines around the events are compared with.
-type hostsRead struct {
-	events      map[string]int
-	nameLengths []int // distinct
-}
+// eventCounts says how many events were read of each host.
+type eventCounts map[string]int
 
-func newHostsRead(processes []clock.Process) hostsRead {
-	h := hostsRead{events: map[string]int{}}
-	for _, process := range processes {
-		if h.events[process.Name] = process.Events; !slices.Contains(h.nameLengths, len(process.Name)) {
-			h.nameLengths = append(h.nameLengths, len(process.Name))
-		}
-	}
-	return h
-}
-
-func (h hostsRead) has(host string) bool { return h.events[host] > 0 }
-
-// ends reports whether text ends with a host, even one that a lost line break has glued to it.
-func (h hostsRead) ends(text string) bool {
-	return slices.ContainsFunc(h.nameLengths, func(n int) bool { return n <= len(text) && h.has(text[len(text)-n:]) })
-}
+func (c eventCounts) has(host string) bool { return c[host] > 0 }
 
 // findLostEvent refuses a log in which an event may have been passed over, or taken for another's text.
 // The clocks themselves show only the loss of an event that a later one knows of.
 func (r *reader) findLostEvent(d *draft, processes []clock.Process) error {
-	hosts := newHostsRead(processes)
+	hosts := eventCounts{}
+	for _, process := range processes {
+		hosts[process.Name] = process.Events
+	}
 	cause := `is not a host and its clock, such as 'A {"A":2, "B":1}': repair it, give --regex`
 	if r.layout == byRegex {
 		cause = "the regex does not match it: repair one of the two"
@@ -77,16 +62,17 @@ func (r *reader) findLostEvent(d *draft, processes []clock.Process) error {
 	return nil
 }
 
-// mayBeEvent judges a line that is passed over.
-func (h hostsRead) mayBeEvent(line string, usualLayout bool) bool {
+// mayBeEvent reports whether a line that is passed over could be a damaged event.
+func (c eventCounts) mayBeEvent(line string, usualLayout bool) bool {
 	if input.OpensComment(line) {
 		return false
 	}
 	before, clock, hasBrace := strings.Cut(line, "{")
 	if words := strings.Fields(before); usualLayout && len(words) > 0 {
 		host := words[len(words)-1]
-		startsWithHost := !slices.ContainsFunc(words[:len(words)-1], hasNoDigit) // or with a date and then the host
-		if startsWithHost && (hasBrace || h.has(host)) || hasBrace && h.has(host) {
+		onlyDateBefore := !slices.ContainsFunc(words[:len(words)-1], hasNoDigit)
+		isSpaced := hasBrace && !strings.HasSuffix(before, host) // unlike Go's main.T{x:1}
+		if c.has(host) && (hasBrace || onlyDateBefore) || onlyDateBefore && isSpaced {
 			return true
 		}
 	}
@@ -94,7 +80,7 @@ func (h hostsRead) mayBeEvent(line string, usualLayout bool) bool {
 		return true
 	}
 	for host, count := range entriesIn(line) {
-		if count == h.events[host]+1 && (h.has(host) || hasAsWord(line, host)) {
+		if count == c[host]+1 && (c.has(host) || hasAsWord(line, host)) {
 			return true
 		}
 	}
@@ -103,8 +89,8 @@ func (h hostsRead) mayBeEvent(line string, usualLayout bool) bool {
 
 func hasNoDigit(word string) bool { return !strings.ContainsFunc(word, unicode.IsDigit) }
 
-// hidesEvent judges an event's text, which may well hold JSON or quote a clock.
-func (h hostsRead) hidesEvent(text string) bool {
+// hidesEvent reports whether an event's text could be another event. A text may hold JSON or quote a clock.
+func (c eventCounts) hidesEvent(text string) bool {
 	start := strings.IndexAny(text, `{"`)
 	if start < 0 || input.OpensComment(text) {
 		return false
@@ -112,16 +98,19 @@ func (h hostsRead) hidesEvent(text string) bool {
 	before, clock := strings.TrimRight(strings.TrimSpace(text[:start]), "]>):"), text[start:]
 	end := strings.LastIndexByte(clock, '}') + 1
 	isCutShort := clock[0] == '{' && end == 0
-	if !isCutShort && !h.ends(before) {
-		return false
-	}
+	namesAHost, isNextEvent := false, false
 	for host, count := range entriesIn(clock) {
-		isNext := h.has(host) && count == h.events[host]+1
-		if isNext && strings.HasSuffix(before, host) || host == before && (isCutShort || count < 0) {
+		if host == before && (isCutShort || count < 0 && c.has(host)) {
 			return true
 		}
+		if count < 0 && !c.has(host) { // other JSON
+			break
+		}
+		namesAHost = namesAHost || c.has(host)
+		isNextEvent = isNextEvent || count == c[host]+1 && (strings.EqualFold(before, host) || c.has(host) && strings.HasSuffix(before, host))
 	}
-	return h.has(before) && (isCutShort || strings.HasPrefix(clock, `{"`) && !json.Valid([]byte(clock[:end])))
+	isDamaged := c.has(before) && (isCutShort || strings.HasPrefix(clock, `{"`) && !json.Valid([]byte(clock[:end])))
+	return namesAHost && isNextEvent || isDamaged
 }
 
 // entriesIn yields each "name":count in text. A count that is no whole number is -1.
