@@ -113,9 +113,9 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 		result.Files = []File{file}
 		return result, err
 	}
-	room := newWorkroom()
+	slots := newSearchSlots()
 	err := trials.RunLarge(ctx, len(cfg.Files), 1, ordinaryFileBytes, func(batch trials.Batch) (File, error) {
-		turn := &turn{room: room}
+		turn := &turn{shared: slots}
 		defer turn.end()
 		file, err := cfg.checkFile(ctx, cfg.Files[batch.From], turn)
 		if err != nil {
@@ -170,7 +170,7 @@ func (c Config) decide(ctx context.Context, h *consistency.History, turn *turn) 
 	if turn == nil && c.Level == nil {
 		return consistency.CheckAll(ctx, h, options)
 	}
-	if turn != nil && turn.places == 0 && options.Budget > ordinarySteps {
+	if turn != nil && turn.slots == 0 && options.Budget > ordinarySteps {
 		brief, err := consistency.Check(ctx, h, c.deciding(), consistency.Options{Budget: ordinarySteps})
 		if err != nil || brief.Verdict == consistency.Holds {
 			return []consistency.Result{brief}, err

@@ -8,24 +8,15 @@ import (
 	"example.com/dsx/pkg/consistency"
 )
 
-// confirmOrder refuses a file if another order that it allows does not give the same verdicts.
+// confirmOrder refuses a file if the alternative order that it allows gives another verdict.
 func (c Config) confirmOrder(ctx context.Context, file *history.File, results []consistency.Result) error {
-	for _, rival := range file.Ordering.Rivals {
-		var err error
-		if rival.Weaker {
-			err = c.confirmFailure(ctx, file, rival, &results[0])
-		} else {
-			err = c.confirmVerdicts(ctx, file, rival, results)
-		}
-		if err != nil {
-			return err
-		}
+	switch {
+	case file.Ordering.Alternative == nil:
+		return nil
+	case file.Ordering.By == jepsen.ByTime:
+		return c.confirmFailure(ctx, file, &results[0])
 	}
-	return nil
-}
-
-func (c Config) confirmVerdicts(ctx context.Context, file *history.File, rival jepsen.Rival, results []consistency.Result) error {
-	reordered := file.Reordered(rival)
+	reordered := file.Reordered()
 	for i, result := range results {
 		deciding := i == 0
 		// Below linearizable, only eventual depends on real time.
@@ -37,27 +28,27 @@ func (c Config) confirmVerdicts(ctx context.Context, file *history.File, rival j
 			return err
 		}
 		if second != result.Verdict && (deciding || second != consistency.Unknown) {
-			return rival.Refusal
+			return file.Ordering.Alternative.Refusal
 		}
 	}
 	return nil
 }
 
-// confirmFailure makes sure that linearizability does not fail only by how ties were broken.
+// confirmFailure makes sure that linearizability does not fail only by how tied times were ordered.
 // It replaces the result by one whose explanation rests on no tie.
-func (c Config) confirmFailure(ctx context.Context, file *history.File, weaker jepsen.Rival, result *consistency.Result) error {
+func (c Config) confirmFailure(ctx context.Context, file *history.File, result *consistency.Result) error {
 	if result.Level != consistency.Linearizable || result.Verdict != consistency.Fails {
 		return nil
 	}
 	options := consistency.Options{Budget: consistency.Budget(c.Budget), Explain: true}
-	second, err := consistency.Check(ctx, file.Reordered(weaker), consistency.Linearizable, options)
+	second, err := consistency.Check(ctx, file.Reordered(), consistency.Linearizable, options)
 	if err == nil && second.Verdict != consistency.Fails {
-		// The weaker order loses some of the processes' own, which is all that sequential uses.
+		// With ties concurrent, the processes lose some of their own order, which is all that sequential uses.
 		second, err = consistency.Check(ctx, &file.History, consistency.Sequential, options)
 		second.Level = consistency.Linearizable
 	}
 	if err == nil && second.Verdict != consistency.Fails {
-		return weaker.Refusal
+		return file.Ordering.Alternative.Refusal
 	}
 	*result = second
 	return err

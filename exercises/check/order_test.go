@@ -68,17 +68,21 @@ func TestTheOrderIsChosenOrRefused(t *testing.T) {
 			"1 invoke read null 2; 1 ok read null 5; 1 invoke read null 5; 1 ok read null 8", "", "too coarse"},
 		{"a failure beside such ties", "0 invoke write 1 1; 0 ok write 1 5; 0 invoke read null 5; 0 ok read 1 9; " +
 			"1 invoke read null 2; 1 ok read null 5; 1 invoke read null 5; 1 ok read null 8; 2 invoke read null 20; 2 ok read null 21", "", "fails by time"},
-		{"clocks that start at 0", "0 invoke write 1 0; 0 ok write 1 10; 1 invoke read null 0; 1 ok read null 10", "", "start at 0"},
+		{"a process that misses its own write within a tie", "0 invoke write 1 1; 0 ok write 1 5; 0 invoke read null 5; 0 ok read null 9; " +
+			"1 invoke read null 2; 1 ok read null 5; 1 invoke read null 5; 1 ok read null 8", "", "fails by time"},
+		{"clocks that start at 0", "0 invoke write 1 0; 0 ok write 1 10; 1 invoke read null 0; 1 ok read null 10", "", "pass --order time if all times are from one clock"},
 		{"such clocks, where it does not matter", "0 invoke write 1 0; 0 ok write 1 10; 1 invoke read null 0; 1 ok read 1 10", "", "holds by lines"},
-		{"one number for two clients", strings.ReplaceAll(staleJoin, "; 0", "; 1"), "", "h:3: the lines and the times may give different verdicts, and this entry's time is before that of the same process"},
-		{"the same, by time", strings.ReplaceAll(staleJoin, "; 0", "; 1"), jepsen.ByTime, "h:3: --order time cannot apply"},
-		{"a missing time", strings.Replace(staleJoin, "400", "-", 1), "", `h:1: the lines and the times may give different verdicts, and this entry has no "time"`},
+		{"one number for two clients", strings.ReplaceAll(staleJoin, "; 0", "; 1"), "", "h:3: this entry's time is before that of the same process"},
+		{"the same, by time", strings.ReplaceAll(staleJoin, "; 0", "; 1"), jepsen.ByTime, "h:3: this entry's time is before that of the same process"},
+		{"a missing time", strings.Replace(staleJoin, "400", "-", 1), "", `h:1: the lines may be out of order, and this entry has no "time"`},
 		{"a log with no times", strings.NewReplacer("400", "-", "410", "-").Replace(staleJoin), "", `has no "time"`},
-		{"a missing time that does not matter", "1 invoke read null -; 1 ok read null 410; 0 invoke read null 100; 0 ok read null 110", "", "holds by lines"},
+		{"a missing time where none goes back", "1 invoke read null -; 1 ok read null 90; 0 invoke read null 100; 0 ok read null 110", "", "holds by lines"},
+		{"midnight", `0 invoke write 1 "23:59:50"; 0 ok write 1 "23:59:51"; 1 invoke read null "00:00:01"; 1 ok read 1 "00:00:02"`, "", "give different verdicts"},
+		{"numbers and dates", `0 invoke write 1 1; 0 ok write 1 2; 1 invoke read null "12:00:01"`, "", `h:3: "12:00:01" is not a time that can be compared`},
 		{"an info with no time", staleJoin + "; 0 invoke write 2 120; 0 info write 2 -", "", "fails by time"},
 		{"durations", "0 invoke write 1 -; 0 ok write 1 9; 1 invoke read null -; 1 ok read 1 2; 0 invoke read null -; 0 ok read 1 3", "", "holds by lines"},
 		{"no times", "0 invoke write 1 -", jepsen.ByTime, "the file has none"},
-		{"a time that is none", `0 invoke write 1 "noon"`, "", `h:1: "noon" in the field "time" is not a time`},
+		{"a time that is none", `0 invoke write 1 "noon"`, "", `h:1: "noon" is not a time`},
 	} {
 		if got := outcome(t, timed(c.entries, asTime), c.order); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
@@ -86,8 +90,15 @@ func TestTheOrderIsChosenOrRefused(t *testing.T) {
 	}
 }
 
+func TestLogsThatNameTheirTimesDifferentlyAreRefused(t *testing.T) {
+	text := strings.Replace(timed(staleJoin, asTime), `"time"`, `"ts"`, 2)
+	if got := outcome(t, text, ""); !strings.Contains(got, `give all entries a "ts"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestOneRunOfIndexesIsNoJoin(t *testing.T) {
-	for period, want := range map[int]string{4: "pass --order time or --order lines", 2: "fails by time"} {
+	for period, want := range map[int]string{4: "pass --order time if", 2: "fails by time"} {
 		index := -1
 		text := timed(staleJoin, func(time string) string { index++; return fmt.Sprintf(`"time":%s,"index":%d`, time, index%period) })
 		if got := outcome(t, text, ""); !strings.Contains(got, want) {
@@ -99,6 +110,7 @@ func TestOneRunOfIndexesIsNoJoin(t *testing.T) {
 func TestTimesAreReadHoweverTheyAreSpelt(t *testing.T) {
 	for _, field := range []string{
 		`"timestamp":%s`, `"ts":1700000000.000000%s`, `"timeNs":1700000000000000%s`, `"t":"%s"`, `"time":%se-5`, `"time":-1.%se-3,"Timestamp":0`,
+		`"relative_time":%s`, `"time_stamp":%s`, `"epoch_ms":%s`, `"elapsed":%s`, `"ms":0,"created_at":%s`,
 		`"@timestamp":"2024-01-30T20:00:09.%sZ"`, `"time":"2024-01-30 20:00:09,%s"`, `"time":"20:00:09.%s"`, `"time":"2024-01-30 20:00:09.%s +0100 CET"`,
 	} {
 		want := "fails by time"

@@ -15,36 +15,36 @@ const (
 	searchesAtOnce = 2
 )
 
-// workroom has a place for each long search. A large history takes them all.
-type workroom struct {
-	door   sync.Mutex // or two large histories could each take half
-	places chan struct{}
+// searchSlots is a semaphore with a slot for each long search. A large history takes them all.
+type searchSlots struct {
+	mu    sync.Mutex // or two large histories could each take half
+	slots chan struct{}
 }
 
-func newWorkroom() *workroom { return &workroom{places: make(chan struct{}, searchesAtOnce)} }
+func newSearchSlots() *searchSlots { return &searchSlots{slots: make(chan struct{}, searchesAtOnce)} }
 
-// turn is one file's use of the workroom.
+// turn is one file's use of the slots.
 type turn struct {
-	room   *workroom
-	places int
+	shared *searchSlots
+	slots  int
 }
 
 func (t *turn) takeOne() { t.take(1) }
 func (t *turn) takeAll() { t.take(searchesAtOnce) }
 
-func (t *turn) take(places int) {
-	t.room.door.Lock()
-	defer t.room.door.Unlock()
-	for ; t.places < places; t.places++ {
-		t.room.places <- struct{}{}
+func (t *turn) take(slots int) {
+	t.shared.mu.Lock()
+	defer t.shared.mu.Unlock()
+	for ; t.slots < slots; t.slots++ {
+		t.shared.slots <- struct{}{}
 	}
 }
 
 func (t *turn) end() {
-	if t.places == searchesAtOnce {
+	if t.slots == searchesAtOnce {
 		runtime.GC() // or the next would be read on top of this one's garbage
 	}
-	for ; t.places > 0; t.places-- {
-		<-t.room.places
+	for ; t.slots > 0; t.slots-- {
+		<-t.shared.slots
 	}
 }

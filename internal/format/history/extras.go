@@ -139,7 +139,7 @@ func (r *recorder) noteBesideRead(e *jepsen.Entry, extra jepsen.Extra, result op
 	hasResult := !r.holdsNothing(result)
 	acknowledges := jepsen.SaysSuccess(value) && (hasResult || string(value) != "true")
 	switch isCollection := value[0] == '{' || value[0] == '['; {
-	case acknowledges:
+	case acknowledges, field.Role == jepsen.Unknown && string(value) == "false": // as in "found": false
 	case field.Role == jepsen.ResultLike && (!hasResult || !isCollection && !r.isResult(value, result)):
 		return r.strayValue(e.Line, consistency.Read, field.Field, string(value))
 	case hasResult:

@@ -104,7 +104,7 @@ type File struct {
 	// Lines has the place of each operation in History.Ops.
 	Lines  []Lines
 	Counts Counts
-	// Ordering says what gave the order of real time in Jepsen's formats. Its rivals are for Reordered.
+	// Ordering says what gave the order of real time in Jepsen's formats. Its alternative is for Reordered.
 	Ordering jepsen.Ordering
 }
 

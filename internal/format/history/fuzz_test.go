@@ -41,9 +41,9 @@ func fuzz(f *testing.F, format Format, seeds []string) {
 				t.Fatal("an append has no text")
 			}
 		}
-		for _, rival := range file.Ordering.Rivals {
-			if err := file.Reordered(rival).Validate(); err != nil {
-				t.Fatalf("in a rival order: %v", err)
+		if file.Ordering.Alternative != nil {
+			if err := file.Reordered().Validate(); err != nil {
+				t.Fatalf("in the alternative order: %v", err)
 			}
 		}
 		summary(file) // every number has a name

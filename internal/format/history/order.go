@@ -3,7 +3,6 @@ package history
 import (
 	"slices"
 
-	"example.com/dsx/internal/format/jepsen"
 	"example.com/dsx/pkg/consistency"
 )
 
@@ -25,15 +24,12 @@ func (r *recorder) order() (err error) {
 	return nil
 }
 
-// Reordered returns the history in the order of one of Ordering.Rivals. Where that breaks
+// Reordered returns the history in the order of Ordering.Alternative. Where that breaks
 // a process's own order, the process continues under a new number, as a second client would.
-func (f *File) Reordered(rival jepsen.Rival) *consistency.History {
-	rivalMoment := rival.Moments // by the history's own moment
-	if f.Ordering.Moments != nil {
-		rivalMoment = make([]int32, len(rival.Moments))
-		for position, moment := range f.Ordering.Moments {
-			rivalMoment[moment] = rival.Moments[position]
-		}
+func (f *File) Reordered() *consistency.History {
+	otherMoment := slices.Clone(f.Ordering.Alternative.Moments) // by the history's own moment
+	for position, moment := range f.Ordering.Moments {
+		otherMoment[moment] = f.Ordering.Alternative.Moments[position]
 	}
 	type client struct {
 		process  int32
@@ -47,8 +43,8 @@ func (f *File) Reordered(rival jepsen.Rival) *consistency.History {
 	h.Ops = slices.Clone(h.Ops)
 	for i := range h.Ops {
 		op := &h.Ops[i]
-		if op.Call = int64(rivalMoment[op.Call]); f.Lines[i].Return != 0 {
-			op.Return = int64(rivalMoment[op.Return])
+		if op.Call = int64(otherMoment[op.Call]); f.Lines[i].Return != 0 {
+			op.Return = int64(otherMoment[op.Return])
 		}
 		c := &clients[op.Process]
 		if op.Call <= c.returned {

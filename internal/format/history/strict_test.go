@@ -66,6 +66,7 @@ func TestABadlyTypedFirstLineIsNoTitle(t *testing.T) {
 		"P1 w(x,1)@0-1", "Alice w(x,1)", "Client A w(x,1)", "Alice wirte(x,1)", "Alice: wirte(x,1)", "P1 W(x)1", "Alice Wr(x)1", "P1 w x 1", "Alice: write x 1",
 		"Alice writes x=1", "Alice write balance 100", "Alice: wirte x 1", "Alice: w[x,1]", "Alice w (x, 1)", "Alice: (x,1)", "Alice: wx,1)", "P1 x=1", "Alice x1@0-5",
 		"Alice lock m", "Alice lock(m)", "Alice - w(x,1)", "Alice ｗ（x，1）", "Alice: w{x,1}", ";P1: w(x,1)", "; Alice w(x,1)", "```P1 w(x,1)", "Alice: cas x 1 2",
+		"Alice: x := 1", "Alice: x=1", "Alice: Wx1", "Client 1 wrote 1 to x", "Initially x = 5",
 	} {
 		wantRefusal(t, line+"\nBob: r(x,0)\n", "h:1: ")
 	}
@@ -142,7 +143,7 @@ func TestMetadataNamespacesAndJoinsLeaveEntriesAsTheyAre(t *testing.T) {
 }
 
 func TestAResultInAnotherFieldIsRefused(t *testing.T) {
-	for _, name := range []string{"result", "val", "ret", "output", "returnValue", "read_value", "v", "wert"} {
+	for _, name := range []string{"result", "val", "ret", "output", "returnValue", "read_value", "v", "found", "wert"} {
 		for _, value := range []string{"-", "null"} {
 			wantRefusal(t, entries("0 invoke read -", "0 ok read "+value+" "+name+"=99"), `h:2: the read's value may be the "99" in the field "`+name)
 		}
@@ -174,11 +175,13 @@ func TestAFieldThatMayBeAKeyIsRefusedIfItMatters(t *testing.T) {
 		wantRefusal(t, twoOps(`key="x" `+name+"=1", `key="x" `+name+"=2"), "make it part of the key")
 		wantHistory(t, twoOps(`key="x" `+name+"=1", `key="y" `+name+"=2"), "0:w(x,1)@0-1 0:r(y,1)@2-3")
 	}
+	wantRefusal(t, twoOps(`request={"key":"x"}`, `request={"key":"y"}`), `h:1: the field "request" holds a key`)
+	mustRead(t, twoOps(`request={"key":"x"}`, `request={"key":"y"}`), Options{Entries: jepsen.Options{IgnoreFields: []string{"request"}}})
 	wantRefusal(t, twoOps(`key="x"`, `key="x" db=1`), `"1" here and missing on line 1`)
 	wantRefusal(t, entries("0 invoke write 1", "0 ok write 1 k=1", "0 invoke read -", "0 ok read 1 k=2"), "may name a key")
 	wantRefusal(t, entries(`0 invoke acquire "a"`, `1 invoke acquire "b"`), `the field "value" may name a key`)
 
-	for _, name := range []string{"node", "client_id", "requestId", "op-index", "thread", "note", "id", "trace_id", "attempt"} {
+	for _, name := range []string{"node", "client_id", "requestId", "op-index", "thread", "note", "id", "trace_id", "attempt", "uuid", "pod", "elapsed_ms"} {
 		wantHistory(t, twoOps(`key="x" `+name+"=1", `key="x" `+name+"=2"), "0:w(x,1)@0-1 0:r(x,1)@2-3")
 	}
 	var serial, measured []string

@@ -12,7 +12,7 @@ import (
 
 // The parts of typedSigns.
 const (
-	anyVerb  = `\b(r|w|cas|(read|write|get|put|append|lock|unlock|acquire|release)s?)`
+	anyVerb  = `\b(r|w|cas|wrote|(read|write|get|put|append|lock|unlock|acquire|release)s?)`
 	shortKey = `\pL\d*`
 	anyValue = `(-?\d+|nil|null|\pL|"[^"]*")([\s,;)\]@!?]|$)`
 )
@@ -30,9 +30,11 @@ var typedSigns = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	anyVerb + `\s+[(\[{<]\s*(` + shortKey + `\s*[)\]]|\d|\w+\s*[,;=]\s*-?\d)`, // Alice write (balance, 1)
 	anyVerb + `[\s,;]+` + shortKey + `[\s,;=:<>-]+` + anyValue,                // Alice write x 1
 	`(:\s*|^\S+\s+)` + anyVerb + `\s+(` + shortKey + `|\d+)\s*$`,              // Alice lock m
-	`:\s*[rw]\s`,
-	`^\S+\s+\pL+\s+` + shortKey + `[\s,]+-?\d+(\s|$)`, // Alice: wirte x 1
-	`@\s*[(\[]?\d+(\.\d+)?\s*(-|\.\.|,)`,              // an interval
+	`:\s*([rw]\s|[rw]\pL\d+\b|` + shortKey + `\s*:?=)`,                        // Alice: Wx1, Alice: x := 1
+	anyVerb + `\s+-?\d+\s+(to|into|from)\b`,                                   // Alice wrote 1 to x
+	`\binitial.*=\s*[^0\s]`,                                                   // Initially x = 5
+	`^\S+\s+\pL+\s+` + shortKey + `[\s,]+-?\d+(\s|$)`,                         // Alice: wirte x 1
+	`@\s*[(\[]?\d+(\.\d+)?\s*(-|\.\.|,)`,                                      // an interval
 }, "|"))
 
 // verbKeyNumber matches "write balance 100", and also the title "Stale read example 2".

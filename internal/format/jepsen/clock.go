@@ -12,98 +12,99 @@ import (
 
 // This file keeps the times of the entries. Only their order matters, so their unit does not.
 
-// instant is a number with nine decimals. A float64 would drop the last digits of a timestamp.
+// instant is a number in two parts, since one float64 would drop the last digits of a timestamp.
 type instant struct {
-	whole      int64
-	billionths int32
+	whole    int64
+	fraction float64
 }
 
-var (
-	earliest = instant{whole: math.MinInt64}
-	latest   = instant{whole: math.MaxInt64}
-)
-
-func (a instant) before(b instant) bool {
-	return a.whole < b.whole || a.whole == b.whole && a.billionths < b.billionths
+func (a instant) compare(b instant) int {
+	if a.whole != b.whole {
+		return cmp.Compare(a.whole, b.whole)
+	}
+	return cmp.Compare(a.fraction, b.fraction)
 }
 
-// since is approximate.
 func (a instant) since(b instant) float64 {
-	return float64(a.whole-b.whole) + float64(a.billionths-b.billionths)/1e9
+	return float64(a.whole-b.whole) + (a.fraction - b.fraction)
+}
+
+// stamp is what ordering needs to know of an entry.
+type stamp struct {
+	at            instant
+	process, line int32
+	kind          Type
+	timed         bool
 }
 
 // timeField is the field that gives an entry's time. Its text is nil if there is none.
 type timeField struct {
 	name string
 	text []byte
+	role Role
 }
 
-// better chooses among an entry's times: the field that invocations use, else "time", else the first that fits its type.
-func (c *clock) better(t timeField, x Extra, kind Type) timeField {
-	fits := x.Role == entryTime || (x.Role == callTime) == (kind == Invoke)
-	if fits && (t.text == nil || x.Name == cmp.Or(c.calls.name, "time")) {
-		return timeField{name: x.Name, text: x.Value}
-	}
-	return t
-}
-
-// stamp is what ordering needs to know of an entry.
-type stamp struct {
-	whole         int64 // an instant's fields, which take less room apart
-	billionths    int32
-	process, line int32
-	kind          Type
-	timed         bool
-}
-
-func (s stamp) at() instant { return instant{s.whole, s.billionths} }
-
-// timeSource is a field and the kind of its values. Times from another cannot be compared with its times.
-type timeSource struct {
-	name   string
-	isDate bool
-}
+// timeFormat is a field's name and the layout of its dates, which is empty for numbers.
+type timeFormat struct{ name, layout string }
 
 type clock struct {
 	stamps    []stamp // by position
 	irregular bool    // a time is missing, or is before the last
-	// calls and returns are where the first invocation and the first completion with a time had it.
-	calls, returns timeSource
-	// unreadable is the first invocation's time that is neither a number nor a date. A completion's may be a duration.
-	unreadable struct {
-		line       int
-		name, text string
-	}
-	// rising counts the entries whose index is above the one before.
-	rising    int
-	lastIndex int64
+	// calls and returns come from the first invocation and the first completion
+	// with a time. Times in another format cannot be compared with theirs.
+	calls, returns timeFormat
+	// untimedLine is the first invocation or ok with no such time.
+	untimedLine int
+	// unreadable is the first invocation's time that is in no such format. A completion's may be a duration.
+	unreadable input.Cell
 	// lastDate is the last that was parsed, without its fraction: the next is usually in the same second.
-	lastDate   []byte
-	lastSecond int64
-	date       []byte // reused
+	lastDate, spare []byte
+	lastSecond      int64
+	// risingIndexes counts the entries whose index is above the one before.
+	risingIndexes int
+	lastIndex     int64
 }
 
 func (c *clock) fieldName() string { return cmp.Or(c.calls.name, c.returns.name) }
 
+// better chooses among an entry's times: the field that invocations use, else "time", else by their roles.
+func (c *clock) better(t timeField, x Extra, kind Type) timeField {
+	switch preferred := cmp.Or(c.calls.name, "time"); {
+	case x.Role == returnTime && kind == Invoke, x.Role == callTime && kind != Invoke:
+	case x.Role == timeOrDuration && (kind != Invoke && x.Name != preferred || !input.IsDigit(x.Value[0])):
+	case x.Name == preferred, x.Role > t.role && t.name != preferred:
+		return timeField{x.Name, x.Value, x.Role}
+	}
+	return t
+}
+
 func (c *clock) record(e *Entry, field timeField, file *input.Reader) {
-	s := stamp{process: e.Process, line: int32(e.Line), kind: e.Type}
-	if len(field.text) > 0 {
-		at, isDate, ok := c.parse(field.text)
-		source := &c.returns
-		if e.Type == Invoke {
-			source = &c.calls
+	s, format := stamp{process: e.Process, line: int32(e.Line), kind: e.Type}, &c.returns
+	if e.Type == Invoke {
+		format = &c.calls
+	}
+	if text := field.text; len(text) > 0 {
+		if !input.IsDigit(text[0]) {
+			text = bytes.Trim(bytes.TrimPrefix(text, []byte("#inst")), `" `)
+		}
+		if format.name == "" {
+			*format = timeFormat{field.name, layoutOf(string(text))}
 		}
 		switch {
-		case !ok && e.Type == Invoke && c.unreadable.line == 0:
-			c.unreadable.line, c.unreadable.name, c.unreadable.text = e.Line, field.name, string(field.text)
-		case ok && source.name == "":
-			*source = timeSource{field.name, isDate}
+		case field.name != format.name:
+		case format.layout == "":
+			s.at, s.timed = parseNumber(text)
+		default:
+			s.at, s.timed = c.parseDate(text, format.layout)
 		}
-		s.whole, s.billionths, s.timed = at.whole, at.billionths, ok && *source == timeSource{field.name, isDate}
+		if !s.timed && e.Type == Invoke && c.unreadable.Line == 0 {
+			c.unreadable = input.Cell{Line: e.Line, Text: string(text)}
+		}
 	}
-	if last := len(c.stamps) - 1; !s.timed || last >= 0 && s.at().before(c.stamps[last].at()) {
-		c.irregular = true
+	if !s.timed && (e.Type == Invoke || e.Type == OK) {
+		c.untimedLine = cmp.Or(c.untimedLine, e.Line)
 	}
+	c.irregular = c.irregular || !s.timed || len(c.stamps) > 0 && s.at.since(c.stamps[len(c.stamps)-1].at) < 0
 	if len(c.stamps) == cap(c.stamps) {
 		c.stamps = input.Resized(c.stamps, file.Room(len(c.stamps)))
 	}
@@ -113,77 +114,67 @@ func (c *clock) record(e *Entry, field timeField, file *input.Reader) {
 func (c *clock) recordIndex(text []byte) {
 	index, ok := parseNumber(text)
 	if ok && (index.whole > c.lastIndex || len(c.stamps) == 0) {
-		c.rising++
+		c.risingIndexes++
 	}
 	c.lastIndex = index.whole
 }
 
-func (c *clock) parse(text []byte) (at instant, isDate, ok bool) {
-	if !input.IsDigit(text[0]) {
-		text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("#inst")))
-		text = bytes.TrimSuffix(bytes.TrimPrefix(text, []byte{'"'}), []byte{'"'})
-	}
-	if isDate = bytes.IndexByte(text, ':') >= 0; isDate {
-		at, ok = c.parseDate(text)
-	} else {
-		at, ok = parseNumber(text)
-	}
-	return at, isDate, ok
+// dateLayouts need no fraction of a second, which time.Parse accepts anyway.
+var dateLayouts = []string{
+	time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700",
+	"2006-01-02 15:04:05 Z0700", "2006-01-02 15:04:05 Z0700 MST", "2006/01/02 15:04:05", time.ANSIC, time.TimeOnly,
 }
 
-// parseNumber is exact unless the number has a sign or an exponent.
-func parseNumber(text []byte) (at instant, ok bool) {
-	const mostDigits = 19
-	digits := input.LeadingDigits(text)
-	billionths, rest := cutFraction(text[digits:])
-	if digits > 0 && digits <= mostDigits && len(rest) == 0 {
-		var whole uint64
-		for _, digit := range text[:digits] {
-			whole = 10*whole + uint64(digit-'0')
+func layoutOf(text string) string {
+	for _, layout := range dateLayouts {
+		if _, err := time.Parse(layout, text); err == nil {
+			return layout
 		}
-		return instant{int64(whole), billionths}, whole < math.MaxInt64
+	}
+	return ""
+}
+
+func (c *clock) parseDate(text []byte, layout string) (instant, bool) {
+	end := min(bytes.IndexByte(text, ':')+len(":04:05"), len(text))
+	fraction, zone := cutFraction(text[end:])
+	if c.spare = append(append(c.spare[:0], text[:end]...), zone...); len(text) == 0 || !bytes.Equal(c.spare, c.lastDate) {
+		date, err := time.Parse(layout, string(c.spare))
+		if err != nil {
+			return instant{}, false
+		}
+		c.spare, c.lastDate, c.lastSecond = c.lastDate, c.spare, date.Unix()
+	}
+	return instant{c.lastSecond, fraction}, true
+}
+
+// parseNumber is exact to nine decimals, unless the number has a sign or an exponent.
+func parseNumber(text []byte) (instant, bool) {
+	const mostDigits = 19
+	var whole uint64
+	digits := 0
+	for ; digits < len(text) && input.IsDigit(text[digits]); digits++ {
+		whole = 10*whole + uint64(text[digits]-'0')
+	}
+	if fraction, rest := cutFraction(text[digits:]); digits > 0 && digits <= mostDigits && len(rest) == 0 {
+		return instant{int64(whole), fraction}, whole < math.MaxInt64
 	}
 	number, err := strconv.ParseFloat(string(bytes.TrimRight(text, "NM")), 64)
 	if err != nil || !(math.Abs(number) < math.MaxInt64) {
 		return instant{}, false
 	}
-	whole := math.Floor(number)
-	return instant{int64(whole), int32(math.Round((number - whole) * 1e9))}, true
+	return instant{int64(math.Floor(number)), number - math.Floor(number)}, true
 }
 
 // cutFraction reads a decimal mark and its digits, if text starts with them.
-func cutFraction(text []byte) (billionths int32, rest []byte) {
+func cutFraction(text []byte) (fraction float64, rest []byte) {
 	if len(text) == 0 || text[0] != '.' && text[0] != ',' {
 		return 0, text
 	}
-	digits := text[1 : 1+input.LeadingDigits(text[1:])]
+	digits, billionths := text[1:1+input.LeadingDigits(text[1:])], 0
 	for place := range 9 {
 		if billionths *= 10; place < len(digits) {
-			billionths += int32(digits[place] - '0')
+			billionths += int(digits[place] - '0')
 		}
 	}
-	return billionths, text[1+len(digits):]
-}
-
-var dateLayouts = []string{
-	time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700",
-	"2006-01-02 15:04:05 Z0700", "2006-01-02 15:04:05 Z0700 MST", "2006/01/02 15:04:05", time.TimeOnly,
-}
-
-func (c *clock) parseDate(text []byte) (at instant, ok bool) {
-	end := min(bytes.IndexByte(text, ':')+len(":04:05"), len(text))
-	billionths, zone := cutFraction(text[end:])
-	if c.date = append(append(c.date[:0], text[:end]...), zone...); bytes.Equal(c.date, c.lastDate) {
-		return instant{c.lastSecond, billionths}, true
-	}
-	if c.unreadable.line != 0 { // the times will not be used, and failing is slow
-		return instant{}, false
-	}
-	for _, layout := range dateLayouts {
-		if date, err := time.Parse(layout, string(c.date)); err == nil {
-			c.date, c.lastDate, c.lastSecond = c.lastDate, c.date, date.Unix()
-			return instant{c.lastSecond, billionths}, true
-		}
-	}
-	return instant{}, false
+	return float64(billionths) / 1e9, text[1+len(digits):]
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/dsx/internal/input"
@@ -26,10 +25,13 @@ const (
 	FailureFlag      // true says that it did not
 	Status           // a word or an HTTP status says how it ended
 	harmless
+	ignored
 	index
-	entryTime
+	// The roles of times, from the least preferred.
+	timeOrDuration // such as elapsed_ms: a time only if invocations have it
 	callTime
 	returnTime
+	entryTime
 )
 
 // The parts of an entry that are read.
@@ -74,7 +76,7 @@ func wordSet(words string) map[string]bool {
 }
 
 var roleWords = map[Role]map[string]bool{
-	KeyLike: wordSet(`k key keys register reg object obj path table bucket namespace ns keyspace collection database db
+	KeyLike: wordSet(`k key keys register reg object obj path table bucket namespace keyspace collection database db
 		tenant row column cell item entity document doc record resource var variable account lock mutex slot`),
 	ResultLike: wordSet(`v val value values result res ret retval return returned returns output out response resp reply answer
 		data body payload content contents read got observed actual`),
@@ -82,53 +84,42 @@ var roleWords = map[Role]map[string]bool{
 	FailureFlag: wordSet(`fail failed failure aborted rejected timeout timedout timed`),
 	Status:      wordSet(`status outcome code`),
 	harmless: wordSet(`node nodes host hostname server replica peer leader coordinator endpoint ip port region zone dc datacenter
+		pod instance container src dest
 		process proc pid client thread worker session connection conn
 		error errors err exception ex cause reason stacktrace stack message msg note notes comment description debug log logger level
-		index idx seq sequence line op operation method f type request req trace span correlation
-		time timestamp ts date latency duration elapsed took rtt ms us micros millis nanos seconds deadline
+		index idx seq sequence line op operation method f type request req trace span correlation uuid nonce txid seed
+		time timestamp ts date latency duration elapsed took rtt ns ms us micros millis nanos seconds deadline
 		attempt attempts retry retries version revision rev term epoch ballot round
-		found exists final phase consistency tag tags label labels meta metadata size bytes`),
+		final phase consistency tag tags label labels meta metadata size bytes`),
 }
 
 // The words of a time's name, such as start_time_ns.
 var (
-	timeWords   = wordSet(`time timestamp ts t at when date datetime wall`)
-	unitWords   = wordSet(`s sec secs seconds ms millis milli us micros micro ns nanos nano unix epoch utc clock mono monotonic real event`)
-	callWords   = wordSet(`start started begin call invoke invoked invocation send sent`)
-	returnWords = wordSet(`end ended finish finished stop return complete completed completion recv received`)
+	timeWords = wordSet(`time timestamp ts t at when datetime wall start end`)
+	unitWords = wordSet(`sec secs seconds ms millis milli us micros micro ns nanos nano unix elapsed`)
+	// otherTimeWords make no time by themselves: a "clock" or an "epoch" may be logical.
+	otherTimeWords = wordSet(`s epoch utc clock mono monotonic real event local relative rel stamp date created logged`)
+	callWords      = wordSet(`start started begin call invoke invoked invocation send sent`)
+	returnWords    = wordSet(`end ended finish finished stop return complete completed completion recv received`)
 )
-
-var nameWord = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\pL+`)
-
-// wordsOf splits snake_case, kebab-case and camelCase, in lower case.
-func wordsOf(name string) []string {
-	words := nameWord.FindAllString(name, -1)
-	for i, word := range words {
-		words[i] = strings.ToLower(word)
-	}
-	return words
-}
 
 // roleOf goes by the last word that it knows, which in English says what
 // the thing is: response_time is a time, and client_key a key.
 func roleOf(name string) Role {
-	words := wordsOf(name)
-	if role, isTime := timeRole(words); isTime {
-		return role
-	}
+	words := input.Words(name)
 	switch strings.Join(words, " ") {
 	case "index":
 		return index
 	case "timed out":
 		return FailureFlag
+	case "ns": // a namespace, though after another word it is nanoseconds
+		return KeyLike
 	}
-	if last := len(words) - 1; last > 0 {
-		switch {
-		case words[last] == "ns": // nanoseconds, though alone it is a namespace
-			return harmless
-		case (words[last] == "index" || words[last] == "idx") && roleWords[KeyLike][words[last-1]]:
-			return KeyLike
-		}
+	if role := timeRole(words); role != Unknown {
+		return role
+	}
+	if last := len(words) - 1; last > 0 && (words[last] == "index" || words[last] == "idx") && roleWords[KeyLike][words[last-1]] {
+		return KeyLike
 	}
 	for _, word := range slices.Backward(words) {
 		for role, known := range roleWords {
@@ -140,20 +131,27 @@ func roleOf(name string) Role {
 	return Unknown
 }
 
-func timeRole(words []string) (role Role, isTime bool) {
-	role = entryTime
+// timeRole is Unknown unless all the words are those of a time.
+func timeRole(words []string) Role {
+	role, saysTime, saysUnit := entryTime, false, false
 	for _, word := range words {
 		switch {
 		case callWords[word]:
 			role = callTime
 		case returnWords[word]:
 			role = returnTime
-		case !timeWords[word] && !unitWords[word]:
-			return Unknown, false
+		case !timeWords[word] && !unitWords[word] && !otherTimeWords[word]:
+			return Unknown
 		}
-		isTime = isTime || timeWords[word] || word == "start" || word == "end" || role != entryTime && unitWords[word]
+		saysTime, saysUnit = saysTime || timeWords[word], saysUnit || unitWords[word]
 	}
-	return role, isTime
+	switch {
+	case saysTime, saysUnit && role != entryTime:
+		return role
+	case saysUnit:
+		return timeOrDuration
+	}
+	return Unknown // "return" alone may be a result
 }
 
 // field looks a name up, and adds it if it is new.
@@ -171,19 +169,25 @@ func (r *Reader) field(name []byte) (*Field, error) {
 	}
 	field.Role, field.part = roleOf(bare), max(noPart, slices.Index(partNames[:], strings.ToLower(bare)))
 	if r.options.Ignores(field.Name) {
-		field.Role = harmless
+		field.Role = ignored
 	}
 	r.fields[field.Name] = field
 	return field, nil
 }
 
+var nestedKey = regexp.MustCompile(`(?i)"key"\s*:|:key\s`)
+
 // readExtra adds an extra field to the entry, or takes its time from it.
 func (r *Reader) readExtra(extra Extra, time *timeField) error {
 	switch e := &r.entry; {
-	case r.isAbsent(extra.Value):
+	case extra.Role == ignored, r.isAbsent(extra.Value):
+	case extra.Role == harmless:
+		if e.Type == Invoke && e.Key == nil && extra.Value[0] == '{' && nestedKey.Match(extra.Value) {
+			return r.file.Errorf(e.Line, "the field %s holds a key, but the entry has none; move it to the entry, %s", input.Quote(extra.Name), extra.Remedy())
+		}
 	case extra.Role == index:
 		r.clock.recordIndex(extra.Value)
-	case extra.Role >= entryTime:
+	case extra.Role >= timeOrDuration:
 		*time = r.clock.better(*time, extra, e.Type)
 	case extra.contradicts(e.Type):
 		return r.file.Errorf(e.Line, "the type is %s, but the field %s is %s; record the outcome in the type (ok, fail, or info if it is unknown), %s",
@@ -219,11 +223,7 @@ func (x Extra) contradicts(t Type) bool {
 
 // isHTTPFailure leaves out 404, with which a read of a missing key succeeds.
 func isHTTPFailure(text []byte) bool {
-	if len(text) != len("404") || !input.AllDigits(text) {
-		return false
-	}
-	status, _ := strconv.Atoi(string(text))
-	return 400 <= status && status < 600 && status != 404
+	return len(text) == 3 && input.AllDigits(text) && (text[0] == '4' || text[0] == '5') && string(text) != "404"
 }
 
 var (

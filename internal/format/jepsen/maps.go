@@ -186,7 +186,7 @@ func (m *mapReader) readEntry() error {
 	}
 	var time timeField
 	for i, field := range m.layout {
-		if field.Role == harmless || m.isPart(field) {
+		if m.isPart(field) {
 			continue
 		}
 		if err := m.readExtra(Extra{field, m.members[i].Value}, &time); err != nil {

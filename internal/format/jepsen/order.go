@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"example.com/dsx/internal/input"
 )
@@ -35,94 +36,82 @@ type Ordering struct {
 	Joined bool
 	// Moments has a distinct moment for each Entry.Position, and keeps each process's order. It is nil for ByLines.
 	Moments []int32
-	// Rivals are other orders that the file allows. A verdict stands only if they give it too.
-	Rivals []Rival
+	// Alternative, if set, is another order that the file allows. A verdict stands only if both give it.
+	// That of ByTime differs only in giving entries with one time one moment.
+	Alternative *Alternative
 }
 
-// Rival is an order that may be the true one. It keeps each invocation no later
-// than its completion, but may let the operations of a process overlap or change places.
-type Rival struct {
-	Moments []int32
-	// Weaker says that it only leaves out some precedences of Ordering.Moments.
-	Weaker bool
+// Alternative is an order that may be the true one. It may let the operations of a process overlap or change places.
+type Alternative struct {
+	Moments []int32 // for each Entry.Position
 	// Refusal is the error to give if it changes the verdict.
 	Refusal error
 }
 
+const orPassLines = "or pass --order lines if the lines are in the order of real time"
+
 // Order orders the entries, once all are read.
 func (r *Reader) Order() (Ordering, error) {
-	c, lines := &r.clock, Ordering{By: ByLines}
-	timed := c.calls.name != "" || c.returns.name != ""
+	c, asked, lines := &r.clock, r.options.Order, Ordering{By: ByLines}
 	switch {
-	case r.options.Order == ByLines:
-		return lines, nil
-	case c.unreadable.line != 0:
-		return lines, r.file.Errorf(c.unreadable.line, "%s in the field %s is not a time (a number, or RFC 3339); pass --order lines if the lines are in the order of real time",
-			input.Quote(input.Unquote(c.unreadable.text)), input.Quote(c.unreadable.name))
-	case !timed && r.options.Order == ByTime:
+	case c.fieldName() == "" && asked == ByTime:
 		return lines, r.file.Errorf(0, `--order time needs a time on each entry (a field such as "time", or the timestamps of a log), and the file has none`)
-	case !timed, !c.irregular && r.options.Order == "":
+	case c.fieldName() == "", asked == ByLines:
+		return lines, nil
+	case c.unreadable.Line != 0:
+		return lines, r.file.Errorf(c.unreadable.Line, "%s is not a time that can be compared; give all entries a %s, all numbers or all RFC 3339 dates, %s",
+			input.Quote(c.unreadable.Text), input.Quote(c.fieldName()), orPassLines)
+	case asked == "" && !c.irregular:
 		return lines, nil
 	}
 	s := surveyTimes(c.stamps, r.Processes.Len())
-	obstacleLine, obstacle := r.obstacle(s)
+	linesFit := s.firstStep.line == 0 && !s.hasUntimedLog
 	areDurations := c.calls.name == "" && s.ownStep.line != 0
 	switch {
-	case r.options.Order == ByTime && obstacle != "":
-		return lines, r.file.Errorf(obstacleLine, "--order time cannot apply: %s", obstacle)
-	case r.options.Order == ByTime:
-		return r.byTime(false), nil
-	case s.firstStep.line == 0 && !s.hasUntimedLog, areDurations:
+	case asked == "" && (linesFit || areDurations):
 		return lines, nil
-	case obstacle == "" && s.isPlainJoin() && c.rising < len(c.stamps): // one recorder numbers all its entries
-		return r.byTime(true), nil
+	case c.untimedLine != 0:
+		return lines, r.file.Errorf(c.untimedLine, "the lines may be out of order, and this entry has no %s like the others; give every invocation and ok one, %s",
+			input.Quote(c.fieldName()), orPassLines)
+	case asked == ByTime && s.ownStep.line != 0:
+		return lines, r.lateLine(s)
+	case asked == ByTime, r.isPlainJoin(s):
+		return r.byTime(asked == ""), nil
 	}
-	lines.Rivals = r.rivalsOfLines(s)
+	tiesOverlap := s.largestBetween > 0 // within one log, the lines say more than a tie
+	lines.Alternative = &Alternative{Moments: distinctMoments(r.sortByTime(tiesOverlap)), Refusal: r.lateLine(s)}
 	return lines, nil
 }
 
-// obstacle says why the times cannot order the entries, if they cannot.
-func (r *Reader) obstacle(s survey) (line int, cause string) {
-	switch {
-	case s.untimedLine != 0:
-		return s.untimedLine, fmt.Sprintf("this entry has no %s like the others; give every invocation and ok one", input.Quote(r.clock.fieldName()))
-	case s.ownStep.line != 0:
-		return s.ownStep.line, fmt.Sprintf("this entry's time is before that of the same process on line %d; give each client a process number of its own", s.ownStep.from)
+// lateLine is the refusal for times that go back.
+func (r *Reader) lateLine(s survey) error {
+	if s.ownStep.line != 0 {
+		return r.file.Errorf(s.ownStep.line, "this entry's time is before that of the same process on line %d; give each client a process number of its own, %s",
+			s.ownStep.from, orPassLines)
 	}
-	return 0, ""
+	return r.file.Errorf(s.firstStep.line, "this entry's time is before that on line %d, and the lines and the times give different verdicts; "+
+		"pass --order time if all times are from one clock, %s", s.firstStep.from, orPassLines)
+}
+
+// isPlainJoin reports whether the file is clients' logs, one after another, on one clock.
+func (r *Reader) isPlainJoin(s survey) bool {
+	const jitterFactor = 10 // threads that share a log make small steps back
+	c := &r.clock
+	separateClocks := s.logsFromZero > 1
+	oneRecorder := c.risingIndexes == len(c.stamps)
+	passesMidnight := c.calls.layout == time.TimeOnly && s.largestBetween > (12*time.Hour).Seconds()
+	return s.largestBetween > jitterFactor*s.largestWithin && s.ownStep.line == 0 && s.advances && !separateClocks && !oneRecorder && !passesMidnight
 }
 
 func (r *Reader) byTime(joined bool) Ordering {
-	places := r.placesByTime(widest)
+	places := r.sortByTime(true)
 	ordering := Ordering{By: ByTime, Field: r.clock.fieldName(), Joined: joined, Moments: distinctMoments(places)}
 	if first, second, found := r.unresolvedTie(places); found {
-		ordering.Rivals = []Rival{{Moments: tiedMoments(places), Weaker: true, Refusal: r.file.Errorf(first,
+		ordering.Alternative = &Alternative{Moments: tiedMoments(places), Refusal: r.file.Errorf(first,
 			"the times are too coarse to decide: as here and on line %d, several processes end one operation and start the next at the same time; "+
-				"record finer times, or pass --order lines if the lines are in the order of real time", second)}}
+				"record finer times, %s", second, orPassLines)}
 	}
 	return ordering
-}
-
-func (r *Reader) rivalsOfLines(s survey) []Rival {
-	var refusal error
-	switch line, obstacle := r.obstacle(s); {
-	case obstacle != "":
-		refusal = r.file.Errorf(line, "the lines and the times may give different verdicts, and %s, or pass --order lines", obstacle)
-	case s.logsFromZero > 1:
-		refusal = r.file.Errorf(s.firstStep.line, "the lines and the times give different verdicts, and several clients' times start at 0, as on separate clocks; "+
-			"pass --order time if they shared one clock, or --order lines")
-	default:
-		refusal = r.file.Errorf(s.firstStep.line, "this entry's time is before that on line %d, and the lines and the times give different verdicts; "+
-			"pass --order time or --order lines", s.firstStep.from)
-	}
-	if s.largestBetween == 0 && !s.hasUntimedLog { // one log, whose lines say more than a tied or missing time
-		return []Rival{{Moments: distinctMoments(r.placesByTimeAndLine()), Refusal: refusal}}
-	}
-	rivals := []Rival{{Moments: distinctMoments(r.placesByTime(widest)), Refusal: refusal}}
-	if s.untimedLine != 0 {
-		rivals = append(rivals, Rival{Moments: distinctMoments(r.placesByTime(narrowest)), Refusal: refusal})
-	}
-	return rivals
 }
 
 // step is an entry whose time is before that of an earlier line.
@@ -136,16 +125,8 @@ type survey struct {
 	largestBetween, largestWithin float64
 
 	logsFromZero  int
-	untimedLine   int  // of the first entry that needs a time and has none
 	hasUntimedLog bool // a whole log has no times
 	advances      bool // the time of some process goes forward
-}
-
-// isPlainJoin reports whether the file is clients' logs, one after another, on one clock.
-// Threads that share a log jitter a little, so small steps within one are allowed.
-func (s survey) isPlainJoin() bool {
-	const jitterFactor = 10
-	return s.largestBetween > jitterFactor*s.largestWithin && s.logsFromZero < 2 && s.advances
 }
 
 func surveyTimes(stamps []stamp, processes int) (s survey) {
@@ -158,11 +139,8 @@ func surveyTimes(stamps []stamp, processes int) (s survey) {
 	logEnd, logIsTimed := 0, false
 	for position, entry := range stamps {
 		if entry.timed {
-			s.noteStep(previous, entry, !logIsTimed)
-			s.noteOwnStep(ownPrevious[entry.process], entry)
+			s.note(entry, previous, ownPrevious[entry.process], !logIsTimed)
 			previous, ownPrevious[entry.process], logIsTimed = entry, entry, true
-		} else if entry.kind == Invoke || entry.kind == OK {
-			s.untimedLine = cmp.Or(s.untimedLine, int(entry.line))
 		}
 		if logEnd = max(logEnd, lastPosition[entry.process]); logEnd == position {
 			s.hasUntimedLog, logIsTimed = s.hasUntimedLog || !logIsTimed, false
@@ -171,27 +149,22 @@ func surveyTimes(stamps []stamp, processes int) (s survey) {
 	return s
 }
 
-func (s *survey) noteStep(previous, entry stamp, startsLog bool) {
-	if startsLog && entry.at() == (instant{}) {
+// note compares an entry's time with the last in the file, and with the last of its own process.
+func (s *survey) note(entry, previous, own stamp, startsLog bool) {
+	if startsLog && entry.at == (instant{}) {
 		s.logsFromZero++
 	}
-	if !previous.timed || !entry.at().before(previous.at()) {
-		return
+	if back := previous.at.since(entry.at); previous.timed && back > 0 {
+		s.firstStep = cmp.Or(s.firstStep, step{int(entry.line), int(previous.line)})
+		if startsLog {
+			s.largestBetween = max(s.largestBetween, back)
+		} else {
+			s.largestWithin = max(s.largestWithin, back)
+		}
 	}
-	s.firstStep = cmp.Or(s.firstStep, step{int(entry.line), int(previous.line)})
-	if size := previous.at().since(entry.at()); startsLog {
-		s.largestBetween = max(s.largestBetween, size)
-	} else {
-		s.largestWithin = max(s.largestWithin, size)
+	if back := own.at.since(entry.at); own.timed && back > 0 {
+		s.ownStep = cmp.Or(s.ownStep, step{int(entry.line), int(own.line)})
+	} else if own.timed && back < 0 {
+		s.advances = true
 	}
-}
-
-func (s *survey) noteOwnStep(previous, entry stamp) {
-	if !previous.timed {
-		return
-	}
-	if entry.at().before(previous.at()) {
-		s.ownStep = cmp.Or(s.ownStep, step{int(entry.line), int(previous.line)})
-	}
-	s.advances = s.advances || previous.at().before(entry.at())
 }
