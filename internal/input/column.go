@@ -29,10 +29,10 @@ type Quantity struct {
 	Name string
 	// Rate says how well a heading, split by [Words], fits the quantity.
 	Rate func(words []string) Fit
-	// Allows, if set, tests whether the first values of a column could be of the quantity.
-	Allows func(values []string) bool
-	// Series, if set, refuses a table that mixes several series, unless --where settles it. It
-	// matches the headings that tell them apart, reduced to their letters in lower case.
+	// Allows, if set, tests whether a column with this heading and these first values could be of the quantity.
+	Allows func(words, values []string) bool
+	// Series matches the headings that tell several series apart, reduced to their letters in
+	// lower case. A table that mixes series is refused, unless --where settles it.
 	Series *regexp.Regexp
 	// IsDate, if set, recognises a date with its time of day, which may be spread over several cells.
 	IsDate func(text string) bool
@@ -49,6 +49,10 @@ type columnQuery struct {
 func (q columnQuery) isValue(text string) bool {
 	number, _ := CutUnit(text)
 	return IsNumber(number) || q.IsDate != nil && q.IsDate(text)
+}
+
+func (q columnQuery) namesSeries(heading string) bool {
+	return q.Series.MatchString(strings.Join(Words(heading), ""))
 }
 
 // Column is one column of a table.
@@ -123,6 +127,7 @@ func (c *Column) fill(table *Table, l layout, query columnQuery) error {
 	if err != nil {
 		return c.Errorf(0, "%w", err)
 	}
+	units := l.columnOfUnits()
 	for row, err := range table.Rows() {
 		if err != nil {
 			return err
@@ -137,8 +142,12 @@ func (c *Column) fill(table *Table, l layout, query columnQuery) error {
 		case !filter.keeps(row):
 		case row.Cell(l.wanted) == "":
 			c.Empty++
+		case isSummary(row) && !isSummary(l.data[0]):
+			return c.Errorf(row.Line, "%s seems to sum up the other rows; delete it, or start it with #", Quote(strings.TrimSpace(row.Text)))
 		case c.Cells.Len() == query.Limit:
 			return c.Errorf(row.Line, "the file holds more than the limit of %d values", query.Limit)
+		case units >= 0:
+			c.Cells.add(Cell{Line: row.Line, Text: strings.TrimSpace(row.Cells[l.wanted] + " " + row.Cell(units))})
 		default:
 			c.Cells.add(Cell{Line: row.Line, Text: row.Cells[l.wanted]})
 		}
@@ -149,6 +158,13 @@ func (c *Column) fill(table *Table, l layout, query columnQuery) error {
 	return nil
 }
 
+// summaryWords label the rows that people add under a spreadsheet's data.
+var summaryWords = strings.Fields("total sum count average avg mean median min minimum max maximum stdev stddev soma média summe mittelwert")
+
+func isSummary(row Row) bool {
+	return !startsLikeNumber(row.Cells[0]) && slices.Contains(summaryWords, strings.ToLower(strings.TrimRight(row.Cells[0], ":")))
+}
+
 // checkWidth refuses a row whose cells may lie in the wrong columns.
 func (l *layout) checkWidth(row Row) error {
 	positional := l.separator == Spaces || l.header.Cells == nil // nothing but the other rows shows the columns
@@ -157,6 +173,8 @@ func (l *layout) checkWidth(row Row) error {
 		return fmt.Errorf("the row has %d cells but the header has %d; put quotes around a value that holds %q, or give --separator",
 			row.Filled(), len(l.header.Cells), string(l.separator))
 	case cells == l.width:
+	case l.width == 1 && l.separator == Spaces && startsLikeNumber(row.Cells[0]):
+		return fmt.Errorf("%s has more than the one value of other lines; put # before a remark", Quote(strings.TrimSpace(row.Text)))
 	case !strings.ContainsAny(row.Text, digits) && (l.wanted > 0 || cells < l.width): // no value is lost
 	case cells == 1 && l.wanted > 0 && AllDigits(row.Cells[0]) && rowNumbers.MatchString(l.heading(0)):
 	case cells <= l.wanted, positional && (cells > l.width || l.separator == Spaces) && !slices.Equal(valuedColumns(row), l.valued):

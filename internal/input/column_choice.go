@@ -22,19 +22,11 @@ const (
 )
 
 // rowNumbers matches the heading of a column that only counts the rows.
-var rowNumbers = regexp.MustCompile(`(?i)^(#|n|no\.?|num|number|id|index|row|count|(icmp_)?seq(uence)?[_ ]?(no|num|number)?)$`)
+var rowNumbers = regexp.MustCompile(`(?i)^(#|n|n[orº]\.?|num|number|id|index|row|count|(icmp_)?seq(uence)?[_ ]?(no|num|number)?)$`)
 
 // sameHeading ignores letter case, and whether an accent is one character with its letter or, as on macOS, a second one.
 func sameHeading(a, b string) bool {
 	return strings.EqualFold(norm.NFC.String(strings.TrimSpace(a)), norm.NFC.String(strings.TrimSpace(b)))
-}
-
-// names reports whether heading is the one that --column gives or, without that flag, is likely to be the wanted one.
-func (q columnQuery) names(heading string) bool {
-	if q.Column != "" {
-		return sameHeading(heading, q.Column)
-	}
-	return q.Rate(Words(heading)) >= Likely
 }
 
 // find returns the index of the one column that a flag names by heading or position.
@@ -79,7 +71,7 @@ func (l *layout) choose(q columnQuery) (int, error) {
 		return 0, fmt.Errorf("no heading suggests %s; choose a column with --column (%s)", q.Name, l.choices())
 	}
 	for _, i := range candidates {
-		if values := l.values(i); q.Allows != nil && len(values) > 0 && !q.Allows(values) {
+		if values := l.values(i); q.Allows != nil && len(values) > 0 && !q.Allows(Words(l.heading(i)), values) {
 			fits[i] = Unfit
 		}
 	}
@@ -94,10 +86,8 @@ func (l *layout) choose(q columnQuery) (int, error) {
 func (l *layout) fits(q columnQuery) []Fit {
 	fits := make([]Fit, l.columns())
 	for i := range fits {
-		words := Words(l.heading(i))
-		fit := q.Rate(words)
-		switch {
-		case rowNumbers.MatchString(l.heading(i)), q.Series != nil && q.Series.MatchString(strings.Join(words, "")):
+		switch fit := q.Rate(Words(l.heading(i))); {
+		case rowNumbers.MatchString(l.heading(i)), q.namesSeries(l.heading(i)):
 		case fit >= Likely, slices.Contains(l.valued, i):
 			fits[i] = fit
 		}

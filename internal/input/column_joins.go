@@ -9,7 +9,7 @@ import (
 // This file joins the cells that hold parts of one value: a number and its unit, or a date and its time of day.
 
 // suffix matches a word that belongs to the one before it: the unit in "12 ms" or "time (s)".
-var suffix = regexp.MustCompile(`(?i)^([(\[].*[)\]]|min(ute)?s?|h|hours?|(milli|micro|nano)?second)$`)
+var suffix = regexp.MustCompile(`(?i)^([(\[].*[)\]]|min(ute)?s?|h|hours?|second)$`)
 
 func isSuffix(word string) bool {
 	return !startsLikeNumber(word) && (unitNamed(word) != 0 || strings.IndexByte("([mMnNhHsS", word[0]) >= 0 && suffix.MatchString(word))
@@ -31,6 +31,21 @@ func withUnitsJoined(row Row) Row {
 	row.Cells = cells
 	return row
 }
+
+// columnOfUnits is the index of the column that gives each wanted value its unit, or -1.
+// It has a heading that says so or, without a header, comes next. Values that have a unit already need none.
+func (l *layout) columnOfUnits() int {
+	index := slices.IndexFunc(l.header.Cells, unitHeading.MatchString)
+	if l.header.Cells == nil {
+		index = l.wanted + 1
+	}
+	if index < 0 || !slices.ContainsFunc(l.values(index), IsUnit) || len(unitsIn(l.heading(l.wanted))) > 0 || !slices.ContainsFunc(l.values(l.wanted), IsNumber) {
+		return -1
+	}
+	return index
+}
+
+var unitHeading = regexp.MustCompile(`(?i)(^|[ _])(units?|unidade|einheit)$`)
 
 // span is the cells of a row from one index up to another.
 type span struct{ from, to int }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,7 +10,7 @@ import (
 // settleSeparator decides whether the table's commas and spaces stand between cells or within
 // numbers, as they may in 12,5 and 1 100. If the rows allow both, it takes a heading or a flag.
 func (q columnQuery) settleSeparator(table *Table) error {
-	first, typical := firstOfData(table.Head), typicalRow(table.Head)
+	first, typical := firstOfData(table), typicalRow(table.Head)
 	var heading Row
 	if first > 0 && table.Head[first-1].Line == table.Head[first].Line-1 {
 		heading = table.Head[first-1]
@@ -71,6 +72,9 @@ func (q columnQuery) onlyWithinValues(separator Separator, rows []Row) bool {
 	return found
 }
 
+// logLine matches the milliseconds and the level that Python's logging and Log4j write.
+var logLine = regexp.MustCompile(`:\d\d,\d{3}\s.*\b(TRACE|DEBUG|INFO|WARN)`)
+
 // separates applies the rule for rows that can be read both ways. heading is the line just above them, if there is one.
 func (q columnQuery) separates(separator Separator, heading Row, data []Row) (separates, settled bool) {
 	words := Words(heading.Text)
@@ -85,7 +89,7 @@ func (q columnQuery) separates(separator Separator, heading Row, data []Row) (se
 		return true, true
 	case !headings && (len(words) == 1 || q.Rate(words) >= Likely || len(words) > 0 && separator == Comma && data[0].holds(Spaces)):
 		return false, true
-	case q.Decimal != 0, !inEveryRow && (!headings || separator == Spaces):
+	case q.Decimal != 0, logLine.MatchString(data[0].Text), !inEveryRow && (!headings || separator == Spaces):
 		return false, true
 	}
 	// Between commas, --column 2 could be either half of "1 0,5".

@@ -45,23 +45,27 @@ func numbersOf(ctx context.Context, text string, options input.ColumnOptions) (s
 }
 
 var sameTable = map[string]string{
-	"a list":                    "999.5\n1000.25\n",
-	"comments":                  "# beats\n999.5 # first\n\n// more\n1000.25",
-	"commas":                    "seq,time\n1,999.5\n2,1000.25\n",
-	"spaces and case":           "Seq , TIME \n1, 999.5 \n2, \"1000.25\"\n",
-	"semicolons":                "seq;time\n1;999,5\n2;1.000,25\n;\n",
-	"tabs":                      "note\ttime\n\t999,5\na, b\t1 000,25\n",
-	"quoted thousands":          "\"seq\",\"time\"\n\"1\",\"999.5\"\n\"2\",\"1,000.25\"\n",
-	"a decimal comma":           "time\n999,5\n1000,25\n",
-	"a title":                   "2026 heartbeats, by time\n\nseq,node,time\n1,a,999.5\n2,b,1000.25\n",
-	"export details":            "Export time,2026-03-01\nRows,2\nseq,time\n1,999.5\n2,1000.25\n",
-	"a units row":               "seq,time\n,s\n1,999.5\n2,1000.25\n",
-	"Excel's separator line":    "sep=;\n#;time\n1;999.5\n2;1000.25\n",
-	"one column of values":      "a,999.5\n\"b\nc\",1.00025e3\n",
-	"a wordy first row":         "note,time\n\"the first\nof them all\",999.5\nb,1000.25\n",
-	"spaces and decimal commas": "seq when time\n1 a 999,5\n2 a 1000,25\n",
-	"dashes among the units":    "seq,note,time\n-,,s\n1,a,999.5\n2,a,1000.25\n",
-	"trailing separators":       "999,5;\n1000,25;\n",
+	"a list":                     "999.5\n1000.25\n",
+	"comments":                   "# beats\n999.5 # first\n\n// more\n1000.25",
+	"commas":                     "seq,time\n1,999.5\n2,1000.25\n",
+	"spaces and case":            "Seq , TIME \n1, 999.5 \n2, \"1000.25\"\n",
+	"semicolons":                 "seq;time\n1;999,5\n2;1.000,25\n;\n",
+	"tabs":                       "note\ttime\n\t999,5\na, b\t1 000,25\n",
+	"quoted thousands":           "\"seq\",\"time\"\n\"1\",\"999.5\"\n\"2\",\"1,000.25\"\n",
+	"a decimal comma":            "time\n999,5\n1000,25\n",
+	"a title":                    "2026 heartbeats, by time\n\nseq,node,time\n1,a,999.5\n2,b,1000.25\n",
+	"export details":             "Export time,2026-03-01\nRows,2\nseq,time\n1,999.5\n2,1000.25\n",
+	"a units row":                "seq,time\n,s\n1,999.5\n2,1000.25\n",
+	"Excel's separator line":     "sep=;\n#;time\n1;999.5\n2;1000.25\n",
+	"one column of values":       "a,999.5\n\"b\nc\",1.00025e3\n",
+	"a wordy first row":          "note,time\n\"the first\nof them all\",999.5\nb,1000.25\n",
+	"spaces and decimal commas":  "seq when time\n1 a 999,5\n2 a 1000,25\n",
+	"dashes among the units":     "seq,note,time\n-,,s\n1,a,999.5\n2,a,1000.25\n",
+	"a title with a comma":       "Time test, link A\nseq,value\n1,999.5\n2,1000.25\n",
+	"a note on the first row":    "time,note\n999.5,the first of them\n1000.25\n",
+	"decimal commas among words": "seq node time note\n1 db-1 999,5 fine\n2 db-1 1000,25 fine\n",
+	"a stray quote":              "time,note\n999.5,27\" screen\n1000.25,24\" screen\n",
+	"trailing separators":        "999,5;\n1000,25;\n",
 }
 
 func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
@@ -99,12 +103,15 @@ func TestAnAmbiguousTableNamesTheFlagThatSettlesIt(t *testing.T) {
 
 func TestABadTableIsRefusedAtItsLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"# nothing\n":                    "t.csv: the file is empty",
-		"seq,time\n":                     `t.csv:1: "seq,time" is not a number`,
-		"seq,time\n1,12,5\n2,13,5\n":     "t.csv:2: the row has 3 cells but the header has 2",
-		"time,note\n1,a\n2,\"b\n3,c\n":   "t.csv:3: a quote is unclosed",
-		"seq,time\n1,\n2,\n":             "column 2 is empty",
-		"1\n2\n3\n4\n5\n# a remark\n6\n": "t.csv:7: the file holds more than the limit of 5",
+		"# nothing\n":                          "t.csv: the file is empty",
+		"seq,time\n":                           `t.csv:1: "seq,time" is not a number`,
+		"seq,time\n1,12,5\n2,13,5\n":           "t.csv:2: the row has 3 cells but the header has 2",
+		"time,note\n1,a\n2,\"b\n3,c\n":         "t.csv:3: a quote is unclosed",
+		"1.5\n2.5\n3.5\n100 samples\n":         `t.csv:4: "100 samples" has more than the one value`,
+		"seq,time\n1,5\n2,6\n3,7\nTotal:,18\n": `t.csv:5: "Total:,18" seems to sum up`,
+		"a,no reply\na,5.5\na,6.5\n":           `t.csv:1: "a,no reply" may be a row of data`,
+		"seq,time\n1,\n2,\n":                   "column 2 is empty",
+		"1\n2\n3\n4\n5\n# a remark\n6\n":       "t.csv:7: the file holds more than the limit of 5",
 	} {
 		if _, _, err := numbersOf(t.Context(), text, input.ColumnOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -114,11 +121,10 @@ func TestABadTableIsRefusedAtItsLine(t *testing.T) {
 
 func TestAMistypedValueIsNeitherAHeadingNorANumber(t *testing.T) {
 	for text, want := range map[string]string{
-		"12x\n13\n":                 "? 13",
-		"12\n#DIV/0!\n":             "12 ?",
-		"12.5 first ping\n13\n14\n": "12.5 13 14",
-		"1.5\n2,5\n3.5\n":           "1.5 ? 3.5",
-		"1.5\n1.2.3\n0x10\n":        "1.5 ? ?",
+		"12x\n13\n":          "? 13",
+		"12\n#DIV/0!\n":      "12 ?",
+		"1.5\n2,5\n3.5\n":    "1.5 ? 3.5",
+		"1.5\n1.2.3\n0x10\n": "1.5 ? ?",
 	} {
 		if got, _, err := numbersOf(t.Context(), text, input.ColumnOptions{}); got != want || err != nil {
 			t.Errorf("%q: got %q, %v", text, got, err)
@@ -127,12 +133,14 @@ func TestAMistypedValueIsNeitherAHeadingNorANumber(t *testing.T) {
 }
 
 func TestOnlyWhatCannotBeDataIsATitle(t *testing.T) {
-	for _, first := range []string{"NaN", "timeout", "time\nn/a", "time\nabout 12", "~12.5", ">500", "１２", "Run 3", "2026 heartbeats of the night", "time\n#N/A", "11\nfoo"} {
+	for _, first := range []string{"NaN", "timeout", "time\nn/a", "time\nabout 12", "~12.5", ">500", "１２", "Run 3", "2026 heartbeats of the night", "time\n#N/A", "11\nfoo",
+		"12.5 first ping", "2.4 GHz Wi-Fi", "100 samples", "12.5 cold start\n", "timeout\n", "Request timed out."} {
 		if got, column, err := numbersOf(t.Context(), first+"\n13\n14\n15\n", input.ColumnOptions{}); err == nil && !strings.Contains(got, "?") {
 			t.Errorf("%q was passed over: got %s under %+v", first, got, column)
 		}
 	}
-	for _, title := range []string{"p99", "db-1", "Heartbeats of run 3", "Run 3\n", "Exported on 2026-03-01 at 12:00", `The "fast" link`, "2026 heartbeats\ntime"} {
+	for _, title := range []string{"p99", "db-1", "Heartbeats of run 3", "Run 3\n", "Exported on 2026-03-01 at 12:00", `The "fast" link`, "2026 heartbeats\ntime",
+		"Heartbeats 2026-03-01", "1000 pings to Paris\n", `On the 27" screen`} {
 		if got, _, err := numbersOf(t.Context(), title+"\n13\n14\n15\n", input.ColumnOptions{}); got != "13 14 15" || err != nil {
 			t.Errorf("under %q: got %s, %v", title, got, err)
 		}

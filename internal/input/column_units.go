@@ -37,8 +37,12 @@ func (r Reading) String() string {
 	return fmt.Sprintf("%s, in %s (%s)", column, UnitName(r.Unit), r.Basis)
 }
 
-// otherUnit matches a unit in a heading that --unit does not offer.
-var otherUnit = regexp.MustCompile(`(?i)[(\[](min|h|d|cs)[)\]]|(^|[^\pL])(minut[eo]s|hours|days|ticks|cycles|jiffies)($|[^\pL])`)
+var (
+	// otherUnit matches a unit in a heading that --unit does not offer, or a word that may or may not be a unit.
+	otherUnit = regexp.MustCompile(`(?i)[(\[](min|h|d|cs)[)\]]|[(\[_](second|micro|nano)\b|(^|[^\pL])(minut[eo]s|hours|days|ticks|cycles|jiffies)($|[^\pL])`)
+	// unitedStates matches what may be the country and not microseconds.
+	unitedStates = regexp.MustCompile(`[a-z] US$|\bUS \pL[a-z]`)
+)
 
 // Reading finds the unit of the column's bare numbers: that of --unit, or of the heading, or else usual.
 // That last is refused if the file mentions another.
@@ -61,10 +65,10 @@ func (c Column) Reading(usual time.Duration) (Reading, error) {
 		reading.Basis = "as each value says"
 	case c.flagUnit != 0:
 		reading.Unit, reading.Basis = c.flagUnit, "as --unit says"
+	case len(named) > 1, len(named) == 1 && unitedStates.MatchString(c.Heading), len(named) == 0 && otherUnit.MatchString(c.Heading):
+		return reading, c.Errorf(0, "the heading %s names no single unit that dsx reads; convert the numbers, or give --unit s, ms, us or ns", Quote(c.Heading))
 	case len(named) == 1:
 		reading.Unit, reading.Basis = named[0], "as its heading says"
-	case len(named) > 1, otherUnit.MatchString(c.Heading):
-		return reading, c.Errorf(0, "the heading %s names no single unit that dsx reads; convert the numbers, or give --unit s, ms, us or ns", Quote(c.Heading))
 	case len(written) > 1, len(written) == 1 && !written[usual]:
 		if _, err := c.duration(bare, usual); err != nil {
 			return reading, err

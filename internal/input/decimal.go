@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -85,6 +86,17 @@ func cutSign(text string) (sign, rest string) {
 func IsNumber(text string) bool {
 	point, comma := readings(text)
 	return point || comma
+}
+
+// RoughValue reads a number under whichever decimal mark fits it, and ignores its unit.
+func RoughValue(text string) (float64, bool) {
+	number, _ := CutUnit(text)
+	plain, ok := DecimalPoint.Plain(number)
+	if !ok {
+		plain, _ = DecimalComma.Plain(number)
+	}
+	value, err := strconv.ParseFloat(plain, 64)
+	return value, err == nil
 }
 
 // readings says under which decimal marks text is a number.

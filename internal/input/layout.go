@@ -25,7 +25,7 @@ func (l *layout) heading(index int) string { return l.header.Cell(index) }
 
 func (q columnQuery) layoutOf(table *Table) (layout, error) {
 	head := table.Head
-	first, typical := firstOfData(head), typicalRow(head)
+	first, typical := firstOfData(table), typicalRow(head)
 	l := layout{separator: table.Separator, firstLine: head[first].Line, dates: q.datesIn(typical)}
 	typical = l.joined(typical)
 	if l.width, l.valued = len(typical.Cells), valuedColumns(typical); len(l.valued) == 0 {
@@ -39,35 +39,51 @@ func (q columnQuery) layoutOf(table *Table) (layout, error) {
 	if l.wanted, err = l.choose(q); err != nil {
 		return layout{}, table.file.Errorf(0, "%w", err)
 	}
-	if row, found := l.dataAbove(head[:first], q); found {
-		return layout{}, table.file.Errorf(row.Line, "%s may be a row of data, but does not hold %s; correct it, or start it with # if it is a title",
-			Quote(strings.TrimSpace(row.Text)), q.Name)
+	for _, row := range head[:first] {
+		if (row.Filled() == 1 || !isRowOfUnits(row)) && l.couldBeData(row, q) {
+			return layout{}, table.file.Errorf(row.Line, "%s may be a row of data, but does not hold %s; correct it, or start it with # if it is a title",
+				Quote(strings.TrimSpace(row.Text)), q.Name)
+		}
 	}
 	return l, nil
 }
 
 // typicalRow is the row below the titles that has the most values.
 func typicalRow(rows []Row) Row {
-	if below := belowTitles(rows); slices.ContainsFunc(below, hasValue) {
+	if below := belowTitles(rows); slices.ContainsFunc(below, hasValue) || !slices.ContainsFunc(rows, hasValue) {
 		rows = below
 	}
 	return slices.MaxFunc(rows, func(a, b Row) int { return len(valuedColumns(a)) - len(valuedColumns(b)) })
 }
 
-// firstOfData is the index of the first row that is shaped like the typical one, or of a row with some
-// value that adjoins it. Of those, one with two more words than the typical row is a title, such as "Heartbeats of run 3".
-func firstOfData(rows []Row) int {
-	typical := typicalRow(rows)
-	isTitle := func(row Row) bool {
-		return !hasValue(row) || len(longWords(row.Text)) >= len(longWords(typical.Text))+2 && !startsWithFraction.MatchString(row.Text)
-	}
+// firstOfData is the index in the head of the first row that is shaped like the typical one, or of an irregular row that adjoins it.
+func firstOfData(table *Table) int {
+	rows, typical := table.Head, typicalRow(table.Head)
 	first := slices.IndexFunc(rows, func(row Row) bool {
 		return len(row.Cells) == len(typical.Cells) && slices.Equal(valuedColumns(row), valuedColumns(typical))
 	})
-	for first > 0 && rows[first-1].lastLine() == rows[first].Line-1 && !isTitle(rows[first-1]) {
+	for first > 0 && rows[first-1].lastLine() == rows[first].Line-1 && isIrregularData(rows[first-1], typical, table.Separator) {
 		first--
 	}
-	return max(first, 0)
+	return first
+}
+
+// isIrregularData reports whether a row differs from the typical one only as data may: in a missing value, or in a note.
+func isIrregularData(row, typical Row, separator Separator) bool {
+	if separator == Spaces {
+		row, typical = withUnitsJoined(row), withUnitsJoined(typical)
+	}
+	own, usual := valuedColumns(row), valuedColumns(typical)
+	if len(own) == 0 || len(usual) == 0 {
+		return false
+	}
+	switch lead := row.Cell(usual[0]); {
+	case !slices.Contains(own, usual[0]):
+		return len(row.Cells) >= len(typical.Cells) && (lead == "" || missingValue.MatchString(lead))
+	case separator == Spaces && len(row.Cells) > len(typical.Cells): // a list has no notes, and many a title starts with a count or a year
+		return len(typical.Cells) > 1 && (len(own) > 1 || !AllDigits(lead))
+	}
+	return true
 }
 
 func hasValue(row Row) bool { return len(valuedColumns(row)) > 0 }
@@ -89,42 +105,50 @@ var (
 	wideGap   = regexp.MustCompile(`\s{2,}|\t`)
 )
 
-// findHeader sorts the rows above the data. The header is the lowest that has a heading for the wanted
-// column, or else the lowest that could be a header: a row of units or of group names may lie next to it.
+// findHeader sorts the rows above the data into titles, the header and a row of units. The header is the lowest row
+// that could be one, or the lowest with the heading that --column gives. Above a list, where any line could be the
+// header, a line that names the quantity comes first.
 func (l *layout) findHeader(above []Row, width int, q columnQuery) {
-	at, units := -1, -1
-	for i, row := range slices.Backward(above) {
+	var units Row
+	if last := len(above) - 1; last > 0 && isRowOfUnits(above[last]) {
+		above, units = above[:last], above[last]
+	}
+	names := func(heading string) bool {
+		if q.Column != "" {
+			return sameHeading(heading, q.Column)
+		}
+		return width == 1 && q.Rate(Words(heading)) >= Likely
+	}
+	for _, row := range slices.Backward(above) {
 		if l.separator == Spaces {
 			row.Cells = spacedHeadings(row, width)
 		}
-		if i == len(above)-1 && i > 0 && !slices.ContainsFunc(withoutEmpty(slices.Clone(row.Cells)), func(cell string) bool { return !isSuffix(cell) && cell != "-" }) {
-			units = i
-			continue
-		}
-		if hasValue(row) || row.Filled() < width && (at >= 0 || row.Filled() == 1) {
+		found := l.header.Cells != nil
+		if hasValue(row) || row.Filled() < width && (found || row.Filled() == 1) {
 			continue // a title, or a detail such as "Export time,2026-03-01"
 		}
-		names := slices.ContainsFunc(row.Cells, q.names)
-		if at < 0 || names {
-			at, l.header = i, row
-		}
-		if names {
-			break
+		if !found || slices.ContainsFunc(row.Cells, names) && !slices.ContainsFunc(l.header.Cells, names) {
+			l.header = row
 		}
 	}
-	for i, row := range above {
-		if i != at && (i != units || at < 0) {
+	for _, row := range above {
+		if row.Line != l.header.Line {
 			l.titles = append(l.titles, row.Text)
 		}
 	}
-	if at >= 0 && at < len(above)-1 {
-		l.header.Cells = slices.Clone(l.header.Cells)
-		for i := range l.header.Cells {
-			if unit := above[len(above)-1].Cell(i); unit != "" && isSuffix(unit) {
-				l.header.Cells[i] += " (" + strings.Trim(unit, "()[]") + ")"
-			}
+	if l.header.Cells == nil && units.Cells != nil {
+		l.titles = append(l.titles, units.Text)
+	}
+	l.header.Cells = slices.Clone(l.header.Cells)
+	for i := range l.header.Cells {
+		if unit := units.Cell(i); unit != "" && unit != "-" {
+			l.header.Cells[i] += " (" + strings.Trim(unit, "()[]") + ")"
 		}
 	}
+}
+
+func isRowOfUnits(row Row) bool {
+	return !slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && cell != "-" && !isSuffix(cell) })
 }
 
 // spacedHeadings splits a row above the data into one heading per column, at
@@ -140,30 +164,39 @@ func spacedHeadings(row Row, width int) []string {
 }
 
 var (
-	startsWithFraction = regexp.MustCompile(`^\W*\d+[.,:]\d`)
+	startsWithFraction = regexp.MustCompile(`^\W*\d+[.,:]\d+(\s|$)`)
 	identifier         = regexp.MustCompile(`^\pL[\pL\d_-]*( ?[(\[].*)?$`)
+	// dayAlone matches a date without a time of day, which is common in titles.
+	dayAlone = regexp.MustCompile(`\b(\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4})$`)
 	// missingValue matches what programs write in place of a value.
-	missingValue = regexp.MustCompile(`(?i)^(n/?a|nan|null|nil|none|[+-]?inf(inity)?|timeout|timed out|lost|failed|error|#.*[!?]|#n/a|[-*?]+)$`)
+	missingValue = regexp.MustCompile(`(?i)^(n/?a|nan|null|nil|none|[+-]?inf(inity)?|timeout|.*timed out\.?|no (reply|answer|response)|` +
+		`unreachable|lost|failed|error|#.*[!?]|#n/a|[-*?]+)$`)
 )
 
-// dataAbove finds a row that was taken for a title or the header, but could be data.
-func (l *layout) dataAbove(above []Row, q columnQuery) (Row, bool) {
-	for i, row := range above {
-		cell := row.Cell(l.wanted)
-		if l.width == 1 {
-			cell = strings.Join(row.Cells, " ")
-		}
-		adjoins := i == len(above)-1 && row.lastLine() == l.firstLine-1 || row.Line > l.header.Line && l.header.Cells != nil
-		numeric := strings.ContainsFunc(cell, unicode.IsDigit) && !identifier.MatchString(cell)
-		usual := longWords(l.data[0].Text)
-		extraWords := slices.DeleteFunc(longWords(row.Text), func(word string) bool { return slices.Contains(usual, word) })
-		switch {
-		case q.Column != "" && sameHeading(cell, q.Column):
-		case adjoins && (missingValue.MatchString(cell) || q.isValue(row.Cell(l.wanted))), numeric && (len(extraWords) == 0 || adjoins && len(extraWords) == 1):
-			return row, true
-		}
+// couldBeData tests a row that was taken for a title or the header. It could be data if, in the wanted column, it has a value or
+// a word for a missing one, or digits with no other words than the data has. Next to the data, one more word is allowed, as in "about 12".
+func (l *layout) couldBeData(row Row, q columnQuery) bool {
+	cell := row.Cell(l.wanted)
+	if l.width == 1 {
+		cell = strings.Join(row.Cells, " ")
 	}
-	return Row{}, false
+	if q.Column != "" && sameHeading(cell, q.Column) {
+		return false
+	}
+	cell = strings.TrimSpace(dayAlone.ReplaceAllString(cell, ""))
+	usual := longWords(l.data[0].Text)
+	extraWords := len(slices.DeleteFunc(longWords(row.Text), func(word string) bool { return slices.Contains(usual, word) }))
+	hasDigits := strings.ContainsFunc(cell, unicode.IsDigit) && !identifier.MatchString(cell)
+	firstWord, _, _ := strings.Cut(cell, " ")
+	switch adjoins := row.lastLine() == l.firstLine-1 || l.header.Cells != nil && row.Line > l.header.Line; {
+	case hasDigits && extraWords == 0:
+		return true
+	case row.Line < l.header.Line:
+		return false
+	case adjoins && (q.isValue(firstWord) || hasDigits && extraWords == 1):
+		return true
+	}
+	return missingValue.MatchString(cell) || startsWithFraction.MatchString(cell)
 }
 
 // longWords are the words of a text that neither a number, a unit nor a date would hold.

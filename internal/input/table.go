@@ -165,7 +165,11 @@ func (t *Table) unsplit() iter.Seq2[Row, error] {
 				return
 			}
 			t.file.Found()
-			if quotes += bytes.Count(line.Bytes, []byte{'"'}); quotes%2 == 0 && !yield(Row{Line: start, Text: string(text)}, nil) {
+			count := bytes.Count(line.Bytes, []byte{'"'})
+			if count%2 == 0 || quotes%2 == 1 || openingQuote.Match(line.Bytes) {
+				quotes += count
+			}
+			if quotes%2 == 0 && !yield(Row{Line: start, Text: string(text)}, nil) {
 				return
 			}
 		}
@@ -176,6 +180,8 @@ func (t *Table) unsplit() iter.Seq2[Row, error] {
 }
 
 var (
+	// openingQuote matches a quote where a cell could start, which the one in 27" screen is not.
+	openingQuote = regexp.MustCompile(`(^|[\s,;|])"`)
 	// hashCell matches a cell that only looks like a comment: the heading #, or a spreadsheet's error.
 	hashCell = regexp.MustCompile(`^#([,;\t]|N/A|(DIV/0|VALUE|REF|NUM|NULL)!|NAME\?)`)
 	// horizontalRule matches the line under a header in Markdown, or in the output of a database's client.

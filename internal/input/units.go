@@ -23,13 +23,13 @@ func ParseUnit(text string) (time.Duration, error) {
 
 func unitNamed(word string) time.Duration {
 	switch strings.ToLower(word) {
-	case "s", "sec", "secs", "seconds", "seg", "segundos":
+	case "s", "sec", "secs", "seconds", "seg", "segundos", "sekunden":
 		return time.Second
-	case "ms", "msec", "millis", "milliseconds", "milissegundos":
+	case "ms", "msec", "msecs", "millis", "millisecond", "milliseconds", "milissegundos", "millisekunden":
 		return time.Millisecond
-	case "us", "µs", "μs", "usec", "micros", "microseconds", "microssegundos":
+	case "us", "µs", "μs", "usec", "usecs", "µsec", "micros", "microsecond", "microseconds", "microssegundos", "mikrosekunden":
 		return time.Microsecond
-	case "ns", "nsec", "nanos", "nanoseconds", "nanossegundos":
+	case "ns", "nsec", "nsecs", "nanos", "nanosecond", "nanoseconds", "nanossegundos", "nanosekunden":
 		return time.Nanosecond
 	}
 	return 0

@@ -58,9 +58,6 @@ func (l *labels) add(value string) {
 	}
 }
 
-// takeTurns reports whether a few values keep alternating, as the names of interleaved series do.
-func (l *labels) takeTurns() bool { return 2*len(l.values) <= l.rows && 3*(l.changes-1) >= l.rows }
-
 // filter applies a query's conditions, and watches the other columns for signs of several series.
 type filter struct {
 	header     Row
@@ -77,13 +74,21 @@ type placedCondition struct {
 
 type watchedColumn struct {
 	labels
-	index int
-	named bool // its heading says that it tells series apart
+	index      int
+	named      bool // its heading says that it tells series apart
+	unlabelled bool // it holds text, and no heading says what that means
+}
+
+// mixes reports whether the column shows several series. Unless it is named, its values have to repeat, as those of an ID do not.
+// Under a heading such as "note" they also have to keep alternating, as the names of interleaved series do.
+func (c *watchedColumn) mixes() bool {
+	repeats, alternates := 2*len(c.values) <= c.rows, 3*(c.changes-1) >= c.rows
+	return len(c.values) > 1 && (c.named || repeats && (c.unlabelled || alternates))
 }
 
 func (l *layout) newFilter(query columnQuery) (*filter, error) {
 	f := &filter{header: l.header}
-	settled := []int{l.wanted}
+	settled := []int{l.wanted, l.columnOfUnits()}
 	for _, condition := range query.Where {
 		index, err := l.find("--where", condition.Column)
 		if err != nil {
@@ -96,12 +101,12 @@ func (l *layout) newFilter(query columnQuery) (*filter, error) {
 	}
 	for index := range l.columns() {
 		words := Words(l.heading(index))
-		named := query.Series != nil && query.Series.MatchString(strings.Join(words, ""))
+		named := query.namesSeries(l.heading(index))
 		// Under another heading, numbers that repeat are likely to be measurements.
 		measured := slices.Contains(l.valued, index) && len(words) > 0 && !rowNumbers.MatchString(l.heading(index))
 		partOfDate := l.data[0].Cell(index) == l.data[0].Cell(l.wanted) && len(l.dates) > 0
-		if query.Series != nil && !slices.Contains(settled, index) && !partOfDate && (named || !measured) {
-			f.watched = append(f.watched, watchedColumn{index: index, named: named})
+		if !slices.Contains(settled, index) && !partOfDate && (named || !measured) {
+			f.watched = append(f.watched, watchedColumn{index: index, named: named, unlabelled: len(words) == 0 && !slices.Contains(l.valued, index)})
 		}
 	}
 	return f, nil
@@ -134,7 +139,7 @@ func (f *filter) check() error {
 		}
 	}
 	for _, column := range f.watched {
-		if len(column.values) < 2 || !column.named && !column.takeTurns() {
+		if !column.mixes() {
 			continue
 		}
 		name, value := f.header.Cell(column.index), column.values[0]

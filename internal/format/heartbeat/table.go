@@ -28,42 +28,32 @@ var (
 	lengths      = strings.Fields("interval gap delta rtt latency delay")
 )
 
+func holdsAny(words, list []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
+}
+
 func rateHeading(words []string) input.Fit {
-	holdsAny := func(list []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
-	}
 	switch {
-	case holdsAny(lengths):
+	case holdsAny(words, lengths):
 		return input.Unfit
-	case holdsAny(timeWords) && !holdsAny(otherMoments):
+	case holdsAny(words, timeWords) && !holdsAny(words, otherMoments):
 		return input.Likely
 	}
 	return input.Possible
 }
 
 // mostlyIncrease tells a column of times from one of measurements or of row numbers. It allows for some rows out of order.
-func mostlyIncrease(values []string) bool {
+func mostlyIncrease(_, values []string) bool {
 	steps, rises, countsUp := len(values)-1, 0, len(values) > 2
 	for i := range steps {
-		before, ok1 := roughValue(values[i])
-		after, ok2 := roughValue(values[i+1])
+		before, ok1 := input.RoughValue(values[i])
+		after, ok2 := input.RoughValue(values[i+1])
 		if !ok1 || !ok2 || after > before {
 			rises++
 		}
 		countsUp = countsUp && values[i] == strconv.Itoa(int(before)) && after == before+1 && before <= float64(i+1)
 	}
 	return 3*rises >= 2*steps && !countsUp
-}
-
-// roughValue reads a number under whichever decimal mark fits it.
-func roughValue(text string) (float64, bool) {
-	number, _ := input.CutUnit(text)
-	plain, ok := input.DecimalPoint.Plain(number)
-	if !ok {
-		plain, _ = input.DecimalComma.Plain(number)
-	}
-	value, err := strconv.ParseFloat(plain, 64)
-	return value, err == nil
 }
 
 // partOfDate matches a time of day or a day by itself. Excel saves a time that has a fraction as 05:00.3.
@@ -81,6 +71,9 @@ func (r *reader) readTable(file *input.Reader) error {
 	}
 	if column.Unnamed && numbersRows(column.Cells) { // they would pass for flawless heartbeats, one a second
 		return r.Errorf(0, "the only column of values seems to number the rows; name the column of times with --column")
+	}
+	if column.Unnamed && holdsAny(input.Words(column.Heading), otherMoments) {
+		return r.Errorf(0, "the column %s does not seem to hold arrival times; name the one to read with --column", input.Quote(column.Heading))
 	}
 	r.log = Log{Arrivals: make([]Arrival, 0, column.Cells.Len()), Skipped: column.Skipped()}
 	first, dated := parseDate(column.Cells.At(0).Text)

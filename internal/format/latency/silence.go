@@ -117,11 +117,11 @@ func (f File) paceOf(log ping.Log) (time.Duration, Pace, error) {
 		return measured, StampedPace, nil
 	}
 	switch interval, err := log.IntervalGiven(f.Interval); {
-	case f.Interval > 0, err != nil:
+	case f.Interval > 0:
 		return interval, GivenPace, err
 	case interval > 0:
 		return interval, SummaryPace, nil
-	case log.BadStamp.Line != 0: // the file has times, which may show another pace than the default
+	case err != nil, log.BadStamp.Line != 0, log.DoubtfulSummary: // the file suggests another pace than the default
 		return time.Second, UnknownPace, nil
 	}
 	return time.Second, DefaultPace, nil

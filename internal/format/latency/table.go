@@ -13,7 +13,7 @@ import (
 var roundTrips = input.Quantity{
 	Name: "a round trip (a number such as 12.5, or 12.5ms)", Rate: rateHeading, Allows: areNoClock, Limit: MaxRoundTrips,
 	// These headings say which link a row measures, or whether it succeeded.
-	Series: regexp.MustCompile(`^((node|host|server|peer|source|src|from|target|dest|destination|dst|to|ip|zone|region)(id|name|ip|addr|address)?|` +
+	Series: regexp.MustCompile(`^((node|host|server|peer|source|src|from|target|dest|destination|dst|to|ip|zone|region|link|site|endpoint)(id|name|ip|addr|address)?|` +
 		`addr|address|(status|response)(code)?|code|result|ok|success|lost)$`),
 }
 
@@ -26,8 +26,12 @@ var (
 	others = regexp.MustCompile(`^(timestamp|stamp|ts|epoch|date|datetime|at|offset|bytes|size|ttl|port|hops?|loss|jitter|stddev|mdev)$`)
 )
 
+func withoutUnits(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), input.IsUnit)
+}
+
 func rateHeading(words []string) input.Fit {
-	subject := slices.DeleteFunc(slices.Clone(words), input.IsUnit)
+	subject := withoutUnits(words)
 	switch {
 	case names.MatchString(strings.Join(subject, " ")):
 		return input.Named
@@ -39,9 +43,16 @@ func rateHeading(words []string) input.Fit {
 	return input.Possible
 }
 
-// areNoClock rules out dates, times of day and times since 1970, which a heading such as "time" may hold too.
-func areNoClock(values []string) bool {
-	return !slices.ContainsFunc(values, clock.MatchString)
+// areNoClock rules out dates, times of day and times since 1970, and a "time" that keeps rising from the start of the run.
+func areNoClock(words, values []string) bool {
+	const enoughValues = 10
+	rises := len(values) >= enoughValues && slices.Contains([]string{"time", "t", "tempo"}, strings.Join(withoutUnits(words), " "))
+	for i := 1; rises && i < len(values); i++ {
+		before, _ := input.RoughValue(values[i-1])
+		after, _ := input.RoughValue(values[i])
+		rises = after > before
+	}
+	return !rises && !slices.ContainsFunc(values, clock.MatchString)
 }
 
 var clock = regexp.MustCompile(`^(\d{10}|\d+[:/-]\d|\d+\.\d+\.\d+ )`)

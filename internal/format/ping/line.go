@@ -24,10 +24,10 @@ var (
 	// These name no request: its loss shows in the sequence numbers.
 	unixFailure = regexp.MustCompile(`^ping6?: (sendmsg|sendto)|\d+ bytes from .*: [^=]{12}[^=]*$`)
 	// totals captures the requests, the replies and on Linux the milliseconds of a summary, in any language.
-	totals = regexp.MustCompile(`^(\d+) [^\d,]+, (\d+) [^%]*%(?:.*\s(\d+) ?[^\d\s]+$)?|: ?[^=,]+ = (\d+), [^=,]+ = (\d+), [^=,]+ = \d+`)
-	// trimmings are the rest of a summary, and the header that macOS prints under an error.
+	totals = regexp.MustCompile(`^(\d+) [^\d,]+, (\d+) [^%]*%(?:.*\s(\d+) ?ms$)?|: ?[^=,]+ = (\d+), [^=,]+ = (\d+), [^=,]+ = \d+`)
+	// trimmings are the rest of a summary, Windows' prompt, and the header that macOS prints under an error.
 	trimmings = regexp.MustCompile(`^(---|rtt |round-trip |pipe \d|ping statistics|estat\S+ do ping|approximate round|aproximar um|` +
-		`control-c|vr hl tos|4 +5 +[0-9a-f]{2} |\(?\d+% de|(de )?perda\))|ms, \S+ = \d+ ?ms`)
+		`control-(c|break)|(ps )?[a-z]:\\.*>|vr hl tos|4 +5 +[0-9a-f]{2} |\(\d+% |\d+% de|(de )?perda\))|ms, \S+ = \d+ ?ms`)
 	// partOfReply matches what only a reply holds.
 	partOfReply = regexp.MustCompile(`\b(ttl|hlim|time|bytes)[=<]|icmp_|^(\[[\d.]*\]? ?)?\d+ bytes\b`)
 	// untimedReply matches a reply to a packet of under 16 bytes, which has no room for the time.

@@ -42,7 +42,7 @@ func (p *parser) add(original []byte) error {
 	case numbered:
 		return p.unreadable(original)
 	case reply.Timed && l.has(": ") && !p.run.numbered:
-		if !p.run.seen && knownReply.Match(l) { // what stands above it is no failure, or it would have been recognised
+		if !p.run.seen && !p.run.opened && knownReply.Match(l) { // what stands above it is a title, since a failure would have been recognised
 			p.run.unknown = input.Cell{}
 		}
 		return p.addReply(reply, original, p.run.next()) // Windows numbers nothing, and writes a line for each request
@@ -78,7 +78,7 @@ func (p *parser) addOther(l line, original []byte) error {
 		return p.unreadable(original)
 	default:
 		// In every language, the lines that open a run and its summary on Windows end with a colon.
-		if p.log.Unknown++; p.run.unknown.Line == 0 && p.run.summaryLine == 0 && l[len(l)-1] != ':' {
+		if p.log.Unknown++; p.run.unknown.Line == 0 && l[len(l)-1] != ':' {
 			p.run.unknown = input.Cell{Line: p.number, Text: string(original)}
 		}
 	}
@@ -125,6 +125,9 @@ func (p *parser) endRun() error {
 		return p.Errorf(line, "%w", reason)
 	}
 	interval := p.run.interval()
+	if p.run.mayBeMisprinted() {
+		interval, p.log.DoubtfulSummary = 0, true
+	}
 	if p.log.Interval = cmp.Or(p.log.Interval, interval); interval > 0 && !similar(interval, p.log.Interval) {
 		p.log.mixedPaces = true
 	}

@@ -53,6 +53,8 @@ type Log struct {
 	// Interval is the time between requests that the first summary shows, or 0.
 	Interval   time.Duration
 	mixedPaces bool // another shows a different one
+	// DoubtfulSummary says that a summary's duration is so short that it may be misprinted, and was not used.
+	DoubtfulSummary bool
 }
 
 // IntervalGiven settles the time between requests from --interval and the summaries. It is 0 if neither gives it.

@@ -178,6 +178,9 @@ func TestALogIsReadInFullOrRefused(t *testing.T) {
 		{french + "Délai d'attente de la demande dépassé.\n" + french, `:2: "Délai`},
 		{german + "Antwort von 192.0.2.9: Zielhost nicht erreichbar.\n" + german, ":2: "},
 		{english + "Hardware error.\n" + english, `:2: "Hardware error." may be a failed request`},
+		{"Pinging 192.0.2.7 with 32 bytes of data:\nNo resources.\n" + english, `:2: "No resources."`},
+		{german + "Pakete: Gesendet = 1, Empfangen = 1, Verloren = 0\n(0% Verlust),\nZeitüberschreitung der Anforderung.\n" + german, `:4: "Zeit`},
+		{english + "Packets: Sent = 1, Received = 1, Lost = 0 (0% loss),\nControl-Break\n" + english + "C:\\Users>\n", "0 of 2 lost"},
 		{english + "Reply from 192.0.2.7: bytes=32 ti", ":2: "},
 		{english + english + "Packets: Sent = 5, Received = 2, Lost = 3 (60% loss),\n", "lines are missing"},
 		{"Ответ от 192.0.2.7: число байт=32 время=14мс TTL=57\n", "in a language that dsx does not read"},
@@ -208,6 +211,9 @@ func TestTheSummaryGivesTheInterval(t *testing.T) {
 		{run(19031) + run(19400), 0, "1s <nil>"},
 		{run(3877), 204 * time.Millisecond, "204ms <nil>"},
 		{run(3877), time.Second, "summary shows requests 200ms apart"},
+		{run(47), 0, "0s <nil>"}, // 19 s and 28 ms, as iputils s20180629 prints them
+		{run(47), time.Second, "1s <nil>"},
+		{run(1140), 0, "60ms <nil>"},
 		{run(3877) + run(19031), 0, "different intervals"},
 	} {
 		log, err := ping.Read(open(t, c.text))

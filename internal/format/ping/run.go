@@ -108,6 +108,11 @@ func (s summary) interval() time.Duration {
 	return interval.Round(lastDigit)
 }
 
+// mayBeMisprinted allows for iputils s20180629, which prints 9 s and 20 ms as "time 29ms" (its pull request 140).
+func (s summary) mayBeMisprinted() bool {
+	return s.duration > 0 && s.duration < time.Second+2*time.Millisecond*time.Duration(s.transmitted) && s.interval() < 100*time.Millisecond
+}
+
 // doubt returns the line, if there is one, that keeps the run from being read in full, and why.
 func (r *run) doubt() (line int, reason error) {
 	counted, answered := r.highest-r.lowest+1, r.replies
