@@ -135,3 +135,14 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestASummaryThatDoesNotSettleThePaceLeavesItUnknown(t *testing.T) {
+	run := func(ms int) string {
+		return fmt.Sprintf("PING h (h) 56(84) bytes of data.\n64 bytes from h: icmp_seq=1 ttl=64 time=1 ms\n20 packets transmitted, 1 received, 95%% packet loss, time %dms\n", ms)
+	}
+	for _, text := range []string{run(47), run(3877) + run(19031)} {
+		if sample, err := read(t, text, latency.File{}); err != nil || sample.Pace != latency.UnknownPace {
+			t.Errorf("%q: got pace %v, %v", text, sample.Pace, err)
+		}
+	}
+}

@@ -121,7 +121,7 @@ func (f File) paceOf(log ping.Log) (time.Duration, Pace, error) {
 		return interval, GivenPace, err
 	case interval > 0:
 		return interval, SummaryPace, nil
-	case err != nil, log.BadStamp.Line != 0, log.DoubtfulSummary: // the file suggests another pace than the default
+	case log.MixedPaces, log.BadStamp.Line != 0, log.DoubtfulSummary: // the file suggests another pace than the default
 		return time.Second, UnknownPace, nil
 	}
 	return time.Second, DefaultPace, nil

@@ -129,7 +129,7 @@ func (p *parser) endRun() error {
 		interval, p.log.DoubtfulSummary = 0, true
 	}
 	if p.log.Interval = cmp.Or(p.log.Interval, interval); interval > 0 && !similar(interval, p.log.Interval) {
-		p.log.mixedPaces = true
+		p.log.MixedPaces = true
 	}
 	first, sent := p.run.span()
 	for i := len(p.log.Replies) - p.run.replies; i < len(p.log.Replies); i++ {

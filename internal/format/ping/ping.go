@@ -52,7 +52,7 @@ type Log struct {
 	BadStamp input.Cell
 	// Interval is the time between requests that the first summary shows, or 0.
 	Interval   time.Duration
-	mixedPaces bool // another shows a different one
+	MixedPaces bool // another shows a different one
 	// DoubtfulSummary says that a summary's duration is so short that it may be misprinted, and was not used.
 	DoubtfulSummary bool
 }
@@ -60,7 +60,7 @@ type Log struct {
 // IntervalGiven settles the time between requests from --interval and the summaries. It is 0 if neither gives it.
 func (l Log) IntervalGiven(flag time.Duration) (time.Duration, error) {
 	switch {
-	case l.mixedPaces:
+	case l.MixedPaces:
 		return 0, errors.New("the file joins runs of ping at different intervals, and has no timestamps; give one run, or record with ping -D")
 	case flag > 0 && l.Interval > 0 && !similar(flag, l.Interval):
 		return 0, fmt.Errorf("--interval is %v, but ping's summary shows requests %v apart; leave the flag out", flag, l.Interval)
