@@ -79,7 +79,8 @@ func isIrregularData(row, typical Row, separator Separator) bool {
 	}
 	switch lead := row.Cell(usual[0]); {
 	case !slices.Contains(own, usual[0]):
-		return len(row.Cells) >= len(typical.Cells) && (lead == "" || missingValue.MatchString(lead))
+		fullRow := separator != Spaces && row.Filled() == typical.Filled() && row.Filled() > 2 // unlike "Rows,30"
+		return fullRow || len(row.Cells) >= len(typical.Cells) && (lead == "" || missingValue.MatchString(lead))
 	case separator == Spaces && len(row.Cells) > len(typical.Cells): // a list has no notes, and many a title starts with a count or a year
 		return len(typical.Cells) > 1 && (len(own) > 1 || !AllDigits(lead))
 	}

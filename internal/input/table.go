@@ -74,8 +74,6 @@ type Table struct {
 // Table reads the rest of the file as a table, of which it reads the head now.
 func (r *Reader) Table(format TableFormat) (*Table, error) {
 	t := &Table{TableFormat: format, file: r}
-	t.csv = csv.NewReader(&t.record)
-	t.csv.FieldsPerRecord, t.csv.ReuseRecord = -1, true
 	size := 0
 	for record, err := range t.unsplit() {
 		if err != nil {
@@ -103,6 +101,8 @@ func separatorLine(text string) (Separator, bool) {
 // SplitAt changes the separator, and splits the head again. It is called before Rows.
 func (t *Table) SplitAt(separator Separator) error {
 	t.Separator, t.Head, t.aligned = separator, nil, false
+	t.csv = csv.NewReader(&t.record) // one that has failed may still hold a part of its row
+	t.csv.FieldsPerRecord, t.csv.ReuseRecord = -1, true
 	for _, row := range t.records {
 		if err := t.split(&row); err != nil {
 			return err
