@@ -39,7 +39,8 @@ func (a *adversary) next(hostile bool) (sim.Step, bool) {
 }
 
 func (a *adversary) harmless(p *sim.Packet[paxos.Message]) bool {
-	return p.Body.Kind != paxos.Accept || p.Body.Ballot < a.nodes[p.To].Status().Promised
+	accept, ok := p.Body.(paxos.Accept)
+	return !ok || accept.Ballot < a.nodes[p.To].Acceptor.Promised
 }
 
 // hold keeps back the message that a step would deliver, if it could win a vote.

@@ -38,7 +38,7 @@ const (
 	eventualLeader        // every node trusts the same one, and the adversary goes on
 )
 
-func paxosConfig(nodes int) paxos.Config { return paxos.Config{Nodes: nodes, Retry: retry} }
+func paxosConfig() paxos.Config { return paxos.Config{Retry: retry} }
 
 // led is a node that consults an eventual leader oracle (Ω). Once that has settled, only
 // the leader begins a ballot, and only if its last was beaten, never for being slow.
@@ -74,8 +74,8 @@ type progress struct {
 	chosenAt    time.Duration
 }
 
-func newDuel(config paxos.Config, help help) (*duel, error) {
-	nodes, err := paxos.NewCluster(config)
+func newDuel(size int, config paxos.Config, help help) (*duel, error) {
+	nodes, err := paxos.NewCluster(size, config)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (d *duel) play(ctx context.Context, rounds int) error {
 	}
 	var move sim.Move[paxos.Message]
 	for id, value := range rivals {
-		move.Step, move.Request = sim.Step{Kind: sim.Submit, Node: sim.NodeID(id)}, paxos.Message{Kind: paxos.Request, Value: value}
+		move.Step, move.Request = sim.Step{Kind: sim.Submit, Node: sim.NodeID(id)}, paxos.Request{Value: value}
 		if err := d.take(&move); err != nil {
 			return err
 		}
@@ -166,8 +166,8 @@ func (d *duel) lowestLiveBallot() paxos.Ballot {
 	for id, node := range d.nodes {
 		lowest = min(lowest, node.Status().Ballot)
 		for p := range d.world.Inbound(sim.NodeID(id)) {
-			if p.Body.Kind == paxos.Accept {
-				lowest = min(lowest, p.Body.Ballot)
+			if accept, ok := p.Body.(paxos.Accept); ok {
+				lowest = min(lowest, accept.Ballot)
 			}
 		}
 	}
@@ -188,7 +188,7 @@ func (d *duel) allLearned() bool {
 // comes only after the adversary has given up does not count.
 func paxosTrial(nodes int, help help) func() (trial, error) {
 	return func() (trial, error) {
-		d, err := newDuel(paxosConfig(nodes), help)
+		d, err := newDuel(nodes, paxosConfig(), help)
 		return func(ctx context.Context, seed uint64) (outcome, error) {
 			d.reset(seed)
 			err := d.play(ctx, trialRounds)

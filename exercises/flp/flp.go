@@ -82,7 +82,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	if err := cfg.validate(); err != nil {
 		return Result{}, err
 	}
-	stall, err := stallPaxos(ctx, paxosConfig(cfg.Nodes), cfg.Rounds, random.Derive(cfg.Seed, stallStream))
+	stall, err := stallPaxos(ctx, cfg.Nodes, paxosConfig(), cfg.Rounds, random.Derive(cfg.Seed, stallStream))
 	if err != nil {
 		return Result{}, err
 	}

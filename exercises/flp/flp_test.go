@@ -27,7 +27,7 @@ func sampled(t *testing.T, build func() (trial, error), count int) Sample {
 func TestPaxosIsUndecidedForExactlyTheRoundsAsked(t *testing.T) {
 	for nodes := minNodes; nodes <= maxNodes; nodes++ {
 		for seed, rounds := range []int{1, 2, 3, 200} {
-			s, err := stallPaxos(t.Context(), paxosConfig(nodes), rounds, uint64(seed))
+			s, err := stallPaxos(t.Context(), nodes, paxosConfig(), rounds, uint64(seed))
 			if err != nil || s.Undecided != rounds || !s.Learned || s.Audit.Unfair+s.Audit.Unsafe != "" || s.Audit.Sent != s.Audit.Delivered {
 				t.Fatalf("%d nodes, %d rounds: %+v, %v", nodes, rounds, s, err)
 			}
@@ -41,7 +41,7 @@ func TestPaxosIsUndecidedForExactlyTheRoundsAsked(t *testing.T) {
 
 func TestNothingPilesUpInALongStall(t *testing.T) {
 	const nodes = 5
-	d, err := newDuel(paxosConfig(nodes), noHelp)
+	d, err := newDuel(nodes, paxosConfig(), noHelp)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,9 +114,9 @@ func TestTheAuditCatchesAllButDelay(t *testing.T) {
 }
 
 func TestTheAuditCatchesDisagreement(t *testing.T) {
-	config := paxosConfig(3)
+	config := paxosConfig()
 	config.Quorums = paxos.Quorums{Phase1: 1, Phase2: 1}
-	if s, err := stallPaxos(t.Context(), config, 5, 1); err != nil || !strings.Contains(s.Audit.Unsafe, "both") {
+	if s, err := stallPaxos(t.Context(), 3, config, 5, 1); err != nil || !strings.Contains(s.Audit.Unsafe, "both") {
 		t.Errorf("quorums of one: %+v, %v", s, err)
 	}
 	l := lockstep{world: new(audited[benor.Message]), decided: benor.None}
@@ -167,7 +167,7 @@ func BenchmarkStall(b *testing.B) {
 	for _, rounds := range []int{1000, 100_000} {
 		b.Run(fmt.Sprint(rounds), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := stallPaxos(b.Context(), paxosConfig(5), rounds, 1); err != nil {
+				if _, err := stallPaxos(b.Context(), 5, paxosConfig(), rounds, 1); err != nil {
 					b.Fatal(err)
 				}
 			}

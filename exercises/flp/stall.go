@@ -27,8 +27,8 @@ type Stall struct {
 	Opening      *diagram.SpaceTime
 }
 
-func stallPaxos(ctx context.Context, config paxos.Config, rounds int, seed uint64) (Stall, error) {
-	d, err := newDuel(config, noHelp)
+func stallPaxos(ctx context.Context, nodes int, config paxos.Config, rounds int, seed uint64) (Stall, error) {
+	d, err := newDuel(nodes, config, noHelp)
 	if err != nil {
 		return Stall{}, err
 	}
@@ -53,7 +53,7 @@ func stallPaxos(ctx context.Context, config paxos.Config, rounds int, seed uint6
 	choice, _ := d.checker.Chosen(0)
 	return Stall{
 		Undecided: d.chosenRound - 1, ChosenAt: d.chosenAt, Chosen: choice.Value, Learned: d.allLearned(),
-		LongestDelay: d.adversary.longest, Audit: d.world.finish(), Opening: draw(trace, symbols, config.Nodes),
+		LongestDelay: d.adversary.longest, Audit: d.world.finish(), Opening: draw(trace, symbols, nodes),
 	}, nil
 }
 
@@ -79,8 +79,9 @@ func draw(trace sim.Trace[paxos.Message], symbols []string, nodes int) *diagram.
 	narration := cluster.Narration[paxos.Message]{
 		Kinds: []diagram.MessageKind{{Name: "prepare"}, {Name: "promise", Quiet: true}, {Name: "accept"}},
 		KindOf: func(m paxos.Message) string {
-			if m.Kind == paxos.Prepare || m.Kind == paxos.Promise || m.Kind == paxos.Accept {
-				return m.Kind.String()
+			switch m.(type) {
+			case paxos.Prepare, paxos.Promise, paxos.Accept:
+				return m.Kind()
 			}
 			return ""
 		},

@@ -53,27 +53,27 @@ func singleCost(ctx context.Context, nodes int, q paxos.Quorums) (Cost, error) {
 		Protocol: "single-decree Paxos", Formula: "5(n-1)",
 		Predicted: Effort{Messages: float64(5 * (nodes - 1)), RoundTrips: roundTrips(q.Phase1) + roundTrips(q.Phase2)},
 	}
-	m, proposer, err := paxosMeter(paxos.Config{Nodes: nodes, Quorums: q})
+	m, proposer, err := paxosMeter(nodes, paxos.Config{Quorums: q})
 	if err != nil {
 		return Cost{}, err
 	}
 	cost.Decision, err = m.mean(ctx, func(int) sim.Move[paxos.Message] {
 		m.world.Reset(0) // each decision is an instance of its own
-		return submission(request("x"))
-	}, func(int) bool { return proposer.Status().Known > 0 })
+		return submission[paxos.Message](paxos.Request{Value: "x"})
+	}, func(int) bool { return proposer.Status().FirstUnlearned > 0 })
 	return cost, err
 }
 
 func multiCost(ctx context.Context, nodes int, q paxos.Quorums) (Cost, error) {
-	m, leader, err := paxosMeter(paxos.Config{Nodes: nodes, Quorums: q, Multi: true})
+	m, leader, err := paxosMeter(nodes, paxos.Config{Quorums: q, Multi: true})
 	if err != nil {
 		return Cost{}, err
 	}
-	m.ignored = func(message paxos.Message) bool { return message.Kind == paxos.Heartbeat }
+	m.ignored = func(message paxos.Message) bool { return message.Kind() == "heartbeat" }
 	return m.underLeader(ctx, "Multi-Paxos", nodes, q.Phase2, leadership[paxos.Message]{
-		timer: paxos.RetryTimer, request: request("x"),
+		timer: paxos.RetryTimer, request: paxos.Request{Value: "x"},
 		leads:   func() bool { return leader.Status().Phase == paxos.Leading },
-		decided: func() int { return int(leader.Status().Known) },
+		decided: func() int { return int(leader.Status().FirstUnlearned) },
 	})
 }
 
@@ -118,9 +118,9 @@ func newMeter[M any, N sim.Node[M]](nodes []N) (*meter[M], error) {
 	return &meter[M]{world: world, ignored: func(M) bool { return false }}, err
 }
 
-func paxosMeter(config paxos.Config) (*meter[paxos.Message], *paxos.Node, error) {
+func paxosMeter(nodes int, config paxos.Config) (*meter[paxos.Message], *paxos.Node, error) {
 	config.Retry = sim.Fixed(retry)
-	s, err := newSystem(config)
+	s, err := newSystem(nodes, patch{}, config)
 	if err != nil {
 		return nil, nil, err
 	}

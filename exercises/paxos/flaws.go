@@ -3,10 +3,18 @@ package paxos
 import (
 	"example.com/dsx/internal/flaw"
 	"example.com/dsx/pkg/paxos"
+	"example.com/dsx/pkg/sim"
 )
 
+// patch switches a flaw on. The zero patch is correct Paxos.
+type patch struct {
+	rules paxos.Rules
+	// wrap, if set, returns a node that adds the flaw to a correct one.
+	wrap func(*paxos.Node) sim.Node[paxos.Message]
+}
+
 // Flaws are the classic mistakes, each of which replaces one rule.
-var Flaws = flaw.Catalogue[paxos.Rules]{
+var Flaws = flaw.Catalogue[patch]{
 	{
 		Flaw: flaw.Flaw{
 			Name: "accept-keeps-promise", Breaks: agreement,
@@ -15,7 +23,7 @@ var Flaws = flaw.Catalogue[paxos.Rules]{
 			Why: "Accepts go to every acceptor, even one that missed the prepare. If its promise stays low, a late accept of a " +
 				"lower ballot replaces its vote, and the next proposer is not told of the value that was chosen.",
 		},
-		Patch: paxos.Rules{PromiseOnAccept: func(promised, _ paxos.Ballot) paxos.Ballot { return promised }},
+		Patch: patch{wrap: func(n *paxos.Node) sim.Node[paxos.Message] { return acceptKeepsPromise{n} }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -24,7 +32,7 @@ var Flaws = flaw.Catalogue[paxos.Rules]{
 			Right: "It proposes its own value only if no promise reports one.",
 			Why:   "A reported value may have been chosen already, and the proposer has no way to tell.",
 		},
-		Patch: paxos.Rules{Choose: func(own paxos.Value, _ []paxos.Proposal) paxos.Value { return own }},
+		Patch: patch{rules: paxos.Rules{Choose: ownValue}},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -34,7 +42,7 @@ var Flaws = flaw.Catalogue[paxos.Rules]{
 			Why: "Once a value is chosen, every higher ballot proposes it, so the highest ballot's value is safe. A vote left " +
 				"over from a lower ballot can hold anything. Here values are compared in alphabetical order.",
 		},
-		Patch: paxos.Rules{Choose: largestValue},
+		Patch: patch{rules: paxos.Rules{Choose: largestValue}},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -44,9 +52,31 @@ var Flaws = flaw.Catalogue[paxos.Rules]{
 			Why: "A proposer counts on its promisers to accept nothing lower. One that restarts and forgets can help a lower " +
 				"ballot to get another value chosen.",
 		},
-		Patch: paxos.Rules{Restore: func(saved paxos.Durable) paxos.Durable { return paxos.Durable{Votes: saved.Votes} }},
+		Patch: patch{wrap: func(n *paxos.Node) sim.Node[paxos.Message] { return volatilePromise{n} }},
 	},
 }
+
+// acceptKeepsPromise is a node whose acceptor undoes the promise that accepting makes.
+type acceptKeepsPromise struct{ *paxos.Node }
+
+func (n acceptKeepsPromise) Receive(env *sim.Env[paxos.Message], from sim.NodeID, m paxos.Message) error {
+	promised := n.Acceptor.Promised
+	err := n.Node.Receive(env, from, m)
+	if _, ok := m.(paxos.Accept); ok {
+		n.Acceptor.Promised = promised
+	}
+	return err
+}
+
+// volatilePromise is a node whose acceptor loses its promise in a restart.
+type volatilePromise struct{ *paxos.Node }
+
+func (n volatilePromise) Start(env *sim.Env[paxos.Message]) error {
+	n.Acceptor.Promised = 0
+	return n.Node.Start(env)
+}
+
+func ownValue(own paxos.Value, _ []paxos.Proposal) paxos.Value { return own }
 
 func largestValue(own paxos.Value, reported []paxos.Proposal) paxos.Value {
 	if len(reported) == 0 {

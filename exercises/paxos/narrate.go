@@ -67,13 +67,13 @@ func (s *system) words(e *event) string {
 
 // opening tells what set a step off, where its actions do not.
 func (s *system) opening(e *event) string {
-	m, sender, status := e.Packet.Body, name(e.Packet.From), s.nodes[e.Node].Status()
+	node := s.nodes[e.Node]
 	switch {
-	case e.Kind == sim.Restart || e.Kind == sim.Start && status.Ballot > 0:
-		if status.Promised == 0 {
+	case e.Kind == sim.Restart || e.Kind == sim.Start && node.Status().Ballot > 0:
+		if node.Acceptor.Promised == 0 {
 			return "restarts, with no promise on record"
 		}
-		return fmt.Sprintf("restarts, still bound by its promise of ballot %d", status.Promised)
+		return fmt.Sprintf("restarts, still bound by its promise of ballot %d", node.Acceptor.Promised)
 	case e.Kind == sim.Timeout && e.Timer == paxos.HeartbeatTimer:
 		return "sends a heartbeat"
 	case e.Kind == sim.Timeout && len(s.events) == 0:
@@ -82,11 +82,14 @@ func (s *system) opening(e *event) string {
 		return "times out"
 	case e.Kind != sim.Deliver:
 		return ""
-	case m.Kind == paxos.Promise:
-		return fmt.Sprintf("gets %s's promise, which reports %s", sender, s.spellVotes(m.Slot, m.Votes))
-	case m.Kind == paxos.Accepted:
+	}
+	sender := name(e.Packet.From)
+	switch m := e.Packet.Body.(type) {
+	case paxos.Promise:
+		return fmt.Sprintf("gets %s's promise, which reports %s", sender, s.spellVotes(m.FirstSlot, m.Votes))
+	case paxos.Accepted:
 		return fmt.Sprintf("hears that %s accepted %s", sender, spell(m.Value))
-	case m.Kind == paxos.Refuse:
+	case paxos.Refuse:
 		return fmt.Sprintf("hears of ballot %d from %s", m.Ballot, sender)
 	}
 	return ""
@@ -95,18 +98,18 @@ func (s *system) opening(e *event) string {
 func (s *system) clause(e *event, did paxos.Event) string {
 	value, status := spell(did.Value)+s.in(did.Slot), s.nodes[e.Node].Status()
 	// Unless a proposer's message came in, the node's acceptor is answering its own proposer.
-	own := e.Kind != sim.Deliver || e.Packet.Body.Kind != paxos.Prepare && e.Packet.Body.Kind != paxos.Accept
+	own := e.Kind != sim.Deliver || e.Packet.Body.Kind() != "prepare" && e.Packet.Body.Kind() != "accept"
 	switch did.Action {
 	case paxos.Requested:
 		return "is asked for " + spell(did.Value)
 	case paxos.Began:
-		return s.began(did, status)
+		return s.began(e.Node, did)
 	case paxos.Promised:
 		if !own {
 			return fmt.Sprintf("promises %s's ballot %d", name(e.Packet.From), did.Ballot)
 		}
 	case paxos.Refused:
-		return fmt.Sprintf("refuses %s's %v of ballot %d: it knows of ballot %d", name(e.Packet.From), e.Packet.Body.Kind, did.Ballot, status.Ballot)
+		return fmt.Sprintf("refuses %s's %v of ballot %d: it knows of ballot %d", name(e.Packet.From), e.Packet.Body.Kind(), did.Ballot, status.Ballot)
 	case paxos.Prepared:
 		return "has a quorum"
 	case paxos.Proposed:
@@ -124,10 +127,10 @@ func (s *system) clause(e *event, did paxos.Event) string {
 }
 
 // began mentions the proposer's own votes, since no message will report them.
-func (s *system) began(did paxos.Event, status paxos.Status) string {
+func (s *system) began(id sim.NodeID, did paxos.Event) string {
 	clause := fmt.Sprintf("prepares ballot %d", did.Ballot)
-	if status.Phase == paxos.Preparing && int(did.Slot) < len(status.Votes) {
-		clause += ", having accepted " + s.spellVotes(did.Slot, status.Votes[did.Slot:])
+	if votes := s.nodes[id].Acceptor.Votes; s.nodes[id].Status().Phase == paxos.Preparing && int(did.Slot) < len(votes) {
+		clause += ", having accepted " + s.spellVotes(did.Slot, votes[did.Slot:])
 	}
 	return clause
 }
@@ -136,7 +139,7 @@ func (s *system) voted(id sim.NodeID, did paxos.Event, own bool) string {
 	clause := "accepts it"
 	if !own {
 		clause = fmt.Sprintf("accepts %s%s (ballot %d)", spell(did.Value), s.in(did.Slot), did.Ballot)
-		if promised := s.nodes[id].Status().Promised; promised == 0 {
+		if promised := s.nodes[id].Acceptor.Promised; promised == 0 {
 			clause += ", but promises nothing"
 		} else if promised < did.Ballot {
 			clause += fmt.Sprintf(", but its promise stays at %d", promised)
@@ -155,19 +158,19 @@ func (s *system) decides(did paxos.Event) bool {
 
 func (s *system) State(id sim.NodeID) diagram.State {
 	node := s.nodes[id]
-	status := node.Status()
+	status, acceptor := node.Status(), node.Acceptor
 	state := diagram.State{Role: status.Phase.String()}
 	if status.Phase != paxos.Idle {
 		state.Epoch = fmt.Sprint("ballot ", status.Ballot)
 	}
 	promised := diagram.Field{Name: "promised"}
-	if status.Promised > 0 {
-		promised.Value = strconv.FormatUint(uint64(status.Promised), 10)
+	if acceptor.Promised > 0 {
+		promised.Value = strconv.FormatUint(uint64(acceptor.Promised), 10)
 	}
 	accepted, learned := diagram.Field{Name: "accepted"}, diagram.Field{Name: "learned"}
-	first := max(0, max(paxos.Slot(len(status.Votes)), status.Known)-cluster.DrawnEntries)
+	first := max(0, max(paxos.Slot(len(acceptor.Votes)), status.FirstUnlearned)-cluster.DrawnEntries)
 	if first > 0 {
-		earlier := cluster.Earlier(int(first), first <= status.Known)
+		earlier := cluster.Earlier(int(first), first <= status.FirstUnlearned)
 		accepted.Boxes, learned.Boxes = []diagram.Box{earlier}, []diagram.Box{earlier}
 	}
 	for slot, end := first, s.slots(); slot < end; slot++ {
@@ -175,8 +178,8 @@ func (s *system) State(id sim.NodeID) diagram.State {
 		if known {
 			learned.Boxes = append(learned.Boxes, diagram.Box{Text: spell(value), Hint: "learned" + s.in(slot), Solid: true})
 		}
-		if int(slot) < len(status.Votes) {
-			accepted.Boxes = append(accepted.Boxes, s.box(slot, status.Votes[slot], known && value == status.Votes[slot].Value))
+		if int(slot) < len(acceptor.Votes) {
+			accepted.Boxes = append(accepted.Boxes, s.box(slot, acceptor.Votes[slot], known && value == acceptor.Votes[slot].Value))
 		}
 	}
 	state.Fields = []diagram.Field{promised, accepted, learned}

@@ -65,7 +65,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 			return Result{}, err
 		}
 	}
-	p := protocol{rules: bug.Patch, sized: sized(fixed, played)}
+	p := protocol{patch: bug.Patch, sized: sized(fixed, played)}
 	lab.Protocol = p
 
 	switch {

@@ -145,8 +145,8 @@ func FuzzParseRequest(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		var p protocol
 		if first, err := p.ParseRequest(text); err == nil {
-			if again, err := p.ParseRequest(p.FormatRequest(first)); err != nil || again.Value != first.Value || first.Value == paxos.NoOp {
-				t.Errorf("%q is read as %q, and then as %q (%v)", text, first.Value, again.Value, err)
+			if again, err := p.ParseRequest(p.FormatRequest(first)); err != nil || again != first || requestedValue(first) == paxos.NoOp {
+				t.Errorf("%q is read as %q, and then as %q (%v)", text, first, again, err)
 			}
 		}
 	})

@@ -38,7 +38,7 @@ const retry = 150 * time.Millisecond
 
 // protocol is Paxos as package cluster needs it.
 type protocol struct {
-	rules paxos.Rules
+	patch patch
 	// sized names the quorum settings that are in use. The others are majorities,
 	// whose size depends on the cluster, and stay out of reports and scenarios.
 	sized []string
@@ -49,7 +49,7 @@ func (p protocol) Spec() cluster.Spec {
 	spec := cluster.Spec{
 		Name: "paxos", Sizes: []int{3, 3, 3, 5}, Timeout: retry,
 		Settings: []cluster.Setting{
-			// A log puts every slot to the test, where a single decree is contested only once.
+			// Multi-Paxos has a contest for each slot, where a single decree has only one.
 			{Name: multiSetting, Switch: true, Max: 1, Choices: []int{0, 0, 1}},
 			// Correct variants that open more orders of events: acceptors that miss a prepare,
 			// proposals that their own node has not accepted, and ballots after a value is chosen.
@@ -65,17 +65,15 @@ func (p protocol) Spec() cluster.Spec {
 	for _, name := range p.sized {
 		spec.Settings = append(spec.Settings, cluster.Setting{Name: name, Min: 1, Max: paxos.MaxNodes})
 	}
-	for _, kind := range []paxos.Kind{
-		paxos.Prepare, paxos.Promise, paxos.Accept, paxos.Accepted, paxos.Refuse, paxos.Learn, paxos.Heartbeat, paxos.Ask, paxos.Request,
-	} {
-		spec.Messages = append(spec.Messages, diagram.MessageKind{Name: kind.String(), Quiet: kind == paxos.Learn || kind == paxos.Heartbeat})
+	for _, kind := range []string{"prepare", "promise", "accept", "accepted", "refuse", "learn", "heartbeat", "ask", "request"} {
+		spec.Messages = append(spec.Messages, diagram.MessageKind{Name: kind, Quiet: kind == "learn" || kind == "heartbeat"})
 	}
 	return spec
 }
 
 func (p protocol) Build(setup cluster.Setup) (cluster.System[paxos.Message], error) {
-	return newSystem(paxos.Config{
-		Nodes: setup.Nodes, Multi: setup.On(multiSetting), Rules: p.rules,
+	return newSystem(setup.Nodes, p.patch, paxos.Config{
+		Multi:   setup.On(multiSetting),
 		Thrifty: setup.On(thriftySetting), VoteLast: setup.On(voteLastSetting), Silent: setup.On(silentSetting),
 		Quorums: quorumsOf(setup),
 		Retry:   sim.Uniform{Min: retry, Max: 2 * retry}, Heartbeat: retry / 2,
@@ -87,30 +85,43 @@ func quorumsOf(setup cluster.Setup) paxos.Quorums {
 	return paxos.Quorums{Phase1: cmp.Or(setup.Settings[q1Setting], q.Phase1), Phase2: cmp.Or(setup.Settings[q2Setting], q.Phase2)}
 }
 
-func (protocol) KindOf(m paxos.Message) string { return m.Kind.String() }
+func (protocol) KindOf(m paxos.Message) string { return m.Kind() }
 
 // labels are what a scenario tells messages of one kind apart by.
 var labels = []cluster.Label[paxos.Message]{
-	{Name: "value", Kinds: []string{"request"}, Word: func(m *paxos.Message) string { return string(m.Value) }},
+	{Name: "value", Kinds: []string{"request"}, Word: func(m *paxos.Message) string { return string(requestedValue(*m)) }},
 	{
 		Name: "ballot", Kinds: []string{"prepare", "promise", "accept", "accepted", "refuse", "heartbeat", "learn"},
-		Number: func(m *paxos.Message) int { return int(m.Ballot) },
+		Number: func(m *paxos.Message) int { return int(paxos.BallotOf(*m)) },
 	},
-	{Name: "slot", Kinds: []string{"accept", "accepted"}, Number: func(m *paxos.Message) int { return int(m.Slot) + 1 }},
+	{Name: "slot", Kinds: []string{"accept", "accepted"}, Number: func(m *paxos.Message) int { return int(slotOf(*m)) + 1 }},
 }
 
-func (protocol) FormatRequest(m paxos.Message) string { return "propose " + string(m.Value) }
+// requestedValue is the value of a Request.
+func requestedValue(m paxos.Message) paxos.Value {
+	request, _ := m.(paxos.Request)
+	return request.Value
+}
+
+// slotOf is the slot of an Accept or an Accepted.
+func slotOf(m paxos.Message) paxos.Slot {
+	switch m := m.(type) {
+	case paxos.Accept:
+		return m.Slot
+	case paxos.Accepted:
+		return m.Slot
+	}
+	return 0
+}
+
+func (protocol) FormatRequest(m paxos.Message) string { return "propose " + string(requestedValue(m)) }
 
 var requestForm = regexp.MustCompile(`^(?i:propose\s+)?([\pL\pN_.-]{1,20})$`)
 
 func (protocol) ParseRequest(text string) (paxos.Message, error) {
 	match := requestForm.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil || strings.EqualFold(match[1], "propose") {
-		return paxos.Message{}, fmt.Errorf("%s is not a command (propose VALUE, where VALUE is one word of up to 20 letters or digits)", input.Quote(text))
+		return nil, fmt.Errorf("%s is not a command (propose VALUE, where VALUE is one word of up to 20 letters or digits)", input.Quote(text))
 	}
-	return request(paxos.Value(match[1])), nil
-}
-
-func request(value paxos.Value) paxos.Message {
-	return paxos.Message{Kind: paxos.Request, Value: value}
+	return paxos.Request{Value: paxos.Value(match[1])}, nil
 }

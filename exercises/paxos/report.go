@@ -80,7 +80,8 @@ type row struct {
 func (s *Story) table() *report.Table {
 	var rows []row
 	for i, e := range s.Trace {
-		reports := slices.ContainsFunc(e.Packet.Body.Votes, func(vote paxos.Proposal) bool { return vote.Ballot > 0 })
+		promise, _ := e.Packet.Body.(paxos.Promise)
+		reports := slices.ContainsFunc(promise.Votes, func(vote paxos.Proposal) bool { return vote.Ballot > 0 })
 		if len(s.Actions[i]) == 0 && e.Kind != sim.Restart && !reports {
 			continue
 		}

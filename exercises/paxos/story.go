@@ -49,14 +49,14 @@ func tellStory(p protocol, fixed cluster.Setup) (*Story, error) {
 func (d *director) rivals() {
 	early, late, q := sim.NodeID(0), sim.NodeID(len(d.nodes)-1), d.quorums
 	d.submit(early, "x")
-	d.exchange(early, paxos.Prepare, d.first(q.Phase1))
-	d.deliver(early, paxos.Accept, d.first(q.Phase2)...)
+	d.exchange(early, "prepare", d.first(q.Phase1))
+	d.deliver(early, "accept", d.first(q.Phase2)...)
 	d.submit(late, "y")
-	d.exchange(late, paxos.Prepare, d.last(q.Phase1))
-	d.deliver(early, paxos.Accept, late)
-	d.deliver(late, paxos.Refuse, early)
-	d.exchange(late, paxos.Accept, d.last(q.Phase2))
-	d.deliver(late, paxos.Learn, d.first(len(d.nodes))...)
+	d.exchange(late, "prepare", d.last(q.Phase1))
+	d.deliver(early, "accept", late)
+	d.deliver(late, "refuse", early)
+	d.exchange(late, "accept", d.last(q.Phase2))
+	d.deliver(late, "learn", d.first(len(d.nodes))...)
 }
 
 // changeOfLeader has the first node lead for three slots and restart before it
@@ -64,23 +64,23 @@ func (d *director) rivals() {
 func (d *director) changeOfLeader() {
 	old, heir, q, everyone := sim.NodeID(0), sim.NodeID(len(d.nodes)-1), d.quorums, d.first(len(d.nodes))
 	d.submit(old, "x")
-	d.exchange(old, paxos.Prepare, d.first(q.Phase1))
+	d.exchange(old, "prepare", d.first(q.Phase1))
 	d.decide(old, everyone)
 	d.submit(old, "y")
 	d.decide(old, everyone)
 	d.submit(old, "z")
-	d.deliver(old, paxos.Accept, d.first(q.Phase2)...)
+	d.deliver(old, "accept", d.first(q.Phase2)...)
 	d.take(sim.Step{Kind: sim.Restart, Node: old})
 	d.take(sim.Step{Kind: sim.Timeout, Node: heir, Timer: paxos.RetryTimer})
-	d.exchange(heir, paxos.Prepare, d.last(q.Phase1))
+	d.exchange(heir, "prepare", d.last(q.Phase1))
 	d.decide(heir, d.last(q.Phase2))
 }
 
 // decide delivers a leader's accepts to some nodes, and the replies of just a quorum.
 func (d *director) decide(leader sim.NodeID, acceptors []sim.NodeID) {
-	d.deliver(leader, paxos.Accept, acceptors...)
+	d.deliver(leader, "accept", acceptors...)
 	for _, id := range acceptors[:d.quorums.Phase2] {
-		d.deliver(id, paxos.Accepted, leader)
+		d.deliver(id, "accepted", leader)
 	}
 }
 
@@ -95,10 +95,10 @@ func (d *director) first(count int) []sim.NodeID {
 func (d *director) last(count int) []sim.NodeID { return d.first(len(d.nodes))[len(d.nodes)-count:] }
 
 // exchange is one phase: a proposer's messages to some acceptors, and their replies.
-func (d *director) exchange(proposer sim.NodeID, kind paxos.Kind, acceptors []sim.NodeID) {
-	reply := paxos.Promise
-	if kind == paxos.Accept {
-		reply = paxos.Accepted
+func (d *director) exchange(proposer sim.NodeID, kind string, acceptors []sim.NodeID) {
+	reply := "promise"
+	if kind == "accept" {
+		reply = "accepted"
 	}
 	d.deliver(proposer, kind, acceptors...)
 	for _, id := range acceptors {
@@ -107,17 +107,17 @@ func (d *director) exchange(proposer sim.NodeID, kind paxos.Kind, acceptors []si
 }
 
 // deliver hands over the messages of one kind that a node's present ballot has sent to some others.
-func (d *director) deliver(from sim.NodeID, kind paxos.Kind, to ...sim.NodeID) {
+func (d *director) deliver(from sim.NodeID, kind string, to ...sim.NodeID) {
 	for _, packet := range d.story.World.InFlight() {
-		stale := kind == paxos.Accepted && packet.Body.Slot < d.nodes[packet.To].Status().Known
-		if packet.From == from && packet.Body.Kind == kind && slices.Contains(to, packet.To) && !stale {
+		stale := kind == "accepted" && slotOf(packet.Body) < d.nodes[packet.To].Status().FirstUnlearned
+		if packet.From == from && packet.Body.Kind() == kind && slices.Contains(to, packet.To) && !stale {
 			d.take(packet.Step(sim.Deliver))
 		}
 	}
 }
 
 func (d *director) submit(to sim.NodeID, value paxos.Value) {
-	d.play(sim.Move[paxos.Message]{Step: sim.Step{Kind: sim.Submit, Node: to}, Request: request(value)})
+	d.play(sim.Move[paxos.Message]{Step: sim.Step{Kind: sim.Submit, Node: to}, Request: paxos.Request{Value: value}})
 }
 
 func (d *director) take(step sim.Step) { d.play(sim.Move[paxos.Message]{Step: step}) }

@@ -27,6 +27,7 @@ type system struct {
 	multi    bool
 	quorums  paxos.Quorums
 	nodes    []*paxos.Node
+	patch    patch
 	checker  *paxos.Checker
 	counts   [counters]int
 	requests int
@@ -36,18 +37,22 @@ type system struct {
 	events []paxos.Event // of the latest step
 }
 
-func newSystem(config paxos.Config) (*system, error) {
-	nodes, err := paxos.NewCluster(config)
+func newSystem(size int, flaw patch, config paxos.Config) (*system, error) {
+	config.Rules = flaw.rules
+	nodes, err := paxos.NewCluster(size, config)
 	if err != nil {
 		return nil, err
 	}
-	return &system{multi: config.Multi, quorums: config.Quorums, nodes: nodes, checker: paxos.NewChecker(nodes[0])}, nil
+	return &system{multi: config.Multi, quorums: config.Quorums, nodes: nodes, patch: flaw, checker: paxos.NewChecker(nodes[0])}, nil
 }
 
 func (s *system) Nodes() []sim.Node[paxos.Message] {
 	nodes := make([]sim.Node[paxos.Message], len(s.nodes))
 	for i, node := range s.nodes {
 		nodes[i] = node
+		if s.patch.wrap != nil {
+			nodes[i] = s.patch.wrap(node)
+		}
 	}
 	return nodes
 }
@@ -59,22 +64,22 @@ func (s *system) Request(r *rand.Rand) (sim.NodeID, paxos.Message, bool) {
 	value := letters[letter : letter+1]
 	if !s.multi {
 		to = s.rival(to)
-		return to, request(paxos.Value(value)), s.nodes[to].Status().Known == 0
+		return to, paxos.Request{Value: paxos.Value(value)}, s.nodes[to].Status().FirstUnlearned == 0
 	}
-	// Clients wait for a node that is busy or behind: a long backlog makes runs slow, and no more telling.
+	// Clients wait for a node that is busy or behind: a long backlog makes runs slow, and finds no more bugs.
 	const window = 3
-	if status := s.nodes[to].Status(); status.Phase == paxos.Preparing || len(status.Votes)-int(status.Known) >= window {
-		return to, paxos.Message{}, false
+	if status := s.nodes[to].Status(); status.Phase == paxos.Preparing || len(s.nodes[to].Acceptor.Votes)-int(status.FirstUnlearned) >= window {
+		return to, nil, false
 	}
 	s.requests++
-	return to, request(paxos.Value(value + strconv.Itoa(s.requests))), true
+	return to, paxos.Request{Value: paxos.Value(value + strconv.Itoa(s.requests))}, true
 }
 
 // rival returns the first node, counting from the given one, that has made a promise,
 // if any has: a proposer that starts right after promising makes the closest contest.
 func (s *system) rival(from sim.NodeID) sim.NodeID {
 	for i := 0; i < len(s.nodes) && !s.calm; i++ {
-		if id := (int(from) + i) % len(s.nodes); s.nodes[id].Status().Promised > 0 {
+		if id := (int(from) + i) % len(s.nodes); s.nodes[id].Acceptor.Promised > 0 {
 			return sim.NodeID(id)
 		}
 	}
@@ -132,14 +137,14 @@ func (s *system) Calm() {
 func (s *system) slots() paxos.Slot {
 	slots := 0
 	for _, node := range s.nodes {
-		slots = max(slots, len(node.Status().Votes))
+		slots = max(slots, len(node.Acceptor.Votes))
 	}
 	return paxos.Slot(slots)
 }
 
 func (s *system) Stalled() *cluster.Violation {
 	for id, node := range s.nodes {
-		if known := node.Status().Known; known <= s.goal {
+		if known := node.Status().FirstUnlearned; known <= s.goal {
 			return &cluster.Violation{Property: progress, Detail: name(sim.NodeID(id)) + " has learned no value" + s.in(known) + "."}
 		}
 	}

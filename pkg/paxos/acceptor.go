@@ -2,43 +2,40 @@ package paxos
 
 import "slices"
 
-// Durable is what an acceptor writes to disk before it replies.
-type Durable struct {
+// Acceptor is the memory of Paxos: it makes promises and casts votes (§2.2). All
+// of its state is on disk before it replies, and so survives a restart (§2.5).
+// The zero Acceptor has promised and accepted nothing.
+type Acceptor struct {
 	Promised Ballot     // it accepts nothing below this, in any slot
 	Votes    []Proposal // by slot, the latest proposal that it accepted
 }
 
-// Acceptor is the memory of Paxos: it makes promises and casts votes (§2.2).
-type Acceptor struct {
-	Durable
-	rules Rules
+// Prepare is phase 1b. It promises a ballot that is above every earlier promise,
+// and reports the votes that it has cast.
+func (a *Acceptor) Prepare(m Prepare) (reply Promise, promised bool) {
+	if m.Ballot <= a.Promised {
+		return Promise{}, false
+	}
+	a.Promised = m.Ballot
+	reply = Promise{Ballot: m.Ballot, FirstSlot: m.FirstSlot}
+	if int(m.FirstSlot) < len(a.Votes) {
+		reply.Votes = slices.Clone(a.Votes[m.FirstSlot:])
+	}
+	return reply, true
 }
 
-// NewAcceptor returns an acceptor that has promised and accepted nothing.
-func NewAcceptor(rules Rules) Acceptor { return Acceptor{rules: rules.completed()} }
-
-// Prepare promises ballot if it is above every earlier promise, and then returns
-// a copy of the votes cast in slot from and later ones.
-func (a *Acceptor) Prepare(ballot Ballot, from Slot) (votes []Proposal, promised bool) {
-	if ballot <= a.Promised {
-		return nil, false
+// Accept is phase 2b. It votes for a proposal, unless that would break a promise.
+//
+// Accepting also promises the ballot. That matters for an acceptor that missed the
+// ballot's Prepare: otherwise a late Accept of a lower ballot could replace its vote.
+func (a *Acceptor) Accept(m Accept) (reply Accepted, accepted bool) {
+	if m.Ballot < a.Promised {
+		return Accepted{}, false
 	}
-	a.Promised = ballot
-	if int(from) < len(a.Votes) {
-		votes = slices.Clone(a.Votes[from:])
-	}
-	return votes, true
-}
-
-// Accept votes for a proposal in a slot, unless that would break a promise.
-func (a *Acceptor) Accept(slot Slot, proposal Proposal) (accepted bool) {
-	if proposal.Ballot < a.Promised {
-		return false
-	}
-	a.Promised = a.rules.PromiseOnAccept(a.Promised, proposal.Ballot)
-	a.Votes = reaching(a.Votes, slot)
-	a.Votes[slot] = proposal
-	return true
+	a.Promised = m.Ballot
+	a.Votes = extendTo(a.Votes, m.Slot)
+	a.Votes[m.Slot] = m.Proposal
+	return Accepted{Proposal: m.Proposal, Slot: m.Slot}, true
 }
 
 // Vote returns the latest proposal accepted in a slot, or the zero Proposal.
@@ -49,14 +46,7 @@ func (a *Acceptor) Vote(slot Slot) Proposal {
 	return a.Votes[slot]
 }
 
-// Restart leaves the acceptor with what it recovers after a crash.
-func (a *Acceptor) Restart() { a.Durable = a.rules.Restore(a.Durable) }
-
-// reaching returns log, lengthened with zeros if it ends before slot.
-func reaching[T any](log []T, slot Slot) []T {
-	var zero T
-	for len(log) <= int(slot) {
-		log = append(log, zero)
-	}
-	return log
+// extendTo returns log, lengthened with zeros if it ends before slot.
+func extendTo[T any](log []T, slot Slot) []T {
+	return append(log, make([]T, max(0, int(slot)+1-len(log)))...)
 }

@@ -17,7 +17,7 @@ func decisions(b *testing.B, multi bool) {
 	b.Helper()
 	for _, size := range []int{5, 15, paxos.MaxNodes} {
 		b.Run(fmt.Sprint("nodes=", size), func(b *testing.B) {
-			nodes, err := paxos.NewCluster(paxos.Config{Nodes: size, Multi: multi, Retry: sim.Uniform{Min: time.Second, Max: 2 * time.Second}})
+			nodes, err := paxos.NewCluster(size, paxos.Config{Multi: multi, Retry: sim.Uniform{Min: time.Second, Max: 2 * time.Second}})
 			must(err)
 			world, err := sim.New(sim.Config{Network: sim.Network{Delay: sim.Fixed(time.Millisecond)}}, nodes)
 			must(err)
@@ -37,7 +37,7 @@ func decisions(b *testing.B, multi bool) {
 					checker.Reset()
 					known = 0
 				}
-				must(world.Submit(0, 0, paxos.Message{Kind: paxos.Request, Value: "v"}))
+				must(world.Submit(0, 0, paxos.Request{Value: "v"}))
 				must(world.Run(b.Context(), sim.Forever, undecided))
 			}
 		})

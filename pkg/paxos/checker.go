@@ -7,7 +7,7 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// Property is a promise that Paxos makes.
+// Property is a guarantee of Paxos.
 type Property string
 
 // The safety properties (§2.1).
@@ -95,7 +95,7 @@ func (c *Checker) Chosen(slot Slot) (Choice, bool) {
 // which it did not have. The result is valid until the next Observe.
 func (c *Checker) Fresh() []Choice { return c.fresh }
 
-// Observe takes in the events of a node, and must be called after each of its
+// Observe checks the events of a node, and must be called after each of its
 // steps. It returns the first violation among them, or nil.
 func (c *Checker) Observe(id sim.NodeID, events []Event) *Violation {
 	c.fresh = c.fresh[:0]
@@ -118,7 +118,7 @@ func (c *Checker) Observe(id sim.NodeID, events []Event) *Violation {
 }
 
 func (c *Checker) count(voter sim.NodeID, slot Slot, proposal Proposal) *Violation {
-	c.slots = reaching(c.slots, slot)
+	c.slots = extendTo(c.slots, slot)
 	record := &c.slots[slot]
 	i := slices.IndexFunc(record.tallies, func(t Choice) bool { return t.Proposal == proposal })
 	if i < 0 {
@@ -142,7 +142,7 @@ func (c *Checker) count(voter sim.NodeID, slot Slot, proposal Proposal) *Violati
 
 // Forget drops the votes counted for ballots below the given one, which the caller
 // knows can get no more. A checker otherwise keeps and searches every ballot of a
-// slot, which is slow in a contest of thousands. What was chosen is remembered.
+// slot, which is slow in a run with thousands of ballots. What was chosen is remembered.
 func (c *Checker) Forget(below Ballot) {
 	for i := range c.slots {
 		c.slots[i].tallies = slices.DeleteFunc(c.slots[i].tallies, func(t Choice) bool { return t.Ballot < below })

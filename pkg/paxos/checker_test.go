@@ -8,7 +8,7 @@ import (
 )
 
 func TestForgetKeepsChoicesAndTheVotesOfLaterBallots(t *testing.T) {
-	nodes, err := paxos.NewCluster(paxos.Config{Nodes: 3, Retry: sim.Fixed(3)})
+	nodes, err := paxos.NewCluster(3, paxos.Config{Retry: sim.Fixed(3)})
 	if err != nil {
 		t.Fatal(err)
 	}

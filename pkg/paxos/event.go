@@ -8,7 +8,7 @@ const (
 	Requested Action = iota + 1 // was asked to get Value chosen
 	Began                       // began phase 1 of Ballot
 	Promised                    // promised Ballot
-	Refused                     // turned down a message of Ballot
+	Refused                     // rejected a message of Ballot
 	Prepared                    // gathered a quorum of promises for Ballot
 	Proposed                    // proposed Value, its own or NoOp, for Slot in Ballot
 	Adopted                     // proposed Value, which a promise reported, for Slot in Ballot
@@ -24,3 +24,13 @@ type Event struct {
 	Ballot Ballot
 	Value  Value
 }
+
+// Events returns what the node has done since the last call, in order. The result
+// is valid until its next step. Call it after every step, or the events accumulate.
+func (n *Node) Events() []Event {
+	events := n.events
+	n.events = n.events[:0]
+	return events
+}
+
+func (n *Node) record(e Event) { n.events = append(n.events, e) }

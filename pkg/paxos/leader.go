@@ -5,54 +5,61 @@ import "example.com/dsx/pkg/sim"
 // maxResent bounds how many slots one heartbeat or one Learn message repairs.
 const maxResent = 64
 
-// heartbeat keeps a leader in office, and repeats the Accepts that still lack a quorum.
-func (n *Node) heartbeat(env *environment) {
-	p := &n.proposer
+// startHeartbeats replaces a new leader's retry timer with its heartbeat timer.
+func (n *Node) startHeartbeats(env *environment) {
+	env.StopTimer(RetryTimer)
 	env.SetTimer(HeartbeatTimer, n.config.Heartbeat)
-	env.Broadcast(Message{Kind: Heartbeat, Ballot: n.highest, Known: n.learner.known})
-	for slot := n.learner.known; slot < min(p.next(), n.learner.known+maxResent); slot++ {
+	if len(n.instances.proposers) == 0 { // no Accept has told the other nodes who leads
+		n.sendHeartbeat(env)
+	}
+}
+
+// sendHeartbeat keeps the followers from timing out, and resends the Accepts that still lack a quorum.
+func (n *Node) sendHeartbeat(env *environment) {
+	first := n.learner.firstUnlearned
+	env.SetTimer(HeartbeatTimer, n.config.Heartbeat)
+	env.Broadcast(Heartbeat{Ballot: n.highestBallot, FirstUnlearned: first})
+	for slot := first; slot < min(n.instances.end(), first+maxResent); slot++ {
 		if _, learned := n.Learned(slot); learned {
 			continue
 		}
-		proposal := p.proposals[slot-p.first]
+		p := n.instances.at(slot)
 		for to := range sim.NodeID(env.Nodes) {
-			if to != env.Self && !proposal.voters.has(to) {
-				env.Send(to, n.accept(slot, proposal.value))
+			if to != env.Self && !p.voters.has(to) {
+				env.Send(to, n.acceptFor(p, slot))
 			}
 		}
 	}
 }
 
-func (n *Node) onHeartbeat(env *environment, leader sim.NodeID, m *Message) {
-	if m.Ballot < n.highest {
+// onHeartbeat follows the leader, and asks it for the chosen values that the node still lacks.
+func (n *Node) onHeartbeat(env *environment, leader sim.NodeID, m Heartbeat) {
+	if m.Ballot < n.highestBallot {
 		n.refuse(env, leader, m.Ballot)
 		return
 	}
-	n.follow(env, leader, m)
-	if n.learner.known < m.Known {
-		env.Send(leader, Message{Kind: Ask, Slot: n.learner.known})
+	n.follow(env, m.FirstUnlearned)
+	if n.learner.firstUnlearned < m.FirstUnlearned {
+		env.Send(leader, Ask{FirstSlot: n.learner.firstUnlearned})
 	}
 }
 
-// follow takes in an Accept or a Heartbeat of the highest ballot.
-func (n *Node) follow(env *environment, leader sim.NodeID, m *Message) {
-	n.wait(env)
-	if !n.config.Multi {
-		return
+// follow handles an Accept or a Heartbeat from the leader of the highest ballot,
+// which has learned every slot before leaderFirstUnlearned.
+func (n *Node) follow(env *environment, leaderFirstUnlearned Slot) {
+	n.resetRetryTimer(env)
+	n.following = true
+	for _, value := range n.pending {
+		env.Send(n.owner(n.highestBallot), Request{Value: value})
 	}
-	p := &n.proposer
-	p.leader = leader
-	for _, value := range p.pending {
-		env.Send(leader, Message{Kind: Request, Value: value})
-	}
-	p.pending = p.pending[:0]
-	// A leader gives way before it learns anything from a higher ballot, so where
-	// it has both proposed and learned, the two values are the same.
-	for n.learner.known < m.Known {
-		vote := n.acceptor.Vote(n.learner.known)
-		if vote.Ballot != m.Ballot {
+	n.pending = nil
+	// A leader abandons its ballot before it learns anything from a higher one. So in
+	// a slot that it has learned, a vote in its ballot is a vote for the chosen value.
+	for n.learner.firstUnlearned < leaderFirstUnlearned {
+		vote := n.Acceptor.Vote(n.learner.firstUnlearned)
+		if vote.Ballot != n.highestBallot {
 			break
 		}
-		n.learn(env, n.learner.known, vote.Value)
+		n.learn(env, n.learner.firstUnlearned, vote.Value)
 	}
 }

@@ -3,237 +3,175 @@ package paxos
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"example.com/dsx/pkg/sim"
 )
-
-// The timers of a node.
-const (
-	RetryTimer     sim.Timer = iota // runs out when a ballot, or the leader, has been silent too long
-	HeartbeatTimer                  // runs at a Multi-Paxos leader
-)
-
-// Config is the settings of a cluster.
-type Config struct {
-	Nodes int
-	// Quorums that do not intersect are allowed, and break agreement. A size of zero is a majority.
-	Quorums Quorums
-	// Multi fills a log under a stable leader, instead of choosing one value.
-	Multi bool
-	// Thrifty sends each phase to just a quorum, unless the last ballot timed out.
-	// That saves messages, and costs a timeout when one of those acceptors is away.
-	Thrifty bool
-	// Silent keeps a single decree's result from being passed on, so that a node
-	// learns it only by proposing (§2.3). Multi-Paxos ignores it.
-	Silent bool
-	// VoteLast makes a proposer's own acceptor wait until its vote would complete
-	// the quorum, instead of voting first. Either order is safe.
-	VoteLast bool
-	// Retry is how long a node waits before it begins a higher ballot. It must vary
-	// by more than two round trips, or proposers can preempt each other for ever (§2.4).
-	Retry sim.Uniform
-	// Heartbeat is the pause between a leader's heartbeats. Zero is a third of the shortest Retry.
-	Heartbeat time.Duration
-	Rules     Rules
-}
-
-// Phase is how far a node has come as a proposer.
-type Phase uint8
-
-// The phases.
-const (
-	Idle      Phase = iota
-	Preparing       // phase 1: it waits for promises
-	Leading         // phase 2: it proposes
-)
-
-// String is the phase's name in lower case.
-func (p Phase) String() string { return [...]string{"idle", "preparing", "leading"}[p] }
-
-// Status is a node's state. Votes is valid until the node's next step.
-type Status struct {
-	Durable
-	Phase    Phase
-	Ballot   Ballot // the highest that it knows, which is its own unless it is Idle
-	Promises int    // for that ballot, unless it is Idle
-	Known    Slot   // it has learned every slot before this one
-}
 
 type environment = sim.Env[Message]
 
 // Node is a proposer, an acceptor and a learner. It implements [sim.Node], and
 // takes a client's value as a [Request] message.
 //
-// A restart keeps its acceptor's state, what it has learned and the highest ballot
-// that it knows, so it never uses a ballot twice. A request can be lost, and one
-// that arrives twice can fill two slots: retrying and deduplicating are the client's.
+// A request can be lost, and one that arrives twice can fill two slots: retrying
+// and deduplicating are the client's job.
 type Node struct {
-	config   *Config
-	acceptor Acceptor
-	learner  learner
-	proposer proposer
-	highest  Ballot
-	events   []Event
+	size   int
+	config *Config
+
+	// Durable state, which survives a restart (§2.5).
+	Acceptor      Acceptor
+	learner       learner
+	highestBallot Ballot // that it has used or seen, so that it never uses a ballot twice
+
+	volatile
+
+	events []Event
 }
 
-// NewCluster returns the nodes of a cluster, or an error that names the setting that is out of range.
-func NewCluster(config Config) ([]*Node, error) {
-	if config.Nodes < 1 || config.Nodes > MaxNodes {
-		return nil, fmt.Errorf("a cluster of %d nodes is out of range (1 to %d)", config.Nodes, MaxNodes)
-	}
-	for _, size := range []*int{&config.Quorums.Phase1, &config.Quorums.Phase2} {
-		if *size == 0 {
-			*size = Majorities(config.Nodes).Phase1
-		}
-		if *size < 1 || *size > config.Nodes {
-			return nil, fmt.Errorf("a quorum of %d is out of range (1 to %d)", *size, config.Nodes)
-		}
-	}
-	if config.Heartbeat == 0 {
-		config.Heartbeat = config.Retry.Min / 3
-	}
-	if config.Retry.Min <= 0 || config.Heartbeat <= 0 {
-		return nil, fmt.Errorf("the retry timeout (%v) and the heartbeat (%v) must be above 0", config.Retry.Min, config.Heartbeat)
-	}
-	config.Rules = config.Rules.completed()
-	nodes := make([]*Node, config.Nodes)
-	for i := range nodes {
-		nodes[i] = &Node{config: &config, acceptor: NewAcceptor(config.Rules)}
-	}
-	return nodes, nil
+// volatile is the state that a restart loses.
+type volatile struct {
+	pending []Value // requested, and waiting for a slot; the only value of a single decree stays here
+	ballotState
 }
 
-// Status returns the node's state.
-func (n *Node) Status() Status {
-	return Status{
-		Durable: n.acceptor.Durable, Phase: n.proposer.phase, Ballot: n.highest,
-		Promises: n.proposer.promisers.size(), Known: n.learner.known,
+// ballotState is the state that belongs to the highest ballot, and ends with it.
+type ballotState struct {
+	proposer  proposer  // idle unless the node owns the ballot
+	retrying  bool      // the ballot replaces one of the node's own that timed out
+	instances instances // Multi-Paxos only
+	following bool      // Multi-Paxos only: another node owns the ballot, and has been heard leading
+}
+
+// mode is what differs between single-decree Paxos (single.go) and Multi-Paxos (multi.go).
+type mode interface {
+	onRequest(env *environment, m Request)
+	onPromise(env *environment, from sim.NodeID, m Promise)
+	onAccepted(env *environment, from sim.NodeID, m Accepted)
+	// onLeaderAccept follows a vote for another node's proposal in the highest ballot.
+	onLeaderAccept(env *environment, m Accept)
+	onRetryTimeout(env *environment)
+	// finished reports whether the node has nothing left to learn.
+	finished() bool
+}
+
+func (n *Node) mode() mode {
+	if n.config.Multi {
+		return multiPaxos{n}
 	}
-}
-
-// Events returns what the node has done since the last call, in order. The result
-// is valid until its next step. Call it after every step, or the events pile up.
-func (n *Node) Events() []Event {
-	events := n.events
-	n.events = n.events[:0]
-	return events
-}
-
-func (n *Node) did(action Action, slot Slot, ballot Ballot, value Value) {
-	n.events = append(n.events, Event{Action: action, Slot: slot, Ballot: ballot, Value: value})
+	return singleDecree{n}
 }
 
 // Reset forgets everything, durable state too.
-func (n *Node) Reset() {
-	n.acceptor.Durable = Durable{Votes: n.acceptor.Votes[:0]}
-	n.learner = learner{log: n.learner.log[:0]}
-	n.proposer.forget()
-	n.highest, n.events = 0, n.events[:0]
-}
+func (n *Node) Reset() { *n = Node{size: n.size, config: n.config} }
 
 // Start boots the node from its durable state.
 func (n *Node) Start(env *sim.Env[Message]) error {
-	if env.Nodes != n.config.Nodes {
-		return fmt.Errorf("a node set up for a cluster of %d is in one of %d", n.config.Nodes, env.Nodes)
+	if env.Nodes != n.size {
+		return fmt.Errorf("paxos: a node set up for a cluster of %d is in one of %d", n.size, env.Nodes)
 	}
-	n.acceptor.Restart()
-	n.proposer.forget()
-	n.wait(env)
+	n.volatile = volatile{}
+	n.resetRetryTimer(env)
 	return nil
 }
 
 // Timeout handles a timer that has run out.
 func (n *Node) Timeout(env *sim.Env[Message], timer sim.Timer) error {
-	switch {
-	case timer == HeartbeatTimer:
-		n.heartbeat(env)
-	case n.config.Multi || len(n.proposer.pending) > 0:
-		n.begin(env)
-	case !n.config.Silent: // with nothing to propose, it need not disturb those that have
-		env.Broadcast(Message{Kind: Ask})
-		n.wait(env)
+	if timer == HeartbeatTimer {
+		n.sendHeartbeat(env)
+	} else {
+		n.mode().onRetryTimeout(env)
 	}
 	return nil
 }
 
 // Receive handles a message.
-func (n *Node) Receive(env *sim.Env[Message], from sim.NodeID, m Message) error {
-	if m.Ballot > n.highest {
-		n.giveWay(env, m.Ballot)
+func (n *Node) Receive(env *sim.Env[Message], from sim.NodeID, message Message) error {
+	if message == nil {
+		return errors.New("paxos: the message is nil")
 	}
-	switch m.Kind {
+	if ballot := message.ballot(); ballot > n.highestBallot {
+		n.onHigherBallot(env, ballot)
+	}
+	switch m := message.(type) {
 	case Request:
 		if m.Value == NoOp {
-			return errors.New("the empty value cannot be requested")
+			return errors.New("paxos: the empty value cannot be requested")
 		}
-		n.onRequest(env, m.Value)
+		n.record(Event{Action: Requested, Value: m.Value})
+		n.mode().onRequest(env, m)
 	case Prepare:
-		n.onPrepare(env, from, m.Ballot, m.Slot)
+		n.onPrepare(env, from, m)
 	case Promise:
-		n.onPromise(env, from, m.Ballot, m.Votes)
+		n.mode().onPromise(env, from, m)
 	case Accept:
-		n.onAccept(env, from, &m)
+		n.onAccept(env, from, m)
 	case Accepted:
-		n.onAccepted(env, from, m.Ballot, m.Slot)
-	case Heartbeat:
-		n.onHeartbeat(env, from, &m)
+		n.mode().onAccepted(env, from, m)
+	case Refuse: // it carries only a ballot, which is handled above
 	case Ask:
-		n.onAsk(env, from, m.Slot)
+		n.onAsk(env, from, m)
 	case Learn:
-		for i, value := range m.Values {
-			n.learn(env, m.Slot+Slot(i), value)
-		}
-	case Refuse: // its ballot is all that it says
-	default:
-		return fmt.Errorf("%v is not a kind of message", m.Kind)
+		n.onLearn(env, m)
+	case Heartbeat:
+		n.onHeartbeat(env, from, m)
+	default: // such as a pointer to a message
+		return fmt.Errorf("paxos: %T is not one of the message types", message)
 	}
 	return nil
 }
 
-func (n *Node) onPrepare(env *environment, from sim.NodeID, ballot Ballot, first Slot) {
-	votes, promised := n.acceptor.Prepare(ballot, first)
+// onPrepare hands a Prepare to the acceptor, and its answer to the proposer that asked.
+func (n *Node) onPrepare(env *environment, from sim.NodeID, m Prepare) {
+	reply, promised := n.Acceptor.Prepare(m)
 	if !promised {
-		if ballot < n.acceptor.Promised { // and not merely a duplicate
-			n.refuse(env, from, ballot)
+		if m.Ballot < n.Acceptor.Promised { // and not merely a duplicate
+			n.refuse(env, from, m.Ballot)
 		}
 		return
 	}
-	n.did(Promised, first, ballot, NoOp)
+	n.record(Event{Action: Promised, Slot: m.FirstSlot, Ballot: m.Ballot})
 	if from == env.Self {
-		n.onPromise(env, from, ballot, votes)
+		n.mode().onPromise(env, from, reply)
 		return
 	}
-	env.Send(from, Message{Kind: Promise, Ballot: ballot, Slot: first, Votes: votes})
-	n.wait(env)
+	env.Send(from, reply)
+	n.resetRetryTimer(env)
 }
 
-func (n *Node) onAccept(env *environment, from sim.NodeID, m *Message) {
-	if !n.acceptor.Accept(m.Slot, Proposal{Ballot: m.Ballot, Value: m.Value}) {
+// propose has a slot's proposer pick its value, and asks the acceptors to accept it.
+func (n *Node) propose(env *environment, p *proposer, slot Slot, own Value) {
+	action := Proposed
+	if adopted := p.propose(own, n.config.Rules); adopted {
+		action = Adopted
+	}
+	n.record(Event{Action: action, Slot: slot, Ballot: p.ballot, Value: p.value})
+	n.sendAccept(env, p, slot)
+}
+
+func (n *Node) acceptFor(p *proposer, slot Slot) Accept {
+	return Accept{Proposal: p.proposal(), Slot: slot, FirstUnlearned: n.learner.firstUnlearned}
+}
+
+// onAccept hands an Accept to the acceptor, and its answer to the proposer that asked.
+func (n *Node) onAccept(env *environment, from sim.NodeID, m Accept) {
+	reply, accepted := n.Acceptor.Accept(m)
+	if !accepted {
 		n.refuse(env, from, m.Ballot)
 		return
 	}
-	n.did(Voted, m.Slot, m.Ballot, m.Value)
+	n.record(Event{Action: Voted, Slot: m.Slot, Ballot: m.Ballot, Value: m.Value})
 	if from == env.Self {
-		n.onAccepted(env, from, m.Ballot, m.Slot)
+		n.mode().onAccepted(env, from, reply)
 		return
 	}
-	env.Send(from, Message{Kind: Accepted, Ballot: m.Ballot, Slot: m.Slot, Value: m.Value})
-	if m.Ballot == n.highest {
-		n.follow(env, from, m)
+	env.Send(from, reply)
+	if m.Ballot == n.highestBallot {
+		n.mode().onLeaderAccept(env, m)
 	}
 }
 
-func (n *Node) refuse(env *environment, proposer sim.NodeID, ballot Ballot) {
-	n.did(Refused, 0, ballot, NoOp)
-	env.Send(proposer, Message{Kind: Refuse, Ballot: n.highest})
+// refuse tells the owner of a ballot that there is a higher one.
+func (n *Node) refuse(env *environment, owner sim.NodeID, ballot Ballot) {
+	n.record(Event{Action: Refused, Ballot: ballot})
+	env.Send(owner, Refuse{Ballot: n.highestBallot})
 }
-
-// wait restarts the retry timer, unless the only decision has been learned.
-func (n *Node) wait(env *environment) {
-	if !n.finished() {
-		env.SetTimer(RetryTimer, n.config.Retry.Draw(env.Rand))
-	}
-}
-
-func (n *Node) finished() bool { return !n.config.Multi && n.learner.known > 0 }

@@ -1,16 +1,31 @@
 // Package paxos is Paxos (Lamport, "Paxos Made Simple", 2001) as a state machine
 // for package sim: single-decree, which chooses one value, and Multi-Paxos, in
-// which a stable leader fills a log. Section numbers are that paper's.
+// which a stable leader fills a log. Section numbers are that paper's, and its
+// "proposal number" is a [Ballot] here.
 //
-// Every [Node] is a proposer, an [Acceptor] and a learner, and its roles talk to
+// Every [Node] is a proposer, an [Acceptor] and a learner, and its roles call
 // each other without the network. The two phases may have quorums of different
-// sizes (Howard, Malkhi and Spiegelman, "Flexible Paxos", 2016).
+// sizes (Howard, Malkhi and Spiegelman, "Flexible Paxos", 2016). A [Checker]
+// checks agreement and validity.
 //
-// The decisions that implementations tend to get wrong are gathered in [Rules],
-// so that an experiment can replace one and watch a [Checker] catch it.
+// To read the source beside the paper, take the files in this order:
+//
+//	message.go   the messages
+//	acceptor.go  phases 1b and 2b (§2.2)
+//	proposer.go  phases 1a and 2a, for one ballot and one value (§2.2)
+//	single.go    single-decree Paxos
+//	learner.go   learning a chosen value (§2.3)
+//	retry.go     ballot numbers, preemption and timeouts (§2.4)
+//	multi.go     Multi-Paxos: one proposer for each slot of a log (§3)
+//	leader.go    a leader's heartbeats, and its followers
+//	variants.go  safe variations on who is sent what, and when
 package paxos
 
-import "fmt"
+import (
+	"math/bits"
+
+	"example.com/dsx/pkg/sim"
+)
 
 // MaxNodes is the largest cluster.
 const MaxNodes = 64
@@ -47,40 +62,9 @@ func Majorities(nodes int) Quorums { return Quorums{Phase1: nodes/2 + 1, Phase2:
 // phase-2 quorum, which is all that agreement needs of them.
 func (q Quorums) Intersect(nodes int) bool { return q.Phase1+q.Phase2 > nodes }
 
-// Kind says what a message is for.
-type Kind uint8
+// nodeSet has a bit for each node, so that a repeated reply counts once.
+type nodeSet uint64
 
-// The kinds of message.
-const (
-	Request   Kind = iota + 1 // asks that Value be chosen; from a client, or passed on to the leader
-	Prepare                   // phase 1a: asks for a promise that covers Slot and all later ones
-	Promise                   // phase 1b: with the Votes cast in those slots
-	Accept                    // phase 2a: asks for a vote for Value in Slot
-	Accepted                  // phase 2b: that vote
-	Refuse                    // tells a proposer of a higher Ballot
-	Heartbeat                 // keeps a Multi-Paxos leader in office
-	Ask                       // asks what was chosen from Slot on
-	Learn                     // tells the Values chosen from Slot on
-)
-
-// String is the kind's name in lower case.
-func (k Kind) String() string {
-	names := [...]string{"request", "prepare", "promise", "accept", "accepted", "refuse", "heartbeat", "ask", "learn"}
-	if k < Request || k > Learn {
-		return fmt.Sprintf("kind %d", uint8(k))
-	}
-	return names[k-Request]
-}
-
-// Message is any of the messages. Its slices are never changed once it is sent.
-type Message struct {
-	Kind Kind
-	Slot Slot
-	// Known, in an Accept or a Heartbeat, says that the sender has learned every slot before it.
-	Known Slot
-	// Ballot is the one that the message belongs to; in a Learn, the highest that its sender knows.
-	Ballot Ballot
-	Value  Value
-	Votes  []Proposal
-	Values []Value
-}
+func (s *nodeSet) add(id sim.NodeID)     { *s |= 1 << id }
+func (s nodeSet) has(id sim.NodeID) bool { return s>>id&1 == 1 }
+func (s nodeSet) size() int              { return bits.OnesCount64(uint64(s)) }

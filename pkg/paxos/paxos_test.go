@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,12 +24,12 @@ type rig struct {
 	ballots   int
 }
 
-func newRig(t *testing.T, config Config) *rig {
+func newRig(t *testing.T, size int, config Config) *rig {
 	t.Helper()
 	config.Retry = testRetry
 	r := &rig{t: t}
 	var err error
-	r.nodes, err = NewCluster(config)
+	r.nodes, err = NewCluster(size, config)
 	r.must(err)
 	r.world, err = sim.New[Message](sim.Config{Network: sim.Network{Delay: sim.Fixed(time.Millisecond)}}, r.nodes)
 	r.must(err)
@@ -65,21 +66,21 @@ func (r *rig) apply(step sim.Step) {
 }
 
 func (r *rig) submit(to sim.NodeID, value Value) {
-	r.must(r.world.Submit(0, to, Message{Kind: Request, Value: value}))
+	r.must(r.world.Submit(0, to, Request{Value: value}))
 	r.observe(sim.Step{Node: to})
 }
 
 // deliver hands over what is in flight from one node to another, of the given kind.
-func (r *rig) deliver(kind Kind, from, to sim.NodeID) {
+func (r *rig) deliver(kind string, from, to sim.NodeID) {
 	for _, packet := range r.world.InFlight() {
-		if packet.Body.Kind == kind && packet.From == from && packet.To == to {
+		if packet.Body.Kind() == kind && packet.From == from && packet.To == to {
 			r.apply(packet.Step(sim.Deliver))
 		}
 	}
 }
 
-// scramble takes steps with no regard for time, until a property breaks.
-func (r *rig) scramble(draw *rand.Rand, steps int) {
+// takeRandomSteps takes steps with no regard for time, until a property breaks.
+func (r *rig) takeRandomSteps(draw *rand.Rand, steps int) {
 	for i := 0; i < steps && r.violation == nil; i++ {
 		id, flight, dice := sim.NodeID(draw.IntN(len(r.nodes))), r.world.InFlight(), draw.IntN(100)
 		switch timer := sim.Timer(draw.IntN(2)); {
@@ -97,22 +98,22 @@ func (r *rig) scramble(draw *rand.Rand, steps int) {
 }
 
 func (r *rig) log(id sim.NodeID) (values []Value) {
-	for slot := range r.nodes[id].Status().Known {
+	for slot := range r.nodes[id].Status().FirstUnlearned {
 		value, _ := r.nodes[id].Learned(slot)
 		values = append(values, value)
 	}
 	return values
 }
 
-func TestAnyIntersectingQuorumsSurviveChaosAndThenDecide(t *testing.T) {
+func TestAnyIntersectingQuorumsSurviveFaultsAndThenDecide(t *testing.T) {
 	for trial := range uint64(300) {
 		draw := random.New(1, trial)
 		nodes := 1 + draw.IntN(5)
 		phase1 := 1 + draw.IntN(nodes)
-		config := Config{Nodes: nodes, Multi: trial%2 == 0, Quorums: Quorums{Phase1: phase1, Phase2: nodes + 1 - phase1}}
+		config := Config{Multi: trial%2 == 0, Quorums: Quorums{Phase1: phase1, Phase2: nodes + 1 - phase1}}
 		config.Thrifty, config.VoteLast = trial%3 == 0, trial%5 < 2
-		r := newRig(t, config)
-		r.scramble(draw, 200)
+		r := newRig(t, nodes, config)
+		r.takeRandomSteps(draw, 200)
 		r.run(2 * time.Second)
 		r.submit(0, "last")
 		r.run(2 * time.Second)
@@ -134,27 +135,27 @@ func TestTheCheckerCatchesEachProperty(t *testing.T) {
 		config Config
 		want   Property
 	}{
-		{Config{Nodes: 3, Rules: invent}, Validity},
-		{Config{Nodes: 3, Rules: invent, Multi: true}, Validity},
-		{Config{Nodes: 3, Rules: Rules{Choose: func(Value, []Proposal) Value { return NoOp }}}, Validity},
-		{Config{Nodes: 3, Rules: Rules{Choose: func(own Value, _ []Proposal) Value { return own }}}, Agreement},
-		{Config{Nodes: 3, Quorums: Quorums{Phase1: 1, Phase2: 2}}, Agreement},
-		{Config{Nodes: 3, Quorums: Quorums{Phase1: 2, Phase2: 1}, Multi: true}, Agreement},
+		{Config{Rules: invent}, Validity},
+		{Config{Rules: invent, Multi: true}, Validity},
+		{Config{Rules: Rules{Choose: func(Value, []Proposal) Value { return NoOp }}}, Validity},
+		{Config{Rules: Rules{Choose: func(own Value, _ []Proposal) Value { return own }}}, Agreement},
+		{Config{Quorums: Quorums{Phase1: 1, Phase2: 2}}, Agreement},
+		{Config{Quorums: Quorums{Phase1: 2, Phase2: 1}, Multi: true}, Agreement},
 	} {
 		var found *Violation
 		for trial := uint64(0); trial < 200 && found == nil; trial++ {
-			r := newRig(t, c.config)
-			r.scramble(random.New(2, trial), 200)
+			r := newRig(t, 3, c.config)
+			r.takeRandomSteps(random.New(2, trial), 200)
 			found = r.violation
 		}
 		if found == nil || found.Property != c.want {
-			t.Errorf("%+v: found %v, want a breach of %s", c.config, found, c.want)
+			t.Errorf("%+v: found %v, want a violation of %s", c.config, found, c.want)
 		}
 	}
 }
 
 func TestLearningWhatIsNotChosenBreaksAgreement(t *testing.T) {
-	checker := newRig(t, Config{Nodes: 3}).checker
+	checker := newRig(t, 3, Config{}).checker
 	vote := Event{Action: Voted, Ballot: 1, Value: "x"}
 	// The same acceptor twice is no quorum.
 	violation := checker.Observe(0, []Event{{Action: Requested, Value: "x"}, vote, vote, {Action: Learned, Value: "x"}})
@@ -167,7 +168,7 @@ func TestLearningWhatIsNotChosenBreaksAgreement(t *testing.T) {
 }
 
 func TestAStableLeaderPreparesOnce(t *testing.T) {
-	r := newRig(t, Config{Nodes: 5, Multi: true})
+	r := newRig(t, 5, Config{Multi: true})
 	var want []Value
 	for i := range 100 {
 		want = append(want, Value(fmt.Sprint("v", i)))
@@ -180,15 +181,15 @@ func TestAStableLeaderPreparesOnce(t *testing.T) {
 }
 
 func TestANewLeaderFillsAGapWithNoOp(t *testing.T) {
-	r := newRig(t, Config{Nodes: 3, Multi: true})
+	r := newRig(t, 3, Config{Multi: true})
 	r.submit(0, "lost")
-	r.deliver(Prepare, 0, 1)
-	r.deliver(Promise, 1, 0)
+	r.deliver("prepare", 0, 1)
+	r.deliver("promise", 1, 0)
 	for _, packet := range r.world.InFlight() {
 		r.apply(packet.Step(sim.Drop))
 	}
 	r.submit(0, "kept")
-	r.deliver(Accept, 0, 1)
+	r.deliver("accept", 0, 1)
 	r.apply(sim.Step{Kind: sim.Crash, Node: 0})
 	r.run(time.Second)
 	if got := r.log(2); r.violation != nil || !slices.Equal(got, []Value{NoOp, "kept"}) {
@@ -197,7 +198,7 @@ func TestANewLeaderFillsAGapWithNoOp(t *testing.T) {
 }
 
 func TestARestartedProposerUsesANewBallot(t *testing.T) {
-	r := newRig(t, Config{Nodes: 3})
+	r := newRig(t, 3, Config{})
 	r.submit(1, "x")
 	r.apply(sim.Step{Kind: sim.Restart, Node: 1})
 	r.submit(1, "y")
@@ -207,12 +208,26 @@ func TestARestartedProposerUsesANewBallot(t *testing.T) {
 }
 
 func TestBadSettingsAreRefused(t *testing.T) {
-	for _, config := range []Config{
-		{Retry: testRetry}, {Nodes: MaxNodes + 1, Retry: testRetry}, {Nodes: 3},
-		{Nodes: 3, Retry: testRetry, Quorums: Quorums{Phase1: 4}}, {Nodes: 3, Retry: testRetry, Quorums: Quorums{Phase2: -1}},
+	for _, c := range []struct {
+		size   int
+		config Config
+	}{
+		{0, Config{Retry: testRetry}},
+		{MaxNodes + 1, Config{Retry: testRetry}},
+		{3, Config{}},
+		{3, Config{Retry: testRetry, Quorums: Quorums{Phase1: 4}}},
+		{3, Config{Retry: testRetry, Quorums: Quorums{Phase2: -1}}},
 	} {
-		if _, err := NewCluster(config); err == nil {
-			t.Errorf("%+v is accepted", config)
+		if _, err := NewCluster(c.size, c.config); err == nil || !strings.HasPrefix(err.Error(), "paxos: ") {
+			t.Errorf("%+v: error %v", c, err)
+		}
+	}
+}
+
+func TestBadMessagesAreRefused(t *testing.T) {
+	for _, m := range []Message{nil, Request{Value: NoOp}, &Request{Value: "x"}} {
+		if err := newRig(t, 3, Config{}).world.Submit(0, 0, m); err == nil {
+			t.Errorf("%#v is accepted", m)
 		}
 	}
 }

@@ -1,212 +1,92 @@
 package paxos
 
 import (
-	"math/bits"
 	"slices"
 
 	"example.com/dsx/pkg/sim"
 )
 
-// nodeSet has a bit for each node, so that a repeated reply counts once.
-type nodeSet uint64
+// Phase is how far a proposer has come.
+type Phase uint8
 
-func (s *nodeSet) add(id sim.NodeID)     { *s |= 1 << id }
-func (s nodeSet) has(id sim.NodeID) bool { return s>>id&1 == 1 }
-func (s nodeSet) size() int              { return bits.OnesCount64(uint64(s)) }
+// The phases.
+const (
+	Idle      Phase = iota
+	Preparing       // phase 1: it waits for promises
+	Leading         // phase 2: it proposes, and waits for acceptances
+)
 
-// proposer is the volatile state of a node's attempt to get values chosen.
+// String is the phase's name in lower case.
+func (p Phase) String() string { return [...]string{"idle", "preparing", "leading"}[p] }
+
+// proposer tries to get one value chosen in one ballot (§2.2). A restart loses its
+// state. The zero proposer is idle.
 type proposer struct {
-	phase     Phase
-	pending   []Value    // requested, and waiting for a slot; the only value of a single decree stays here
-	leader    sim.NodeID // of the highest ballot, if that is another node and it has been heard leading
-	thrifty   bool       // the ballot turns to no more acceptors than it needs
-	first     Slot       // where the ballot's promises begin
-	promisers nodeSet
-	reports   [][]Proposal // the votes in each promise, from first
-	proposals []tally      // from first
-	reported  []Proposal   // scratch: the reports about one slot
+	phase   Phase
+	ballot  Ballot
+	quorums Quorums
+
+	promisers nodeSet    // the acceptors that have promised the ballot
+	reported  []Proposal // the votes that their promises reported, until it proposes
+
+	value  Value   // what it has proposed
+	voters nodeSet // the acceptors that have accepted that
 }
 
-// tally is a proposal of the present ballot, and who has accepted it.
-type tally struct {
-	value  Value
-	voters nodeSet
+// newProposer begins phase 1 of a ballot. The caller sends the Prepare.
+func newProposer(ballot Ballot, quorums Quorums) proposer {
+	return proposer{phase: Preparing, ballot: ballot, quorums: quorums}
 }
 
-// forget drops the ballot and the requests.
-func (p *proposer) forget() {
-	p.abandon()
-	p.pending = p.pending[:0]
-}
-
-// abandon drops the ballot.
-func (p *proposer) abandon() {
-	p.phase, p.leader, p.promisers = Idle, sim.Nobody, 0
-	p.reports, p.proposals = p.reports[:0], p.proposals[:0]
-}
-
-// next is the first slot in which the ballot has proposed nothing.
-func (p *proposer) next() Slot { return p.first + Slot(len(p.proposals)) }
-
-// votesIn gathers what the promises reported about a slot.
-func (p *proposer) votesIn(slot Slot) []Proposal {
-	p.reported = p.reported[:0]
-	for _, votes := range p.reports {
-		if i := int(slot - p.first); i < len(votes) && votes[i].Ballot > 0 {
-			p.reported = append(p.reported, votes[i])
-		}
-	}
-	return p.reported
-}
-
-func (n *Node) onRequest(env *environment, value Value) {
-	n.did(Requested, 0, 0, value)
-	p := &n.proposer
-	switch {
-	case n.finished() || !n.config.Multi && len(p.pending) > 0:
-	case p.leader != sim.Nobody:
-		env.Send(p.leader, Message{Kind: Request, Value: value})
-	case p.phase == Leading:
-		n.propose(env, Proposed, value)
-	default:
-		p.pending = append(p.pending, value)
-		if p.phase == Idle {
-			n.begin(env)
-		}
-	}
-}
-
-// begin starts phase 1 of the node's lowest ballot above all that it knows. One
-// Prepare covers every slot that it has not learned (§3).
-func (n *Node) begin(env *environment) {
-	nodes, p := Ballot(env.Nodes), &n.proposer
-	ballot := n.highest - n.highest%nodes + Ballot(env.Self) + 1
-	if ballot <= n.highest {
-		ballot += nodes
-	}
-	p.thrifty = n.config.Thrifty && p.phase == Idle
-	p.abandon()
-	n.highest, p.phase, p.first = ballot, Preparing, n.learner.known
-	n.did(Began, p.first, ballot, NoOp)
-	n.wait(env)
-	n.solicit(env, Message{Kind: Prepare, Ballot: ballot, Slot: p.first}, 0, n.config.Quorums.Phase1)
-	n.onPrepare(env, env.Self, ballot, p.first)
-}
-
-// solicit sends a message to every other node or, in a thrifty ballot, to just enough
-// for a quorum. To spread the load, those begin after skip others, and shift each round.
-func (n *Node) solicit(env *environment, m Message, skip, quorum int) {
-	if !n.proposer.thrifty {
-		env.Broadcast(m)
-		return
-	}
-	round := int(m.Ballot-1) / env.Nodes
-	for i := range quorum - 1 {
-		to := sim.NodeID((round + skip + i) % (env.Nodes - 1))
-		if to >= env.Self {
-			to++
-		}
-		env.Send(to, m)
-	}
-}
-
-// giveWay notes a higher ballot, and leaves its owner time to finish.
-func (n *Node) giveWay(env *environment, higher Ballot) {
-	if n.proposer.phase != Idle {
-		n.did(Preempted, 0, n.highest, NoOp)
-		env.StopTimer(HeartbeatTimer)
-		n.wait(env)
-	}
-	n.highest = higher
-	n.proposer.abandon()
-}
-
-func (n *Node) onPromise(env *environment, from sim.NodeID, ballot Ballot, votes []Proposal) {
-	p := &n.proposer
-	if p.phase != Preparing || ballot != n.highest || p.promisers.has(from) {
-		return
+// countPromise counts an acceptor's promise, with the vote that it reports, if any.
+// It returns true for the promise that completes a quorum, which ends phase 1.
+func (p *proposer) countPromise(from sim.NodeID, ballot Ballot, vote Proposal) (prepared bool) {
+	if p.phase != Preparing || ballot != p.ballot || p.promisers.has(from) {
+		return false
 	}
 	p.promisers.add(from)
-	p.reports = append(p.reports, votes)
-	if p.promisers.size() >= n.config.Quorums.Phase1 {
-		n.lead(env)
+	if vote.Ballot > 0 {
+		p.reported = append(p.reported, vote)
 	}
-}
-
-// lead starts phase 2: first in the slots where something may have been chosen, then in fresh ones.
-func (n *Node) lead(env *environment) {
-	p := &n.proposer
+	if p.promisers.size() < p.quorums.Phase1 {
+		return false
+	}
 	p.phase = Leading
-	n.did(Prepared, p.first, n.highest, NoOp)
-	if !n.config.Multi {
-		n.fill(env, p.pending[0])
-		return
-	}
-	end := p.first
-	for _, votes := range p.reports {
-		end = max(end, p.first+Slot(len(votes)))
-	}
-	for p.next() < end {
-		if len(p.pending) == 0 {
-			n.fill(env, NoOp)
-		} else if own := p.pending[0]; n.fill(env, own) == own {
-			p.pending = p.pending[1:]
+	return true
+}
+
+// propose is phase 2a. It fixes the ballot's value, and says whether a promise
+// reported that value. The caller sends the Accept.
+func (p *proposer) propose(own Value, rules Rules) (adopted bool) {
+	p.value = rules.Choose(own, p.reported)
+	adopted = slices.ContainsFunc(p.reported, func(vote Proposal) bool { return vote.Value == p.value })
+	p.reported = nil
+	return adopted
+}
+
+// valueOfHighestBallot is the rule for what to propose (§2.2, P2c): the value of the
+// highest-numbered proposal reported, which is the only one that can have been
+// chosen already, or the proposer's own value if no proposal is reported.
+func valueOfHighestBallot(own Value, reported []Proposal) Value {
+	highest := Proposal{Value: own}
+	for _, vote := range reported {
+		if vote.Ballot > highest.Ballot {
+			highest = vote
 		}
 	}
-	for _, own := range p.pending {
-		n.fill(env, own)
-	}
-	p.pending = p.pending[:0]
-	env.StopTimer(RetryTimer)
-	env.SetTimer(HeartbeatTimer, n.config.Heartbeat)
-	if len(p.proposals) == 0 { // nothing else would tell the others who leads
-		n.heartbeat(env)
-	}
+	return highest.Value
 }
 
-// fill proposes in the next slot whatever the promises allow, and returns it.
-func (n *Node) fill(env *environment, own Value) Value {
-	reported := n.proposer.votesIn(n.proposer.next())
-	value, action := n.config.Rules.Choose(own, reported), Proposed
-	if slices.ContainsFunc(reported, func(vote Proposal) bool { return vote.Value == value }) {
-		action = Adopted
+// countAccepted counts an acceptor's vote, and returns false if that is for another ballot.
+func (p *proposer) countAccepted(from sim.NodeID, ballot Ballot) (counted bool) {
+	if p.phase != Leading || ballot != p.ballot {
+		return false
 	}
-	n.propose(env, action, value)
-	return value
+	p.voters.add(from)
+	return true
 }
 
-func (n *Node) propose(env *environment, action Action, value Value) {
-	p := &n.proposer
-	accept := n.accept(p.next(), value)
-	p.proposals = append(p.proposals, tally{value: value})
-	n.did(action, accept.Slot, accept.Ballot, value)
-	n.solicit(env, accept, n.config.Quorums.Phase1-1, n.config.Quorums.Phase2)
-	if !n.config.VoteLast || n.config.Quorums.Phase2 == 1 {
-		n.onAccept(env, env.Self, &accept)
-	}
-}
+// chosen reports whether a quorum has accepted the proposal.
+func (p *proposer) chosen() bool { return p.voters.size() >= p.quorums.Phase2 }
 
-func (n *Node) accept(slot Slot, value Value) Message {
-	return Message{Kind: Accept, Ballot: n.highest, Slot: slot, Value: value, Known: n.learner.known}
-}
-
-// onAccepted makes the proposer the distinguished learner of its ballot (§2.3).
-func (n *Node) onAccepted(env *environment, from sim.NodeID, ballot Ballot, slot Slot) {
-	p := &n.proposer
-	if p.phase != Leading || ballot != n.highest {
-		return
-	}
-	proposal := &p.proposals[slot-p.first]
-	proposal.voters.add(from)
-	if missing := n.config.Quorums.Phase2 - proposal.voters.size(); missing > 0 {
-		if missing == 1 && !proposal.voters.has(env.Self) {
-			accept := n.accept(slot, proposal.value)
-			n.onAccept(env, env.Self, &accept)
-		}
-		return
-	}
-	if !n.config.Multi && !n.config.Silent { // a leader's news rides on its next message instead
-		env.Broadcast(Message{Kind: Learn, Ballot: ballot, Values: []Value{proposal.value}})
-	}
-	n.learn(env, slot, proposal.value)
-}
+func (p *proposer) proposal() Proposal { return Proposal{Ballot: p.ballot, Value: p.value} }

@@ -5,10 +5,11 @@ import (
 	"testing"
 
 	"example.com/dsx/internal/testkit"
+	"example.com/dsx/pkg/sim"
 )
 
 // This file explores every state of Lamport's specification (Paxos.tla), in which
-// messages are a growing set, with this package's acceptor and rules inside it.
+// messages are a growing set, with this package's acceptor and proposer inside it.
 
 const specAcceptors, specBallots = 3, 3
 
@@ -39,16 +40,16 @@ type specMessages struct {
 }
 
 type spec struct {
-	rules    Rules
-	quorums  Quorums
-	ballots  int
-	restarts bool
+	quorums Quorums
+	ballots int
+	// The mistakes, none of which is made by default.
+	rules                               Rules
+	acceptKeepsPromise, volatilePromise bool
 }
 
 // act returns s after acceptor a has been through do.
 func (m spec) act(s specState, a int, do func(*Acceptor, *specState)) specState {
-	acceptor := NewAcceptor(m.rules)
-	acceptor.Durable = Durable{Promised: Ballot(s.promised[a]), Votes: []Proposal{s.vote[a].proposal()}}
+	acceptor := Acceptor{Promised: Ballot(s.promised[a]), Votes: []Proposal{s.vote[a].proposal()}}
 	do(&acceptor, &s)
 	s.promised[a], s.vote[a] = uint8(acceptor.Promised), specVoteOf(acceptor.Vote(0))
 	return s
@@ -62,16 +63,19 @@ func (m spec) successors(s specState, visit func(specState)) {
 		for a := range specAcceptors {
 			if sent.prepare {
 				visit(m.act(s, a, func(acceptor *Acceptor, s *specState) {
-					if votes, ok := acceptor.Prepare(Ballot(b+1), 0); ok {
+					if promise, ok := acceptor.Prepare(Prepare{Ballot: Ballot(b + 1)}); ok {
 						s.ballots[b].promisers |= 1 << a
-						s.ballots[b].reports[a] = specVoteOf(votes[0])
+						s.ballots[b].reports[a] = specVoteOf(promise.Vote(0))
 					}
 				}))
 			}
 			if sent.value != 0 {
 				visit(m.act(s, a, func(acceptor *Acceptor, s *specState) {
-					if acceptor.Accept(0, Proposal{Ballot(b + 1), specValues[sent.value]}) {
+					if _, ok := acceptor.Accept(Accept{Proposal: Proposal{Ballot(b + 1), specValues[sent.value]}}); ok {
 						s.ballots[b].voters |= 1 << a
+					}
+					if m.acceptKeepsPromise {
+						acceptor.Promised = Ballot(s.promised[a])
 					}
 				}))
 			}
@@ -80,8 +84,8 @@ func (m spec) successors(s specState, visit func(specState)) {
 			m.proposals(s, b, visit)
 		}
 	}
-	for a := 0; m.restarts && a < specAcceptors; a++ {
-		visit(m.act(s, a, func(acceptor *Acceptor, _ *specState) { acceptor.Restart() }))
+	for a := 0; m.volatilePromise && a < specAcceptors; a++ {
+		visit(m.act(s, a, func(acceptor *Acceptor, _ *specState) { acceptor.Promised = 0 }))
 	}
 }
 
@@ -92,14 +96,15 @@ func (m spec) proposals(s specState, b int, visit func(specState)) {
 		if quorum.size() != m.quorums.Phase1 || uint8(quorum)&^sent.promisers != 0 {
 			continue
 		}
-		var reported []Proposal
-		for a, vote := range sent.reports {
-			if quorum>>a&1 == 1 && vote.ballot > 0 {
-				reported = append(reported, vote.proposal())
-			}
-		}
 		for _, own := range specValues[1:] {
-			s.ballots[b].value = specVoteOf(Proposal{Value: m.rules.completed().Choose(own, reported)}).value
+			p := newProposer(Ballot(b+1), m.quorums)
+			for a, vote := range sent.reports {
+				if quorum.has(sim.NodeID(a)) {
+					p.countPromise(sim.NodeID(a), p.ballot, vote.proposal())
+				}
+			}
+			p.propose(own, Config{Rules: m.rules}.withDefaults(specAcceptors).Rules)
+			s.ballots[b].value = specVoteOf(p.proposal()).value
 			visit(s)
 		}
 	}
@@ -132,7 +137,7 @@ func (m spec) explore() (states, depth int, agreed bool) {
 }
 
 // The figures are those of MCPaxosTiny in github.com/tlaplus/Examples.
-func TestTheAcceptorHasThePublishedStateSpace(t *testing.T) {
+func TestTheAcceptorAndProposerHaveThePublishedStateSpace(t *testing.T) {
 	states, depth, agreed := spec{quorums: Majorities(3), ballots: 2}.explore()
 	if states != 3921 || depth != 17 || !agreed {
 		t.Errorf("%d states, depth %d, agreement %v; want 3921, 17, true", states, depth, agreed)
@@ -140,8 +145,9 @@ func TestTheAcceptorHasThePublishedStateSpace(t *testing.T) {
 }
 
 func TestThreeBallotsAgreeInEveryState(t *testing.T) {
-	if states, _, agreed := (spec{quorums: Majorities(3), ballots: 3, restarts: true}).explore(); !agreed {
-		t.Errorf("two values are chosen within %d states", states)
+	// The count is that of MCPaxosSmall in the same repository.
+	if states, _, agreed := (spec{quorums: Majorities(3), ballots: 3}).explore(); !agreed || states != 185_369 {
+		t.Errorf("%d states, agreement %v; want 185369, true", states, agreed)
 	}
 }
 
@@ -156,9 +162,9 @@ func TestAgreementHoldsExactlyWhenQuorumsIntersect(t *testing.T) {
 
 func TestEveryRuleIsNeeded(t *testing.T) {
 	for name, wrong := range map[string]spec{
-		"PromiseOnAccept": {ballots: 3, rules: Rules{PromiseOnAccept: func(promised, _ Ballot) Ballot { return promised }}},
-		"Choose":          {ballots: 2, rules: Rules{Choose: func(own Value, _ []Proposal) Value { return own }}},
-		"Restore":         {ballots: 2, restarts: true, rules: Rules{Restore: func(saved Durable) Durable { return Durable{Votes: saved.Votes} }}},
+		"promise on accepting": {ballots: 3, acceptKeepsPromise: true},
+		"choice of value":      {ballots: 2, rules: Rules{Choose: func(own Value, _ []Proposal) Value { return own }}},
+		"restart":              {ballots: 2, volatilePromise: true},
 	} {
 		if wrong.ballots > 2 && !testkit.Full() {
 			continue
