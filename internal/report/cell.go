@@ -70,6 +70,14 @@ func Bool(b bool) Cell {
 // Text is a string, which may come from the user: each format escapes it.
 func Text(s string) Cell { return Cell{kind: kindText, text: s} }
 
+// TextOrNull is Text, or Null for the empty string.
+func TextOrNull(s string) Cell {
+	if s == "" {
+		return Null()
+	}
+	return Text(s)
+}
+
 // List is an array of cells.
 func List(items ...Cell) Cell { return Cell{kind: kindList, list: items} }
 

@@ -15,19 +15,19 @@ func writeCSV(w *bufio.Writer, r *Report, options Options) error {
 	if err != nil {
 		return err
 	}
-	columns := table.columnsFor(Programs)
+	columns, rows := table.view(Programs)
 	keys := make([]string, len(columns))
-	for at, i := range columns {
-		keys[at] = table.Columns[i].Key // snake_case needs no quotes
+	for i, column := range columns {
+		keys[i] = column.key // snake_case needs no quotes
 	}
 	w.WriteString(strings.Join(keys, ",") + "\n")
-	for row, err := range table.Rows {
+	for row, err := range rows {
 		if err != nil {
 			return err
 		}
 		line := w.AvailableBuffer()
-		for at, i := range columns {
-			if at > 0 {
+		for i := range row {
+			if i > 0 {
 				line = append(line, ',')
 			}
 			line = row[i].appendCSV(line)

@@ -25,8 +25,8 @@ func RateText(rate stats.Rate) string {
 	return Percent(rate.Value()) + " ± " + Significant(2)(100*margin)
 }
 
-// Rate is a fraction that people see as RateText. Give programs the interval
-// in columns of their own.
+// Rate is a fraction that people see as RateText. Columns.AddRate also
+// gives programs its interval.
 func Rate(rate stats.Rate) Cell { return Float(rate.Value()).ShownAs(RateText(rate)) }
 
 // Mean is a sample's mean that people see with its 95% margin: "185.2 ± 0.4".

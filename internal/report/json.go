@@ -70,22 +70,22 @@ func writeJSONLines(w *bufio.Writer, r *Report, options Options) error {
 
 // writeJSONRows writes each row as an object, calling before ahead of it and adding end after it.
 func writeJSONRows(w *bufio.Writer, table *Table, before func(), end string) error {
-	columns := table.columnsFor(Programs)
+	columns, rows := table.view(Programs)
 	keys := make([][]byte, len(columns))
-	for at, i := range columns {
-		if at > 0 {
-			keys[at] = []byte{','}
+	for i, column := range columns {
+		if i > 0 {
+			keys[i] = []byte{','}
 		}
-		keys[at] = append(appendJSONString(keys[at], table.Columns[i].Key), ':')
+		keys[i] = append(appendJSONString(keys[i], column.key), ':')
 	}
-	for row, err := range table.Rows {
+	for row, err := range rows {
 		if err != nil {
 			return err
 		}
 		before()
 		object := append(w.AvailableBuffer(), '{')
-		for at, i := range columns {
-			object = row[i].appendJSON(append(object, keys[at]...))
+		for i := range row {
+			object = row[i].appendJSON(append(object, keys[i]...))
 		}
 		object = append(append(object, '}'), end...)
 		if _, err := w.Write(object); err != nil {

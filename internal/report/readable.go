@@ -24,16 +24,16 @@ type readableTable struct {
 }
 
 func (t *Table) readable(prefix string) (readableTable, error) {
-	columns := t.columnsFor(People)
+	columns, rows := t.view(People)
 	view := readableTable{title: text.Printable(t.Title), numeric: make([]bool, len(columns))}
-	for _, i := range columns {
-		view.header = append(view.header, text.Printable(t.Columns[i].Title))
+	for _, column := range columns {
+		view.header = append(view.header, text.Printable(column.title))
 	}
 	limit := t.Shown
 	if limit == 0 {
 		limit = defaultShownRows
 	}
-	for row, err := range t.Rows {
+	for row, err := range rows {
 		if err != nil {
 			return readableTable{}, err
 		}
@@ -47,9 +47,9 @@ func (t *Table) readable(prefix string) (readableTable, error) {
 			continue
 		}
 		cells := make([]string, len(columns))
-		for at, i := range columns {
-			cells[at] = text.Printable(text.Shorten(row[i].readable(t.Columns[i].Format), maxShownRunes))
-			view.numeric[at] = view.numeric[at] || row[i].isNumber()
+		for i, column := range columns {
+			cells[i] = text.Printable(text.Shorten(row[i].readable(column.format), maxShownRunes))
+			view.numeric[i] = view.numeric[i] || row[i].isNumber()
 		}
 		view.rows = append(view.rows, cells)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Audience says which formats show a table or a column.
+// Audience says which formats show a table.
 type Audience uint8
 
 // The audiences.
@@ -20,6 +20,7 @@ const (
 type Table struct {
 	Name    string // snake_case: the key in JSON, and the argument of --table
 	Title   string
+	Data    Data
 	Columns []Column
 	Rows    Rows
 	For     Audience
@@ -66,15 +67,18 @@ func Listed(rows ...Row) Rows {
 
 func (a Audience) includes(reader Audience) bool { return a == Everyone || a == reader }
 
-// columnsFor returns the indices of the columns that reader sees.
-func (t *Table) columnsFor(reader Audience) []int {
-	var indices []int
+// view adapts the tables that still set Columns and Rows.
+func (t *Table) view(reader Audience) ([]header, iter.Seq2[[]Cell, error]) {
+	if t.Data != nil {
+		return t.Data.view(reader)
+	}
+	var columns Columns[Row]
 	for i, column := range t.Columns {
 		if column.For.includes(reader) {
-			indices = append(indices, i)
+			columns.Add(column.Key, column.Title, func(row Row) Cell { return row[i] }).Format(column.Format)
 		}
 	}
-	return indices
+	return columns.Stream(t.Rows).view(reader)
 }
 
 // dataTable returns the table called name, or the main one if name is empty.
