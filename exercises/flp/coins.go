@@ -49,10 +49,14 @@ type lockstep struct {
 func benOrTrial(nodes int, arrange order) func() (trial, error) {
 	return func() (trial, error) {
 		l := &lockstep{inboxes: make([][]letter, nodes)}
-		for i := range nodes {
-			l.nodes = append(l.nodes, benor.New(benor.Value(i%2)))
+		inputs := make([]benor.Value, nodes)
+		for i := range inputs {
+			inputs[i] = benor.Value(i % 2)
 		}
 		var err error
+		if l.nodes, err = benor.NewCluster(nodes, benor.Config{Inputs: inputs}); err != nil {
+			return nil, err
+		}
 		l.world, err = newAudited[benor.Message](sim.Network{}, l.nodes)
 		return func(ctx context.Context, seed uint64) (outcome, error) { return l.play(ctx, seed, arrange) }, err
 	}

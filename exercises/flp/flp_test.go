@@ -97,7 +97,11 @@ func TestTheAuditCatchesAllButDelay(t *testing.T) {
 	for kind, want := range map[sim.Kind]string{
 		sim.Drop: "loses or copies", sim.Duplicate: "loses or copies", sim.Crash: "crash of A", sim.Restart: "restart of A", sim.Deliver: "never arrived",
 	} {
-		world, err := newAudited[benor.Message](sim.Network{}, []*benor.Node{benor.New(benor.One), benor.New(benor.One)})
+		nodes, err := benor.NewCluster(2, benor.Config{Inputs: []benor.Value{benor.One, benor.One}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		world, err := newAudited[benor.Message](sim.Network{}, nodes)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -2,6 +2,7 @@ package benor_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,9 +14,9 @@ import (
 func BenchmarkUnanimousDecision(b *testing.B) {
 	for _, size := range []int{5, 15, benor.MaxNodes} {
 		b.Run(fmt.Sprint("nodes=", size), func(b *testing.B) {
-			nodes := make([]*benor.Node, size)
-			for i := range nodes {
-				nodes[i] = benor.New(benor.One)
+			nodes, err := benor.NewCluster(size, benor.Config{Inputs: slices.Repeat([]benor.Value{benor.One}, size)})
+			if err != nil {
+				b.Fatal(err)
 			}
 			world, err := sim.New(sim.Config{Network: sim.Network{Delay: sim.Uniform{Max: time.Millisecond}}}, nodes)
 			b.ReportAllocs()

@@ -1,6 +1,8 @@
 package benor_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,10 +15,13 @@ func TestSurvivorsAgreeOnAnInputDespiteCrashesDuplicatesAndReordering(t *testing
 	network := sim.Network{Delay: sim.Exponential{Mean: time.Millisecond}, Duplication: 0.3, Reordering: 0.2, Holdup: sim.Uniform{Max: 50 * time.Millisecond}}
 	for seed := range uint64(1500) {
 		r := random.New(seed)
-		nodes, inputs := make([]*benor.Node, 1+r.IntN(6)), map[benor.Value]bool{}
-		for i := range nodes {
-			input := benor.Value(r.IntN(2))
-			nodes[i], inputs[input] = benor.New(input), true
+		inputs := make([]benor.Value, 1+r.IntN(6))
+		for i := range inputs {
+			inputs[i] = benor.Value(r.IntN(2))
+		}
+		nodes, err := benor.NewCluster(len(inputs), benor.Config{Inputs: inputs})
+		if err != nil {
+			t.Fatal(err)
 		}
 		world, err := sim.New[benor.Message](sim.Config{Network: network}, nodes)
 		if err != nil {
@@ -35,7 +40,7 @@ func TestSurvivorsAgreeOnAnInputDespiteCrashesDuplicatesAndReordering(t *testing
 		decided := map[benor.Value]bool{}
 		for i, node := range nodes {
 			if value, _ := node.Decision(); value != benor.None || world.Up(sim.NodeID(i)) {
-				if decided[value] = true; !inputs[value] || len(decided) > 1 {
+				if decided[value] = true; !slices.Contains(inputs, value) || len(decided) > 1 {
 					t.Fatalf("seed %d: inputs %v, decisions %v", seed, inputs, decided)
 				}
 			}
@@ -43,12 +48,25 @@ func TestSurvivorsAgreeOnAnInputDespiteCrashesDuplicatesAndReordering(t *testing
 	}
 }
 
-func TestWhatIsNotABitIsRefused(t *testing.T) {
-	env := &sim.Env[benor.Message]{Nodes: 3}
-	if benor.New(benor.None).Start(env) == nil {
-		t.Error("a node started without an input")
+func TestBadSettingsAreRefused(t *testing.T) {
+	for size, inputs := range map[int][]benor.Value{
+		0: nil, 1: {benor.None}, 2: {benor.One}, benor.MaxNodes + 1: make([]benor.Value, benor.MaxNodes+1),
+	} {
+		if _, err := benor.NewCluster(size, benor.Config{Inputs: inputs}); err == nil || !strings.HasPrefix(err.Error(), "benor: ") {
+			t.Errorf("%d nodes with inputs %v: error %v", size, inputs, err)
+		}
 	}
-	if benor.New(benor.One).Receive(env, 1, benor.Message{Round: 1, Value: 7}) == nil {
+}
+
+func TestANodeRefusesAnotherClusterSizeAndAValueThatIsNotABit(t *testing.T) {
+	nodes, err := benor.NewCluster(3, benor.Config{Inputs: make([]benor.Value, 3)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if nodes[0].Start(&sim.Env[benor.Message]{Nodes: 4}) == nil {
+		t.Error("a node of a cluster of 3 started in one of 4")
+	}
+	if nodes[0].Receive(&sim.Env[benor.Message]{Nodes: 3}, 1, benor.Message{Round: 1, Value: 7}) == nil {
 		t.Error("a report of 7 was counted")
 	}
 }

@@ -12,7 +12,10 @@ import (
 
 // Two nodes of three decide, although the third never starts.
 func Example() {
-	nodes := []*benor.Node{benor.New(benor.One), benor.New(benor.One), benor.New(benor.Zero)}
+	nodes, err := benor.NewCluster(3, benor.Config{Inputs: []benor.Value{benor.One, benor.One, benor.Zero}})
+	if err != nil {
+		log.Fatal(err)
+	}
 	world, err := sim.New[benor.Message](sim.Config{Network: sim.Network{Delay: sim.Uniform{Max: time.Second}}, Down: []sim.NodeID{2}}, nodes)
 	if err != nil {
 		log.Fatal(err)
