@@ -12,23 +12,23 @@ import (
 
 const (
 	measuredDecisions = 100
-	// hop is every message's delay. It is so short that no timer runs out during a measurement.
-	hop = time.Microsecond
+	// delay is every message's delay. It is so short that no timer runs out during a measurement.
+	delay = time.Microsecond
 )
 
-// Effort is what it takes to get something done.
+// Effort is the cost of one operation, such as a decision.
 type Effort struct {
 	Messages   float64 // between nodes, until none is in flight
 	RoundTrips float64 // until the node that was asked knows the result
 }
 
-// Cost is what a protocol spends without faults or rivals.
+// Cost is what a protocol spends without faults or contention.
 type Cost struct {
 	Protocol string
 	// Decision is the mean over many decisions, made one at a time, and Predicted the formula's.
 	Decision, Predicted Effort
 	Formula             string // for the messages
-	// Takeover is what a leader spends once to take office, or nil if there is no leader.
+	// Takeover is what a leader spends once to become leader, or nil if there is no leader.
 	Takeover *Effort
 }
 
@@ -98,14 +98,14 @@ func raftCost(ctx context.Context, nodes int) (Cost, error) {
 	})
 }
 
-// meter counts what a cluster does when its first node is set going.
+// meter counts what a cluster does after one step of its first node.
 type meter[M any] struct {
 	world   *sim.Sim[M]
 	trace   sim.Trace[M]
 	ignored func(M) bool
 }
 
-// leadership is how to make a protocol's first node lead, and keep it busy.
+// leadership is how to make a protocol's first node lead, and to submit requests to it.
 type leadership[M any] struct {
 	timer   sim.Timer
 	request M
@@ -114,7 +114,7 @@ type leadership[M any] struct {
 }
 
 func newMeter[M any, N sim.Node[M]](nodes []N) (*meter[M], error) {
-	world, err := sim.New[M](sim.Config{Network: sim.Network{Delay: sim.Fixed(hop)}}, nodes)
+	world, err := sim.New[M](sim.Config{Network: sim.Network{Delay: sim.Fixed(delay)}}, nodes)
 	return &meter[M]{world: world, ignored: func(M) bool { return false }}, err
 }
 
@@ -157,7 +157,7 @@ func (m *meter[M]) mean(ctx context.Context, move func(i int) sim.Move[M], done 
 	return Effort{Messages: sum.Messages / measuredDecisions, RoundTrips: sum.RoundTrips / measuredDecisions}, nil
 }
 
-// measure takes a move, and then steps until the network is silent.
+// measure takes a move, and then steps until no message is in flight.
 func (m *meter[M]) measure(ctx context.Context, move sim.Move[M], done func() bool) (Effort, error) {
 	start, end := m.world.Now(), sim.Forever
 	if err := m.world.Run(ctx, start, nil); err != nil { // starts any node that is waiting to
@@ -182,6 +182,6 @@ func (m *meter[M]) measure(ctx context.Context, move sim.Move[M], done func() bo
 	if err == nil && end == sim.Forever {
 		err = fmt.Errorf("a %v on a faultless network had no result", move.Kind)
 	}
-	effort.RoundTrips = float64(end-start) / float64(2*hop)
+	effort.RoundTrips = float64(end-start) / float64(2*delay)
 	return effort, err
 }

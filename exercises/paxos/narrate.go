@@ -19,43 +19,43 @@ type event = sim.Event[paxos.Message]
 
 func name(id sim.NodeID) string { return names.Letters(int(id)) }
 
-func spell(value paxos.Value) string { return cmp.Or(string(value), "(no-op)") }
+func formatValue(value paxos.Value) string { return cmp.Or(string(value), "(no-op)") }
 
-func spellChoice(c paxos.Choice) string {
-	return fmt.Sprintf("%s by %s in ballot %d", spell(c.Value), report.And(cluster.Names(c.Voters()...)), c.Ballot)
+func formatChoice(c paxos.Choice) string {
+	return fmt.Sprintf("%s by %s in ballot %d", formatValue(c.Value), report.And(cluster.Names(c.Voters()...)), c.Ballot)
 }
 
-// in names a slot, counting from 1, where there is more than one.
-func (s *system) in(slot paxos.Slot) string {
+// inSlot names a slot, counting from 1, where there is more than one.
+func (s *system) inSlot(slot paxos.Slot) string {
 	if !s.multi {
 		return ""
 	}
 	return fmt.Sprint(" in slot ", slot+1)
 }
 
-// spellVotes lists the votes that a promise reports, which begin at slot first.
-func (s *system) spellVotes(first paxos.Slot, votes []paxos.Proposal) string {
-	var spelled []string
+// formatVotes lists the votes that a promise reports, which begin at slot first.
+func (s *system) formatVotes(first paxos.Slot, votes []paxos.Proposal) string {
+	var formatted []string
 	for i, vote := range votes {
 		if vote.Ballot > 0 {
-			spelled = append(spelled, fmt.Sprintf("%s%s (ballot %d)", spell(vote.Value), s.in(first+paxos.Slot(i)), vote.Ballot))
+			formatted = append(formatted, fmt.Sprintf("%s%s (ballot %d)", formatValue(vote.Value), s.inSlot(first+paxos.Slot(i)), vote.Ballot))
 		}
 	}
-	return cmp.Or(report.And(spelled), "no vote")
+	return cmp.Or(report.And(formatted), "no vote")
 }
 
 func (s *system) Tell(e *event, _ diagram.State) string {
-	if words := s.words(e); words != "" {
+	if words := s.describeStep(e); words != "" {
 		return name(e.Node) + " " + words + "."
 	}
 	return ""
 }
 
-// words says what the latest step's node did, without its name.
-func (s *system) words(e *event) string {
+// describeStep says what the latest step's node did, without its name.
+func (s *system) describeStep(e *event) string {
 	var clauses []string
-	if opening := s.opening(e); opening != "" {
-		clauses = append(clauses, opening)
+	if trigger := s.trigger(e); trigger != "" {
+		clauses = append(clauses, trigger)
 	}
 	for _, did := range s.events {
 		if clause := s.clause(e, did); clause != "" {
@@ -65,8 +65,8 @@ func (s *system) words(e *event) string {
 	return strings.Join(clauses, "; ")
 }
 
-// opening tells what set a step off, where its actions do not.
-func (s *system) opening(e *event) string {
+// trigger says what caused a step, if its actions do not show that.
+func (s *system) trigger(e *event) string {
 	node := s.nodes[e.Node]
 	switch {
 	case e.Kind == sim.Restart || e.Kind == sim.Start && node.Status().Ballot > 0:
@@ -86,9 +86,9 @@ func (s *system) opening(e *event) string {
 	sender := name(e.Packet.From)
 	switch m := e.Packet.Body.(type) {
 	case paxos.Promise:
-		return fmt.Sprintf("gets %s's promise, which reports %s", sender, s.spellVotes(m.FirstSlot, m.Votes))
+		return fmt.Sprintf("gets %s's promise, which reports %s", sender, s.formatVotes(m.FirstSlot, m.Votes))
 	case paxos.Accepted:
-		return fmt.Sprintf("hears that %s accepted %s", sender, spell(m.Value))
+		return fmt.Sprintf("hears that %s accepted %s", sender, formatValue(m.Value))
 	case paxos.Refuse:
 		return fmt.Sprintf("hears of ballot %d from %s", m.Ballot, sender)
 	}
@@ -96,12 +96,12 @@ func (s *system) opening(e *event) string {
 }
 
 func (s *system) clause(e *event, did paxos.Event) string {
-	value, status := spell(did.Value)+s.in(did.Slot), s.nodes[e.Node].Status()
+	value, status := formatValue(did.Value)+s.inSlot(did.Slot), s.nodes[e.Node].Status()
 	// Unless a proposer's message came in, the node's acceptor is answering its own proposer.
 	own := e.Kind != sim.Deliver || e.Packet.Body.Kind() != "prepare" && e.Packet.Body.Kind() != "accept"
 	switch did.Action {
 	case paxos.Requested:
-		return "is asked for " + spell(did.Value)
+		return "is asked for " + formatValue(did.Value)
 	case paxos.Began:
 		return s.began(e.Node, did)
 	case paxos.Promised:
@@ -130,7 +130,7 @@ func (s *system) clause(e *event, did paxos.Event) string {
 func (s *system) began(id sim.NodeID, did paxos.Event) string {
 	clause := fmt.Sprintf("prepares ballot %d", did.Ballot)
 	if votes := s.nodes[id].Acceptor.Votes; s.nodes[id].Status().Phase == paxos.Preparing && int(did.Slot) < len(votes) {
-		clause += ", having accepted " + s.spellVotes(did.Slot, votes[did.Slot:])
+		clause += ", having accepted " + s.formatVotes(did.Slot, votes[did.Slot:])
 	}
 	return clause
 }
@@ -138,7 +138,7 @@ func (s *system) began(id sim.NodeID, did paxos.Event) string {
 func (s *system) voted(id sim.NodeID, did paxos.Event, own bool) string {
 	clause := "accepts it"
 	if !own {
-		clause = fmt.Sprintf("accepts %s%s (ballot %d)", spell(did.Value), s.in(did.Slot), did.Ballot)
+		clause = fmt.Sprintf("accepts %s%s (ballot %d)", formatValue(did.Value), s.inSlot(did.Slot), did.Ballot)
 		if promised := s.nodes[id].Acceptor.Promised; promised == 0 {
 			clause += ", but promises nothing"
 		} else if promised < did.Ballot {
@@ -146,7 +146,7 @@ func (s *system) voted(id sim.NodeID, did paxos.Event, own bool) string {
 		}
 	}
 	if s.decides(did) {
-		clause += ": " + spell(did.Value) + " is now chosen"
+		clause += ": " + formatValue(did.Value) + " is now chosen"
 	}
 	return clause
 }
@@ -176,7 +176,7 @@ func (s *system) State(id sim.NodeID) diagram.State {
 	for slot, end := first, s.slots(); slot < end; slot++ {
 		value, known := node.Learned(slot)
 		if known {
-			learned.Boxes = append(learned.Boxes, diagram.Box{Text: spell(value), Hint: "learned" + s.in(slot), Solid: true})
+			learned.Boxes = append(learned.Boxes, diagram.Box{Text: formatValue(value), Hint: "learned" + s.inSlot(slot), Solid: true})
 		}
 		if int(slot) < len(acceptor.Votes) {
 			accepted.Boxes = append(accepted.Boxes, s.box(slot, acceptor.Votes[slot], known && value == acceptor.Votes[slot].Value))
@@ -193,10 +193,10 @@ func (s *system) State(id sim.NodeID) diagram.State {
 
 func (s *system) box(slot paxos.Slot, vote paxos.Proposal, learned bool) diagram.Box {
 	if vote.Ballot == 0 {
-		return diagram.Box{Text: "-", Hint: "no vote" + s.in(slot)}
+		return diagram.Box{Text: "-", Hint: "no vote" + s.inSlot(slot)}
 	}
 	return diagram.Box{
-		Text: fmt.Sprintf("%s@%d", spell(vote.Value), vote.Ballot), Hint: s.spellVotes(slot, []paxos.Proposal{vote}),
+		Text: fmt.Sprintf("%s@%d", formatValue(vote.Value), vote.Ballot), Hint: s.formatVotes(slot, []paxos.Proposal{vote}),
 		Solid: learned, Group: int(vote.Ballot),
 	}
 }

@@ -1,4 +1,4 @@
-// Package paxos is the lab behind dsx paxos: a story of rival proposers or of a
+// Package paxos is the lab behind dsx paxos: a story of competing proposers or of a
 // change of leader, the cost of a decision, and the search for failures.
 package paxos
 
@@ -14,14 +14,14 @@ import (
 	"example.com/dsx/pkg/paxos"
 )
 
-// The sizes of a cluster. Two rivals need two nodes.
+// The sizes of a cluster. Two proposers need two nodes.
 const (
 	minNodes     = 2
 	defaultNodes = 5
 	maxNodes     = 15
 )
 
-// Config is the settings of a run. What is nil is left to a scenario, a search or the default.
+// Config is the settings of a run. A nil field is left to a scenario, a search or the default.
 type Config struct {
 	cluster.Options
 	Nodes  *int
@@ -29,7 +29,7 @@ type Config struct {
 	Multi  *bool
 }
 
-// DefaultConfig tells the story of two rival proposers.
+// DefaultConfig tells the story of two competing proposers.
 func DefaultConfig() Config { return Config{Options: cluster.Options{Seed: 1}} }
 
 // Result is what a run found: either a Story with its Costs, or an Outcome.
@@ -44,7 +44,7 @@ type Result struct {
 }
 
 // Run replays a scenario, searches for a failure or tells a story, as cfg asks.
-// Quorums that do not intersect are shown to fail without being asked.
+// For quorums that need not intersect, it shows a failure even if cfg asks for no search.
 func Run(ctx context.Context, cfg Config) (Result, error) {
 	fixed, err := cfg.fixed()
 	if err != nil {
@@ -73,7 +73,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 		result.Outcome = &cluster.Outcome{Spec: p.Spec(), Title: lab.Title, Flaw: lab.Flaw}
 		result.Outcome.Story, err = lab.Play(ctx, played, cfg.Options)
 	case result.disjoint() && result.Nodes > defaultNodes && !cfg.Wanted() && !cfg.Save.Given():
-		result.Outcome, err = stage(ctx, lab, p)
+		result.Outcome, err = playScript(ctx, lab, p)
 	case cfg.Wanted() || cfg.Save.Given() || result.disjoint():
 		result.Outcome, err = lab.Run(ctx, cfg.Options)
 	default:
@@ -84,9 +84,9 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	return result, err
 }
 
-// stage plays the story as a scenario. It breaks any quorums that can miss each
-// other, in clusters so large that a search would be slow to.
-func stage(ctx context.Context, lab cluster.Lab[paxos.Message], p protocol) (*cluster.Outcome, error) {
+// playScript plays the story as a scenario. That breaks agreement for any quorums that
+// need not intersect, and replaces the search in clusters where that would be slow.
+func playScript(ctx context.Context, lab cluster.Lab[paxos.Message], p protocol) (*cluster.Outcome, error) {
 	story, err := tellStory(p, lab.Fixed)
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func stage(ctx context.Context, lab cluster.Lab[paxos.Message], p protocol) (*cl
 	return outcome, err
 }
 
-// fixed checks the settings, and returns what they leave no longer open.
+// fixed checks the settings, and returns those that a search must not draw.
 func (c Config) fixed() (cluster.Setup, error) {
 	setup := cluster.Setup{Settings: map[string]int{}}
 	switch {

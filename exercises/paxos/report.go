@@ -107,7 +107,7 @@ func (s *Story) did(id sim.NodeID, action paxos.Action) (values []string) {
 	for i, actions := range s.Actions {
 		for _, a := range actions {
 			if s.Trace[i].Node == id && a.Action == action {
-				values = append(values, spell(a.Value))
+				values = append(values, formatValue(a.Value))
 			}
 		}
 	}
@@ -128,7 +128,7 @@ func (r Result) explainStory(out *report.Report) {
 	} else {
 		out.Notef("%s wanted %s, but %s had been chosen by %s. %s did not know that, and did not need to: %s, so a promise had to "+
 			"report the vote. A proposer must adopt the reported value with the highest ballot, and %s proposed %s.",
-			name(late), report.And(s.did(late, paxos.Requested)), spell(s.Chosen[0].Value), report.And(cluster.Names(s.Chosen[0].Voters()...)),
+			name(late), report.And(s.did(late, paxos.Requested)), formatValue(s.Chosen[0].Value), report.And(cluster.Names(s.Chosen[0].Voters()...)),
 			name(late), overlap, name(late), report.And(adopted))
 	}
 	if q != paxos.Majorities(r.Nodes) {
@@ -145,12 +145,12 @@ func (r Result) reportCosts(out *report.Report) {
 	out.Summarize("messages_per_decision", report.Float(own.Decision.Messages))
 	out.Summarize("round_trips_per_decision", report.Float(own.Decision.RoundTrips))
 	out.Add(&report.Table{
-		Name: "costs", Title: fmt.Sprintf("The cost of a decision on n = %d nodes: mean of %d, with no faults or rivals", r.Nodes, measuredDecisions),
+		Name: "costs", Title: fmt.Sprintf("The cost of a decision on n = %d nodes: mean of %d, with no faults or contention", r.Nodes, measuredDecisions),
 		Columns: []report.Column{
 			{Key: "protocol", Title: "protocol"},
 			{Key: "messages", Title: "messages"}, {Key: "predicted_messages", Title: "formula"},
 			{Key: "round_trips", Title: "round trips"}, {Key: "predicted_round_trips", Title: "formula"},
-			{Key: "takeover_messages", Title: "messages to take office", For: leaders}, {Key: "takeover_round_trips", For: report.Programs},
+			{Key: "takeover_messages", Title: "messages to become leader", For: leaders}, {Key: "takeover_round_trips", For: report.Programs},
 		},
 		Rows: report.RowsOf(r.Costs, costRow),
 	})
@@ -161,7 +161,7 @@ func (r Result) reportCosts(out *report.Report) {
 	}
 	single, peer := r.Costs[0].Decision, r.Costs[2].Decision
 	out.Notef("A stable leader cuts a decision from %g messages to %g; Raft takes %g. It pays for phase 1 once, as Raft pays for an "+
-		"election, and news of a decision rides on its next message. Heartbeats and clients' messages are not counted.",
+		"election, and it piggybacks each decision on its next message. Heartbeats and clients' messages are not counted.",
 		single.Messages, own.Decision.Messages, peer.Messages)
 }
 

@@ -19,8 +19,8 @@ type Story struct {
 	moves   []sim.Move[paxos.Message]
 }
 
-// director plays a script. After an error it does nothing more.
-type director struct {
+// script takes the steps of a story. After an error it does nothing more.
+type script struct {
 	*system
 	story Story
 	err   error
@@ -34,57 +34,57 @@ func tellStory(p protocol, fixed cluster.Setup) (*Story, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := director{story: Story{Player: player, Actions: make([][]paxos.Event, len(player.Trace))}}
-	d.system, _ = player.System.(*system)            // what p builds
-	if d.multi && d.quorums.Intersect(setup.Nodes) { // only rivals for one slot show that they do not
-		d.changeOfLeader()
+	s := script{story: Story{Player: player, Actions: make([][]paxos.Event, len(player.Trace))}}
+	s.system, _ = player.System.(*system)            // what p builds
+	if s.multi && s.quorums.Intersect(setup.Nodes) { // only competing proposers show that quorums do not intersect
+		s.changeOfLeader()
 	} else {
-		d.rivals()
+		s.competingProposers()
 	}
-	return &d.story, d.err
+	return &s.story, s.err
 }
 
-// rivals has the first node get x chosen without knowing it, and the last try for y.
+// competingProposers has the first node get x chosen without knowing it, and the last propose y.
 // Their quorums overlap as little as their sizes allow.
-func (d *director) rivals() {
-	early, late, q := sim.NodeID(0), sim.NodeID(len(d.nodes)-1), d.quorums
-	d.submit(early, "x")
-	d.exchange(early, "prepare", d.first(q.Phase1))
-	d.deliver(early, "accept", d.first(q.Phase2)...)
-	d.submit(late, "y")
-	d.exchange(late, "prepare", d.last(q.Phase1))
-	d.deliver(early, "accept", late)
-	d.deliver(late, "refuse", early)
-	d.exchange(late, "accept", d.last(q.Phase2))
-	d.deliver(late, "learn", d.first(len(d.nodes))...)
+func (s *script) competingProposers() {
+	early, late, q := sim.NodeID(0), sim.NodeID(len(s.nodes)-1), s.quorums
+	s.submit(early, "x")
+	s.exchange(early, "prepare", s.first(q.Phase1))
+	s.deliver(early, "accept", s.first(q.Phase2)...)
+	s.submit(late, "y")
+	s.exchange(late, "prepare", s.last(q.Phase1))
+	s.deliver(early, "accept", late)
+	s.deliver(late, "refuse", early)
+	s.exchange(late, "accept", s.last(q.Phase2))
+	s.deliver(late, "learn", s.first(len(s.nodes))...)
 }
 
 // changeOfLeader has the first node lead for three slots and restart before it
-// knows the fate of the third, which the last node must then carry on.
-func (d *director) changeOfLeader() {
-	old, heir, q, everyone := sim.NodeID(0), sim.NodeID(len(d.nodes)-1), d.quorums, d.first(len(d.nodes))
-	d.submit(old, "x")
-	d.exchange(old, "prepare", d.first(q.Phase1))
-	d.decide(old, everyone)
-	d.submit(old, "y")
-	d.decide(old, everyone)
-	d.submit(old, "z")
-	d.deliver(old, "accept", d.first(q.Phase2)...)
-	d.take(sim.Step{Kind: sim.Restart, Node: old})
-	d.take(sim.Step{Kind: sim.Timeout, Node: heir, Timer: paxos.RetryTimer})
-	d.exchange(heir, "prepare", d.last(q.Phase1))
-	d.decide(heir, d.last(q.Phase2))
+// knows whether the third is chosen, so that the last node must propose it again.
+func (s *script) changeOfLeader() {
+	old, successor, q, everyone := sim.NodeID(0), sim.NodeID(len(s.nodes)-1), s.quorums, s.first(len(s.nodes))
+	s.submit(old, "x")
+	s.exchange(old, "prepare", s.first(q.Phase1))
+	s.decide(old, everyone)
+	s.submit(old, "y")
+	s.decide(old, everyone)
+	s.submit(old, "z")
+	s.deliver(old, "accept", s.first(q.Phase2)...)
+	s.take(sim.Step{Kind: sim.Restart, Node: old})
+	s.take(sim.Step{Kind: sim.Timeout, Node: successor, Timer: paxos.RetryTimer})
+	s.exchange(successor, "prepare", s.last(q.Phase1))
+	s.decide(successor, s.last(q.Phase2))
 }
 
 // decide delivers a leader's accepts to some nodes, and the replies of just a quorum.
-func (d *director) decide(leader sim.NodeID, acceptors []sim.NodeID) {
-	d.deliver(leader, "accept", acceptors...)
-	for _, id := range acceptors[:d.quorums.Phase2] {
-		d.deliver(id, "accepted", leader)
+func (s *script) decide(leader sim.NodeID, acceptors []sim.NodeID) {
+	s.deliver(leader, "accept", acceptors...)
+	for _, id := range acceptors[:s.quorums.Phase2] {
+		s.deliver(id, "accepted", leader)
 	}
 }
 
-func (d *director) first(count int) []sim.NodeID {
+func (s *script) first(count int) []sim.NodeID {
 	ids := make([]sim.NodeID, count)
 	for i := range ids {
 		ids[i] = sim.NodeID(i)
@@ -92,45 +92,45 @@ func (d *director) first(count int) []sim.NodeID {
 	return ids
 }
 
-func (d *director) last(count int) []sim.NodeID { return d.first(len(d.nodes))[len(d.nodes)-count:] }
+func (s *script) last(count int) []sim.NodeID { return s.first(len(s.nodes))[len(s.nodes)-count:] }
 
 // exchange is one phase: a proposer's messages to some acceptors, and their replies.
-func (d *director) exchange(proposer sim.NodeID, kind string, acceptors []sim.NodeID) {
+func (s *script) exchange(proposer sim.NodeID, kind string, acceptors []sim.NodeID) {
 	reply := "promise"
 	if kind == "accept" {
 		reply = "accepted"
 	}
-	d.deliver(proposer, kind, acceptors...)
+	s.deliver(proposer, kind, acceptors...)
 	for _, id := range acceptors {
-		d.deliver(id, reply, proposer)
+		s.deliver(id, reply, proposer)
 	}
 }
 
-// deliver hands over the messages of one kind that a node's present ballot has sent to some others.
-func (d *director) deliver(from sim.NodeID, kind string, to ...sim.NodeID) {
-	for _, packet := range d.story.World.InFlight() {
-		stale := kind == "accepted" && slotOf(packet.Body) < d.nodes[packet.To].Status().FirstUnlearned
+// deliver delivers the messages of one kind that a node's present ballot has sent to some others.
+func (s *script) deliver(from sim.NodeID, kind string, to ...sim.NodeID) {
+	for _, packet := range s.story.World.InFlight() {
+		stale := kind == "accepted" && slotOf(packet.Body) < s.nodes[packet.To].Status().FirstUnlearned
 		if packet.From == from && packet.Body.Kind() == kind && slices.Contains(to, packet.To) && !stale {
-			d.take(packet.Step(sim.Deliver))
+			s.take(packet.Step(sim.Deliver))
 		}
 	}
 }
 
-func (d *director) submit(to sim.NodeID, value paxos.Value) {
-	d.play(sim.Move[paxos.Message]{Step: sim.Step{Kind: sim.Submit, Node: to}, Request: paxos.Request{Value: value}})
+func (s *script) submit(to sim.NodeID, value paxos.Value) {
+	s.play(sim.Move[paxos.Message]{Step: sim.Step{Kind: sim.Submit, Node: to}, Request: paxos.Request{Value: value}})
 }
 
-func (d *director) take(step sim.Step) { d.play(sim.Move[paxos.Message]{Step: step}) }
+func (s *script) take(step sim.Step) { s.play(sim.Move[paxos.Message]{Step: step}) }
 
-func (d *director) play(move sim.Move[paxos.Message]) {
-	if d.err != nil || d.story.Violation != nil {
+func (s *script) play(move sim.Move[paxos.Message]) {
+	if s.err != nil || s.story.Violation != nil {
 		return
 	}
-	if d.err = d.story.Take(move); d.err == nil {
-		d.story.Actions = append(d.story.Actions, slices.Clone(d.events))
-		move.Step = d.story.Trace[len(d.story.Trace)-1].Step
-		d.story.moves = append(d.story.moves, move)
-		d.story.Chosen = append(d.story.Chosen, d.checker.Fresh()...)
+	if s.err = s.story.Take(move); s.err == nil {
+		s.story.Actions = append(s.story.Actions, slices.Clone(s.events))
+		move.Step = s.story.Trace[len(s.story.Trace)-1].Step
+		s.story.moves = append(s.story.moves, move)
+		s.story.Chosen = append(s.story.Chosen, s.checker.Fresh()...)
 	}
 }
 
@@ -163,18 +163,18 @@ func (s *Story) diagram() *diagram.SpaceTime {
 
 var symbolKey = []string{"x? is asked for x", "p1 promises ballot 1", "x@1 accepts x in ballot 1", "no refuses", "x! learns x"}
 
-// symbol sums a step up in a few characters, by the action that says most.
+// symbol labels a step with its most important action, in a few characters.
 func symbol(actions []paxos.Event) string {
 	best, bestRank := "", 0
 	for _, did := range actions {
 		text, rank := "", 0
 		switch did.Action {
 		case paxos.Requested:
-			text, rank = spell(did.Value)+"?", 4
+			text, rank = formatValue(did.Value)+"?", 4
 		case paxos.Voted:
-			text, rank = fmt.Sprintf("%s@%d", spell(did.Value), did.Ballot), 3
+			text, rank = fmt.Sprintf("%s@%d", formatValue(did.Value), did.Ballot), 3
 		case paxos.Learned:
-			text, rank = spell(did.Value)+"!", 2
+			text, rank = formatValue(did.Value)+"!", 2
 		case paxos.Promised:
 			text, rank = fmt.Sprint("p", did.Ballot), 1
 		case paxos.Refused:

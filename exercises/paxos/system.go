@@ -63,7 +63,7 @@ func (s *system) Request(r *rand.Rand) (sim.NodeID, paxos.Message, bool) {
 	to, letter := sim.NodeID(r.IntN(len(s.nodes))), r.IntN(len(letters))
 	value := letters[letter : letter+1]
 	if !s.multi {
-		to = s.rival(to)
+		to = s.firstPromiser(to)
 		return to, paxos.Request{Value: paxos.Value(value)}, s.nodes[to].Status().FirstUnlearned == 0
 	}
 	// Clients wait for a node that is busy or behind: a long backlog makes runs slow, and finds no more bugs.
@@ -75,9 +75,9 @@ func (s *system) Request(r *rand.Rand) (sim.NodeID, paxos.Message, bool) {
 	return to, paxos.Request{Value: paxos.Value(value + strconv.Itoa(s.requests))}, true
 }
 
-// rival returns the first node, counting from the given one, that has made a promise,
-// if any has: a proposer that starts right after promising makes the closest contest.
-func (s *system) rival(from sim.NodeID) sim.NodeID {
+// firstPromiser returns the first node, counting from the given one, that has made a promise,
+// if any has: a proposer that starts right after promising is the most likely to conflict.
+func (s *system) firstPromiser(from sim.NodeID) sim.NodeID {
 	for i := 0; i < len(s.nodes) && !s.calm; i++ {
 		if id := (int(from) + i) % len(s.nodes); s.nodes[id].Acceptor.Promised > 0 {
 			return sim.NodeID(id)
@@ -145,7 +145,7 @@ func (s *system) slots() paxos.Slot {
 func (s *system) Stalled() *cluster.Violation {
 	for id, node := range s.nodes {
 		if known := node.Status().FirstUnlearned; known <= s.goal {
-			return &cluster.Violation{Property: progress, Detail: name(sim.NodeID(id)) + " has learned no value" + s.in(known) + "."}
+			return &cluster.Violation{Property: progress, Detail: name(sim.NodeID(id)) + " has learned no value" + s.inSlot(known) + "."}
 		}
 	}
 	return nil
@@ -156,18 +156,18 @@ func (s *system) Coverage() []int {
 }
 
 func (s *system) explain(id sim.NodeID, v *paxos.Violation) *cluster.Violation {
-	offending, where := v.Offending, s.in(v.Offending.Slot)
+	offending, where := v.Offending, s.inSlot(v.Offending.Slot)
 	switch {
 	case v.Property == paxos.Validity:
-		return &cluster.Violation{Property: validity, Detail: fmt.Sprintf("%s is chosen%s, but no client proposed it.", spell(offending.Value), where)}
+		return &cluster.Violation{Property: validity, Detail: fmt.Sprintf("%s is chosen%s, but no client proposed it.", formatValue(offending.Value), where)}
 	case offending.Ballot > 0:
 		return &cluster.Violation{
-			Property: agreement, Detail: fmt.Sprintf("Two values are chosen%s: %s, and %s.", where, spellChoice(v.Earlier), spellChoice(offending)),
+			Property: agreement, Detail: fmt.Sprintf("Two values are chosen%s: %s, and %s.", where, formatChoice(v.Earlier), formatChoice(offending)),
 		}
 	}
 	chosen := "nothing"
 	if v.Earlier.Ballot > 0 {
-		chosen = spell(v.Earlier.Value)
+		chosen = formatValue(v.Earlier.Value)
 	}
-	return &cluster.Violation{Property: agreement, Detail: fmt.Sprintf("%s learns %s%s, but %s is chosen.", name(id), spell(offending.Value), where, chosen)}
+	return &cluster.Violation{Property: agreement, Detail: fmt.Sprintf("%s learns %s%s, but %s is chosen.", name(id), formatValue(offending.Value), where, chosen)}
 }

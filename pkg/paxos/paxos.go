@@ -12,7 +12,7 @@
 //
 //	message.go   the messages
 //	acceptor.go  phases 1b and 2b (§2.2)
-//	proposer.go  phases 1a and 2a, for one ballot and one value (§2.2)
+//	proposer.go  what to propose in one ballot, and when it is chosen (§2.2)
 //	single.go    single-decree Paxos
 //	learner.go   learning a chosen value (§2.3)
 //	retry.go     ballot numbers, preemption and timeouts (§2.4)
