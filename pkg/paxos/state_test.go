@@ -96,3 +96,27 @@ func TestAResetNodeEqualsANewOne(t *testing.T) {
 		}
 	})
 }
+
+// Random runs seldom reach two states that differ in only one of these fields.
+func TestEqualNoticesAChangeInOneField(t *testing.T) {
+	node := &Node{}
+	node.instances.proposers = make([]proposer, 1)
+	for i, change := range []func(*Node){
+		func(n *Node) { n.Acceptor.Promised++ },
+		func(n *Node) { n.Acceptor.Votes = []Proposal{{1, "x"}} },
+		func(n *Node) { n.learner.log = []decision{{"x", true}} },
+		func(n *Node) { n.learner.firstUnlearned++ },
+		func(n *Node) { n.highestBallot++ },
+		func(n *Node) { n.proposer.phase++ },
+		func(n *Node) { n.proposer.ballot++ },
+		func(n *Node) { n.proposer.promisers.add(1) },
+		func(n *Node) { n.proposer.reported = []Proposal{{1, "x"}} },
+		func(n *Node) { n.instances.first++ },
+		func(n *Node) { n.instances.proposers[0].value = "x" },
+	} {
+		clone := node.Clone()
+		if change(clone); clone.Equal(node) {
+			t.Errorf("change %d is not noticed: %s", i, printState(clone))
+		}
+	}
+}
