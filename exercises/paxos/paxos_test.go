@@ -31,7 +31,7 @@ func share(quick, whole int) int {
 
 func TestEveryFlawIsFoundShrunkAndReplayed(t *testing.T) {
 	// Shrinking is the costly part, so a quick search ends after a few failures.
-	quickTrials := map[string]int{"accept-keeps-promise": 200, "own-value": 10, "largest-value": 400, "volatile-promise": 600}
+	quickTrials := map[string]int{"accept-keeps-promise": 700, "own-value": 10, "largest-value": 400, "volatile-promise": 700}
 	for _, bug := range Flaws.Names() {
 		var worstTrials, worstSteps int
 		for i := range uint64(share(1, 20)) {

@@ -107,7 +107,7 @@ func drawWeather(r *rand.Rand, spec *Spec, nodes int) weather {
 			}
 		}
 	}
-	w.world.Network.CalmAt = w.length
+	w.world.Network.StabilizationTime = w.length
 	return w
 }
 

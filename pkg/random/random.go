@@ -22,12 +22,6 @@ func New(seed uint64, path ...uint64) *rand.Rand {
 	return new(Stream).Reset(seed, path...)
 }
 
-// Source returns the bare state of the stream that New(seed, path...) gives, for a caller that keeps many.
-func Source(seed uint64, path ...uint64) rand.PCG {
-	state := Derive(seed, path...)
-	return *rand.NewPCG(state, mix(state))
-}
-
 // Stream is a generator that can be pointed at another stream without
 // allocating, for loops over many trials. Call Reset before drawing from it,
 // and again after copying it.
@@ -39,7 +33,8 @@ type Stream struct {
 // Reset moves s to the start of the stream that New(seed, path...) gives, and
 // returns its generator.
 func (s *Stream) Reset(seed uint64, path ...uint64) *rand.Rand {
-	s.source = Source(seed, path...)
+	state := Derive(seed, path...)
+	s.source.Seed(state, mix(state))
 	s.Rand = *rand.New(&s.source)
 	return &s.Rand
 }

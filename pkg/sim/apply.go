@@ -7,7 +7,7 @@ import (
 
 // Apply takes a step. It returns an error that wraps [ErrImpossible] if the step
 // cannot be taken, or one that wraps the node's own. Delivering or dropping a
-// message out of its turn searches those in flight.
+// message out of its turn searches those in flight to its node.
 //
 // A later At moves the clock there at once, and all that was due before then
 // happens late. To schedule a step, use [Sim.Play].
@@ -40,28 +40,27 @@ func (s *Sim[M]) apply(step *Step, request *M) error {
 }
 
 // take takes a step that is possible, and has its ID and its time.
-func (s *Sim[M]) take(step *Step, message slot, request *M) error {
+func (s *Sim[M]) take(step *Step, message *event[M], request *M) error {
 	s.lastStep, s.now = max(s.lastStep, step.ID), step.At
 	if s.trace != nil {
 		s.record(step, message, request)
 	}
 	s.replies = s.replies[:0]
 	if !step.Kind.RunsNode() {
-		s.disturb(step, message)
+		s.applyFault(step, message)
 		return nil
 	}
 	h, env := &s.hosts[step.Node], &s.env
 	env.Clear()
-	env.Self, env.Now, s.lent = step.Node, step.At, h.source
-	if drift := s.drift(step.Node); drift != 0 {
-		env.Now = scale(s.now, 1+drift)
+	env.Self, env.Now, env.Rand = step.Node, step.At, &h.stream.Rand
+	if h.drift != 0 {
+		env.Now = scale(s.now, 1+h.drift)
 	}
 	var err error
 	switch step.Kind {
 	case Deliver:
-		p := &s.messages.items[message]
-		s.messages.remove(message)
-		err = h.node.Receive(env, p.From, p.Body)
+		s.removeMessage(message)
+		err = h.node.Receive(env, message.packet.From, message.packet.Body)
 	case Timeout:
 		s.stopTimer(h, step.Timer)
 		err = h.node.Timeout(env, step.Timer)
@@ -69,12 +68,11 @@ func (s *Sim[M]) take(step *Step, message slot, request *M) error {
 		err = h.node.Receive(env, Outside, *request)
 	default:
 		if step.Kind == Restart {
-			s.halt(step.Node)
+			s.crash(h)
 		}
 		h.status = up
 		err = h.node.Start(env)
 	}
-	h.source = s.lent
 	if err == nil {
 		err = s.flush(step, h)
 	}
@@ -84,23 +82,16 @@ func (s *Sim[M]) take(step *Step, message slot, request *M) error {
 	return nil
 }
 
-func (s *Sim[M]) drift(id NodeID) float64 {
-	if int(id) < len(s.drifts) {
-		return s.drifts[id]
-	}
-	return 0
-}
-
 // locate says why a step is impossible, or finds its message if it has one.
-func (s *Sim[M]) locate(step *Step, hasRequest bool) (message slot, reason string) {
+func (s *Sim[M]) locate(step *Step, hasRequest bool) (message *event[M], reason string) {
 	if step.Kind.ChangesLinks() {
-		return noSlot, s.checkLinks(step)
+		return nil, s.checkLinks(step)
 	}
 	if !s.exists(step.Node) {
-		return noSlot, "there is no such node"
+		return nil, "there is no such node"
 	}
 	if reason = s.hosts[step.Node].status.forbids(step.Kind); reason != "" {
-		return noSlot, reason
+		return nil, reason
 	}
 	switch step.Kind {
 	case Deliver, Drop, Duplicate:
@@ -117,7 +108,7 @@ func (s *Sim[M]) locate(step *Step, hasRequest bool) (message slot, reason strin
 	default:
 		reason = "there is no such kind of step"
 	}
-	return noSlot, reason
+	return nil, reason
 }
 
 // forbids says why a node with this status cannot take a kind of step, or "".
@@ -139,56 +130,31 @@ func (st status) forbids(kind Kind) (reason string) {
 	return ""
 }
 
-func (s *Sim[M]) locateMessage(step *Step) (message slot, reason string) {
-	if message = s.find(step.Node, step.Message); message == noSlot {
-		return noSlot, "the message is not in flight"
+func (s *Sim[M]) locateMessage(step *Step) (message *event[M], reason string) {
+	if message = s.find(step.Node, step.Message); message == nil {
+		return nil, "the message is not in flight"
 	}
-	if step.Kind == Deliver && s.blocks(s.messages.items[message].From, step.Node) {
-		return noSlot, "the link is broken"
+	if step.Kind == Deliver && s.links.blocks(message.packet.From, step.Node) {
+		return nil, "the link is broken"
 	}
 	return message, ""
 }
 
-// disturb takes a step in which no node runs.
-func (s *Sim[M]) disturb(step *Step, message slot) {
+// applyFault takes a step in which no node runs.
+func (s *Sim[M]) applyFault(step *Step, message *event[M]) {
 	switch step.Kind {
 	case Drop:
-		s.messages.remove(message)
+		s.removeMessage(message)
 	case Duplicate:
 		s.duplicate(message)
 	case Crash:
-		s.halt(step.Node)
+		s.crash(&s.hosts[step.Node])
 	case Pause:
-		s.hosts[step.Node].status = paused
-		s.hold(step.Node, true)
+		s.pause(&s.hosts[step.Node])
 	case Resume:
-		s.hosts[step.Node].status = up
-		s.hold(step.Node, false)
+		s.resume(&s.hosts[step.Node])
 	default:
-		s.changeLinks(step)
-	}
-}
-
-func (s *Sim[M]) halt(id NodeID) {
-	h := &s.hosts[id]
-	if h.status == paused {
-		s.hold(id, false)
-	}
-	h.status = down
-	for timer := range h.timers.len() {
-		s.stopTimer(h, Timer(timer))
-	}
-}
-
-func (s *Sim[M]) duplicate(message slot) {
-	q := &s.messages
-	original := q.items[message]
-	twin, p := q.add(s.route(original.To))
-	*p = original
-	for _, each := range [...]slot{message, twin} {
-		if d := &q.dues[each]; d.fate() == Duplicate {
-			d.order ^= uint64(Duplicate ^ Deliver)
-		}
+		s.links.change(step, len(s.hosts))
 	}
 }
 
@@ -196,7 +162,7 @@ func (s *Sim[M]) duplicate(message slot) {
 func (s *Sim[M]) flush(step *Step, h *host[M]) error {
 	messages, hosts := s.env.Messages, s.hosts
 	for i := range messages {
-		if to := messages[i].To; uint(to) < uint(len(hosts)) {
+		if to := messages[i].To; s.exists(to) {
 			hosts[to].sentNow = 0
 		} else if to != Outside {
 			return fmt.Errorf("sent to node %d, but there are %d nodes, numbered from 0", to, len(hosts))
@@ -206,7 +172,7 @@ func (s *Sim[M]) flush(step *Step, h *host[M]) error {
 		if change.Stop {
 			s.stopTimer(h, change.Timer)
 		} else {
-			s.setTimer(h, step.Node, change.Timer, change.After)
+			s.setTimer(step.Node, change.Timer, change.After)
 		}
 	}
 	for i := range messages {
@@ -215,11 +181,11 @@ func (s *Sim[M]) flush(step *Step, h *host[M]) error {
 			s.replies = append(s.replies, out.Body)
 			continue
 		}
-		_, p := s.messages.add(s.route(out.To))
-		to := &hosts[out.To]
-		p.ID, p.From, p.To, p.SentAt = MessageID{Cause: step.ID, Nth: to.sentNow}, step.Node, out.To, step.At
-		p.Body = out.Body
-		if to.sentNow++; s.trace != nil {
+		p := &s.send(out.To).packet
+		p.ID = MessageID{Cause: step.ID, Nth: hosts[out.To].sentNow}
+		p.From, p.To, p.SentAt, p.Body = step.Node, out.To, step.At, out.Body
+		hosts[out.To].sentNow++
+		if s.trace != nil {
 			s.recordSent(p)
 		}
 	}
@@ -227,26 +193,4 @@ func (s *Sim[M]) flush(step *Step, h *host[M]) error {
 		s.recordOutcome()
 	}
 	return nil
-}
-
-func (s *Sim[M]) setTimer(h *host[M], id NodeID, timer Timer, wait time.Duration) {
-	if drift := s.drift(id); drift != 0 {
-		wait = scale(max(wait, 0), 1/(1+drift))
-	}
-	s.scheduled += orderStep
-	d := due{at: uint64(after(s.now, wait)), order: s.scheduled}
-	if running := h.timers.get(timer); running != noSlot {
-		s.timers.move(running, d)
-		return
-	}
-	added, a := s.timers.add(d)
-	a.node, a.timer = id, timer
-	h.timers.set(timer, added)
-}
-
-func (s *Sim[M]) stopTimer(h *host[M], timer Timer) {
-	if running := h.timers.get(timer); running != noSlot {
-		h.timers.set(timer, noSlot)
-		s.timers.remove(running)
-	}
 }

@@ -26,11 +26,6 @@ func (u Uniform) Draw(r *rand.Rand) time.Duration {
 	if u.Max <= u.Min {
 		return u.Min
 	}
-	return u.within(r)
-}
-
-// within is apart so that Draw is inlined, and a fixed time costs no call.
-func (u Uniform) within(r *rand.Rand) time.Duration {
 	return u.Min + time.Duration(r.Uint64N(uint64(u.Max-u.Min)))
 }
 

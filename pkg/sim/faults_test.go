@@ -12,7 +12,7 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-var stormy = sim.Config{
+var unreliable = sim.Config{
 	Network: sim.Network{Delay: sim.Fixed(10 * ms), Loss: 0.1, Duplication: 0.3, Reordering: 0.2, Holdup: sim.Fixed(500 * ms)},
 	Drift:   []float64{0.1, -0.1},
 }
@@ -207,9 +207,9 @@ func TestARestartStopsTimersAndARequestIsAnsweredAtOnce(t *testing.T) {
 	}
 }
 
-func TestACalmNetworkDeliversEverythingOnceAndInTime(t *testing.T) {
-	config := stormy
-	config.Network.CalmAt = time.Second
+func TestAStableNetworkDeliversEverythingOnceAndInTime(t *testing.T) {
+	config := unreliable
+	config.Network.StabilizationTime = time.Second
 	kinds := map[bool]map[sim.Kind]int{false: {}, true: {}}
 	for _, event := range scripted(t, chat(t, config, 4, chatter{}), 2*time.Second, sim.Split([]sim.NodeID{0})) {
 		kinds[event.At >= time.Second][event.Kind]++
@@ -217,9 +217,9 @@ func TestACalmNetworkDeliversEverythingOnceAndInTime(t *testing.T) {
 			t.Fatalf("late: %+v", event)
 		}
 	}
-	storm, calm := kinds[false], kinds[true]
-	if storm[sim.Drop] == 0 || storm[sim.Duplicate] == 0 || calm[sim.Drop]+calm[sim.Duplicate] > 0 || calm[sim.Heal] != 1 {
-		t.Errorf("before the calm %v, after it %v", storm, calm)
+	before, after := kinds[false], kinds[true]
+	if before[sim.Drop] == 0 || before[sim.Duplicate] == 0 || after[sim.Drop]+after[sim.Duplicate] > 0 || after[sim.Heal] != 1 {
+		t.Errorf("before stabilisation %v, after it %v", before, after)
 	}
 }
 
@@ -234,7 +234,7 @@ var everyFault = []sim.Step{
 }
 
 func TestATraceWithEveryFaultReplaysOnAnyNetwork(t *testing.T) {
-	want := scripted(t, chat(t, stormy, 4, chatter{}), time.Second, everyFault...)
+	want := scripted(t, chat(t, unreliable, 4, chatter{}), time.Second, everyFault...)
 	s := chat(t, sim.Config{}, 4, chatter{})
 	var got sim.Trace[int]
 	s.Reset(1)
@@ -249,7 +249,7 @@ func TestATraceWithEveryFaultReplaysOnAnyNetwork(t *testing.T) {
 }
 
 func TestFaultsDoNotAllocate(t *testing.T) {
-	s := chat(t, stormy, 4, chatter{})
+	s := chat(t, unreliable, 4, chatter{})
 	move := new(sim.Move[int])
 	allocations := testing.AllocsPerRun(5, func() {
 		s.Reset(1)

@@ -1,18 +1,17 @@
 package sim
 
-import (
-	"math/rand/v2"
+import "example.com/dsx/pkg/random"
 
-	"example.com/dsx/pkg/random"
-)
-
-// host is what the simulator keeps for one node. It fits one line of a processor's cache.
+// host is what the simulator keeps for one node.
 type host[M any] struct {
-	node              Node[M]
-	source            rand.PCG
-	timers            timerTable
-	sentNow           uint32 // messages to this node from the step in progress
-	status, initially status
+	node    Node[M]
+	stream  random.Stream
+	drift   float64
+	timers  []*event[M] // by Timer; nil where it is not running
+	inbox   inbox[M]
+	sentNow uint32 // messages to this node from the step in progress
+
+	status, initialStatus status
 }
 
 type status uint8
@@ -21,58 +20,61 @@ const (
 	waiting status = iota // for its first start
 	up
 	down
-	paused
+	paused // its events are out of the queues until it resumes
 )
 
-func (h *host[M]) reset(seed uint64) {
-	h.status, h.source = h.initially, random.Source(seed)
-	h.timers.reset()
-	h.node.Reset()
+// timer returns the event of a running timer, or nil.
+func (h *host[M]) timer(timer Timer) *event[M] {
+	if int(timer) < len(h.timers) {
+		return h.timers[timer]
+	}
+	return nil
 }
 
-const usualTimers = 4
-
-// timerTable says where each of a node's running timers is queued.
-type timerTable struct {
-	usual [usualTimers]slot
-	more  *[]slot // from the first Timer past those; nil until one is set
+// events yields the node's running timers and the messages in flight to it.
+func (h *host[M]) events(yield func(*event[M]) bool) {
+	for _, e := range h.timers {
+		if e != nil && !yield(e) {
+			return
+		}
+	}
+	h.inbox.all(yield)
 }
 
-func (t *timerTable) reset() {
-	t.usual = [...]slot{noSlot, noSlot, noSlot, noSlot}
-	if t.more != nil {
-		*t.more = (*t.more)[:0]
+// Up reports whether a node is running, and not paused.
+func (s *Sim[M]) Up(id NodeID) bool { return s.exists(id) && s.hosts[id].status == up }
+
+// Paused reports whether a node is between a Pause and a Resume.
+func (s *Sim[M]) Paused(id NodeID) bool { return s.exists(id) && s.hosts[id].status == paused }
+
+// TimerSet reports whether one of a node's timers is running.
+func (s *Sim[M]) TimerSet(id NodeID, timer Timer) bool {
+	return s.exists(id) && s.hosts[id].timer(timer) != nil
+}
+
+func (s *Sim[M]) exists(id NodeID) bool { return id >= 0 && int(id) < len(s.hosts) }
+
+func (s *Sim[M]) pause(h *host[M]) {
+	h.status = paused
+	for e := range h.events {
+		s.queueOf(e).remove(e)
 	}
 }
 
-// len is above every Timer that is running.
-func (t *timerTable) len() int {
-	if t.more == nil {
-		return usualTimers
+func (s *Sim[M]) resume(h *host[M]) {
+	h.status = up
+	for e := range h.events {
+		s.queueOf(e).push(e)
 	}
-	return usualTimers + len(*t.more)
 }
 
-func (t *timerTable) get(timer Timer) slot {
-	switch {
-	case timer < usualTimers:
-		return t.usual[timer]
-	case int(timer) < t.len():
-		return (*t.more)[timer-usualTimers]
+// crash stops a node's timers. The messages to it stay in flight, and are dropped if it is still down when they are due.
+func (s *Sim[M]) crash(h *host[M]) {
+	if h.status == paused {
+		s.resume(h)
 	}
-	return noSlot
-}
-
-func (t *timerTable) set(timer Timer, s slot) {
-	if timer < usualTimers {
-		t.usual[timer] = s
-		return
+	h.status = down
+	for timer := range h.timers {
+		s.stopTimer(h, Timer(timer))
 	}
-	if t.more == nil {
-		t.more = new([]slot)
-	}
-	for t.len() <= int(timer) {
-		*t.more = append(*t.more, noSlot)
-	}
-	(*t.more)[timer-usualTimers] = s
 }

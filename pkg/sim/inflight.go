@@ -8,7 +8,7 @@ import (
 )
 
 // Backlog is how many messages are in flight.
-func (s *Sim[M]) Backlog() int { return int(s.messages.count) }
+func (s *Sim[M]) Backlog() int { return s.backlog }
 
 // InFlight lists the messages that can be delivered or dropped, oldest first.
 func (s *Sim[M]) InFlight() []Packet[M] {
@@ -23,35 +23,40 @@ func (s *Sim[M]) InFlight() []Packet[M] {
 // without copying them. They must not be changed, nor kept past the next step.
 func (s *Sim[M]) Matching(match func(*Packet[M]) bool) iter.Seq[*Packet[M]] {
 	return func(yield func(*Packet[M]) bool) {
-		dues, packets := s.messages.dues, s.messages.items
-		var found []slot
-		for i, d := range dues {
-			if d.inFlight() && match(&packets[i]) {
-				found = append(found, slot(i))
+		var found []*event[M]
+		for i := range s.hosts {
+			for message := range s.hosts[i].inbox.all {
+				if match(&message.packet) {
+					found = append(found, message)
+				}
 			}
 		}
 		if len(found) == 0 {
 			return
 		}
 		// Most callers want only the oldest, so the rest are sorted only if asked for.
-		byAge := func(a, b slot) int { return cmp.Compare(dues[a].order, dues[b].order) }
-		if !yield(&packets[slices.MinFunc(found, byAge)]) {
+		byAge := func(a, b *event[M]) int { return cmp.Compare(a.sequence, b.sequence) }
+		if !yield(&slices.MinFunc(found, byAge).packet) {
 			return
 		}
 		slices.SortFunc(found, byAge)
 		for _, next := range found[1:] {
-			if !yield(&packets[next]) {
+			if !yield(&next.packet) {
 				return
 			}
 		}
 	}
 }
 
-// Inbound is Matching for the messages to one node, in no particular order, and without allocating.
+// Inbound is Matching for the messages to one node, oldest first. It allocates nothing,
+// and does not look at the messages to other nodes.
 func (s *Sim[M]) Inbound(to NodeID) iter.Seq[*Packet[M]] {
 	return func(yield func(*Packet[M]) bool) {
-		for i, d := range s.messages.dues {
-			if p := &s.messages.items[i]; d.inFlight() && p.To == to && !yield(p) {
+		if !s.exists(to) {
+			return
+		}
+		for message := range s.hosts[to].inbox.all {
+			if !yield(&message.packet) {
 				return
 			}
 		}
@@ -61,8 +66,8 @@ func (s *Sim[M]) Inbound(to NodeID) iter.Seq[*Packet[M]] {
 // Peek returns the message that a step would deliver, drop or duplicate, or nil if
 // there is none in flight. It must not be changed, nor kept past the next step.
 func (s *Sim[M]) Peek(step Step) *Packet[M] {
-	if found := s.find(step.Node, step.Message); found != noSlot {
-		return &s.messages.items[found]
+	if found := s.find(step.Node, step.Message); found != nil {
+		return &found.packet
 	}
 	return nil
 }
@@ -72,31 +77,27 @@ func (s *Sim[M]) Peek(step Step) *Packet[M] {
 // only what Next proposes.
 func (s *Sim[M]) Postpone(to NodeID, message MessageID, until time.Duration) bool {
 	found := s.find(to, message)
-	if found == noSlot {
+	if found == nil {
 		return false
 	}
-	d := s.messages.dues[found]
-	d.at = d.at&parked | uint64(max(d.time(), until))
-	s.messages.move(found, d)
+	found.at = max(found.at, until)
+	s.messages.fix(found)
 	return true
 }
 
-// find returns the slot of a message in flight, or noSlot. Unless that is the first
-// due, it looks outwards from the slot last vacated, where related messages lie.
-func (s *Sim[M]) find(to NodeID, id MessageID) slot {
-	q := &s.messages
-	holds := func(i slot) bool {
-		return uint(i) < uint(len(q.dues)) && q.items[i].ID == id && q.items[i].To == to && q.dues[i].inFlight()
+// find returns a message in flight, or nil. Of several copies it returns
+// the one that Next proposes, and otherwise the oldest.
+func (s *Sim[M]) find(to NodeID, id MessageID) *event[M] {
+	if !s.exists(to) {
+		return nil
 	}
-	if first, _ := q.first(); holds(first) {
-		return first
+	if e := s.messages.first(); e != nil && e.packet.To == to && e.packet.ID == id {
+		return e
 	}
-	for below, above := q.vacancy-1, q.vacancy; below >= 0 || int(above) < len(q.dues); below, above = below-1, above+1 {
-		if holds(below) {
-			return below
-		} else if holds(above) {
-			return above
+	for message := range s.hosts[to].inbox.all {
+		if message.packet.ID == id {
+			return message
 		}
 	}
-	return noSlot
+	return nil
 }

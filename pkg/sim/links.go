@@ -21,26 +21,27 @@ func (g Groups) clone() *Groups {
 // links is who can reach whom. It grows with the nodes and the cuts, not with the pairs.
 type links struct {
 	sides []int // by node; empty without a partition
-	cuts  map[link]struct{}
+	cuts  map[link]bool
 }
 
 type link struct{ from, to NodeID }
 
-func (s *Sim[M]) blocks(from, to NodeID) bool { return s.broken && s.links.blocks(from, to) }
+func (l *links) allWork() bool { return len(l.sides) == 0 && len(l.cuts) == 0 }
 
 func (l *links) blocks(from, to NodeID) bool {
 	if len(l.sides) > 0 && l.sides[from] != l.sides[to] {
 		return true
 	}
-	_, cut := l.cuts[link{from, to}]
-	return cut
+	return len(l.cuts) > 0 && l.cuts[link{from, to}]
 }
 
-func (s *Sim[M]) changeLinks(step *Step) {
-	if s.links == nil {
-		s.links = new(links)
-	}
-	l, nodes := s.links, len(s.hosts)
+func (l *links) heal() {
+	l.sides = l.sides[:0]
+	clear(l.cuts)
+}
+
+// change takes a Cut, Mend, Partition or Heal step.
+func (l *links) change(step *Step, nodes int) {
 	there, back := link{step.Node, step.Peer}, link{step.Peer, step.Node}
 	if step.OneWay {
 		back = there
@@ -48,9 +49,9 @@ func (s *Sim[M]) changeLinks(step *Step) {
 	switch step.Kind {
 	case Cut:
 		if l.cuts == nil {
-			l.cuts = map[link]struct{}{}
+			l.cuts = map[link]bool{}
 		}
-		l.cuts[there], l.cuts[back] = struct{}{}, struct{}{}
+		l.cuts[there], l.cuts[back] = true, true
 	case Mend:
 		delete(l.cuts, there)
 		delete(l.cuts, back)
@@ -63,16 +64,14 @@ func (s *Sim[M]) changeLinks(step *Step) {
 			}
 		}
 	default:
-		l.sides = l.sides[:0]
-		clear(l.cuts)
+		l.heal()
 	}
-	s.broken = len(l.sides) > 0 || len(l.cuts) > 0
 }
 
 // Reaches reports whether the link from one node to another works. A message is
 // lost if its link is broken when it falls due, whenever it was sent.
 func (s *Sim[M]) Reaches(from, to NodeID) bool {
-	return s.exists(from) && s.exists(to) && !s.blocks(from, to)
+	return s.exists(from) && s.exists(to) && !s.links.blocks(from, to)
 }
 
 // checkLinks says why a change to the links is impossible, or "".
@@ -101,4 +100,4 @@ func (s *Sim[M]) checkLinks(step *Step) (reason string) {
 }
 
 // Connected reports whether no Cut or Partition is in force.
-func (s *Sim[M]) Connected() bool { return !s.broken }
+func (s *Sim[M]) Connected() bool { return s.links.allWork() }

@@ -3,10 +3,11 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"time"
 )
 
-// Network says what befalls each message, independently of all others, so a
+// Network says what happens to each message, independently of all others, so a
 // delay that varies also reorders. The zero Network is instant and reliable.
 type Network struct {
 	Delay Distribution // one way
@@ -18,50 +19,46 @@ type Network struct {
 	// so that later ones overtake it.
 	Reordering float64
 	Holdup     Distribution
-	// CalmAt, if positive, is when the network starts to behave (the global
-	// stabilisation time of partial synchrony). Its links heal, nothing that is
-	// due from then on is lost or copied, and no message is held back past it.
-	CalmAt time.Duration
+	// StabilizationTime, if positive, is the global stabilisation time (GST) of partial
+	// synchrony (Dwork, Lynch and Stockmeyer, 1988). The links heal then, nothing that is
+	// due from then on is lost or duplicated, and no message is held back past it.
+	StabilizationTime time.Duration
 }
 
 func (n *Network) validate() error {
 	if n.Reordering > 0 && n.Holdup == nil {
-		return errors.New("reordering needs a Holdup")
+		return errors.New("sim: reordering needs a Holdup")
 	}
 	for i, p := range [...]float64{n.Loss, n.Duplication, n.Reordering} {
 		if !(p >= 0 && p <= 1) {
-			return fmt.Errorf("%s %v is not a probability (0 to 1)", [...]string{"loss", "duplication", "reordering"}[i], p)
+			return fmt.Errorf("sim: %s %v is not a probability (0 to 1)", [...]string{"loss", "duplication", "reordering"}[i], p)
 		}
 	}
 	return nil
 }
 
-func (n *Network) calm(at time.Duration) bool { return n.CalmAt > 0 && at >= n.CalmAt }
+func (n *Network) stable(at time.Duration) bool {
+	return n.StabilizationTime > 0 && at >= n.StabilizationTime
+}
 
-// route draws when a message that is sent now falls due, and what befalls it then.
-func (s *Sim[M]) route(to NodeID) due {
-	n, r, at, fate := &s.network, &s.chance.Rand, s.now, Deliver
+// draw decides whether a message that is sent now is delivered, dropped or duplicated, and when.
+func (n *Network) draw(now time.Duration, r *rand.Rand) (Kind, time.Duration) {
+	at := now
 	if n.Reordering > 0 && r.Float64() < n.Reordering {
-		if at = after(at, n.Holdup.Draw(r)); n.calm(at) {
-			at = max(s.now, n.CalmAt)
+		if at = after(at, n.Holdup.Draw(r)); n.stable(at) {
+			at = max(now, n.StabilizationTime)
 		}
 	}
-	if usual, ok := n.Delay.(Uniform); ok { // lets the draw be inlined
-		at = after(at, usual.Draw(r))
-	} else if n.Delay != nil {
+	if n.Delay != nil {
 		at = after(at, n.Delay.Draw(r))
 	}
 	switch {
-	case n.calm(at):
+	case n.stable(at):
+		return Deliver, at
 	case n.Loss > 0 && r.Float64() < n.Loss:
-		fate = Drop
+		return Drop, at
 	case n.Duplication > 0 && r.Float64() < n.Duplication:
-		fate = Duplicate
+		return Duplicate, at
 	}
-	s.scheduled += orderStep
-	d := due{at: uint64(at), order: s.scheduled | uint64(fate)}
-	if s.hosts[to].status == paused {
-		d.at |= parked
-	}
-	return d
+	return Deliver, at
 }

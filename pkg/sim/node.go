@@ -91,10 +91,7 @@ type TimerChange struct {
 
 // Send sends a message. One to the sender itself crosses the network too.
 func (o *Outbox[M]) Send(to NodeID, message M) {
-	// Filled in place: appending a literal copies the message twice.
-	o.Messages = append(o.Messages, Outgoing[M]{})
-	added := &o.Messages[len(o.Messages)-1]
-	added.To, added.Body = to, message
+	o.Messages = append(o.Messages, Outgoing[M]{To: to, Body: message})
 }
 
 // SetTimer makes timer run out once, after the given time, in place of any earlier setting.

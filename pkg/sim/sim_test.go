@@ -261,6 +261,15 @@ func TestEveryMessageInFlightIsListedByAgeAndFoundByName(t *testing.T) {
 	if got := s.InFlight(); len(got) < 100 || !slices.Equal(got, want) {
 		t.Fatalf("in flight are %v, want %v", got, want)
 	}
+	for to := sim.Nobody; to <= 20; to++ {
+		var got []sim.Packet[int]
+		for packet := range s.Inbound(to) {
+			got = append(got, *packet)
+		}
+		if want := slices.DeleteFunc(slices.Clone(want), func(p sim.Packet[int]) bool { return p.To != to }); !slices.Equal(got, want) {
+			t.Fatalf("inbound to %d are %v, want %v", to, got, want)
+		}
+	}
 	random.New(1).Shuffle(len(want), reflect.Swapper(want))
 	for _, packet := range want {
 		drop := packet.Step(sim.Drop)

@@ -41,25 +41,25 @@ func (s *Sim[M]) Record(trace *Trace[M]) {
 	s.trace = trace
 }
 
-func (s *Sim[M]) record(step *Step, message slot, request *M) {
-	event := Event[M]{Step: *step}
+func (s *Sim[M]) record(step *Step, message *event[M], request *M) {
+	entry := Event[M]{Step: *step}
 	switch {
-	case message != noSlot:
-		event.Packet = s.messages.items[message]
+	case message != nil:
+		entry.Packet = message.packet
 	case step.Kind == Submit:
-		event.Packet = Packet[M]{From: Outside, To: step.Node, SentAt: s.now, Body: *request}
+		entry.Packet = Packet[M]{From: Outside, To: step.Node, SentAt: s.now, Body: *request}
 	case step.Kind == Partition:
-		event.Groups = step.Groups.clone()
+		entry.Groups = step.Groups.clone()
 	}
-	*s.trace = append(*s.trace, event)
+	*s.trace = append(*s.trace, entry)
 }
 
 func (s *Sim[M]) recordSent(p *Packet[M]) {
-	event := &(*s.trace)[len(*s.trace)-1]
-	event.Sent = append(event.Sent, *p)
+	entry := &(*s.trace)[len(*s.trace)-1]
+	entry.Sent = append(entry.Sent, *p)
 }
 
 func (s *Sim[M]) recordOutcome() {
-	event := &(*s.trace)[len(*s.trace)-1]
-	event.Timers, event.Replies = slices.Concat(s.env.Timers), slices.Concat(s.replies)
+	entry := &(*s.trace)[len(*s.trace)-1]
+	entry.Timers, entry.Replies = slices.Concat(s.env.Timers), slices.Concat(s.replies)
 }
