@@ -99,19 +99,12 @@ func (r Result) Report() *report.Report {
 	for _, part := range r.Parts {
 		out.Parts = append(out.Parts, part.Report())
 	}
-	out.Add(&report.Table{
-		Name: "parts", Title: "The parts of this report",
-		Columns: []report.Column{
-			{Key: "command", Title: "command"}, {Key: "title", Title: "subject"},
-			{Key: "checks", Title: "checks"}, {Key: "verdict", Title: "verdict"},
-		},
-		Rows: report.RowsOf(out.Parts, func(part *report.Report) report.Row {
-			verdict := report.Null()
-			if len(part.Checks) > 0 {
-				verdict = report.Text(string(part.Verdict()))
-			}
-			return report.Row{report.Text(part.Command), report.Text(part.Title), report.Int(len(part.Checks)), verdict}
-		}),
-	})
+	var columns report.Columns[*report.Report]
+	columns.Add("command", "command", func(part *report.Report) report.Cell { return report.Text(part.Command) })
+	columns.Add("title", "subject", func(part *report.Report) report.Cell { return report.Text(part.Title) })
+	columns.Add("checks", "checks", func(part *report.Report) report.Cell { return report.Int(len(part.Checks)) })
+	columns.Add("verdict", "verdict", func(part *report.Report) report.Cell { return report.Text(string(part.Verdict())) }).
+		NullUnless(func(part *report.Report) bool { return len(part.Checks) > 0 })
+	out.Add(&report.Table{Name: "parts", Title: "The parts of this report", Data: columns.Rows(out.Parts)})
 	return out
 }

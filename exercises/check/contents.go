@@ -42,7 +42,7 @@ func (c Contents) describe(out *report.Report) {
 		initial, start = report.Null(), "it starts free"
 	}
 	out.Summarize("initial", initial)
-	out.Summarize("order", c.orderCell())
+	out.Summarize("order", report.TextOrNull(string(c.Order)))
 	out.Summarize("operations", report.Int(c.Operations))
 	out.Summarize("processes", report.Int(c.Processes))
 	out.Summarize("keys", report.Int(c.Keys))
@@ -57,13 +57,6 @@ func (c Contents) describe(out *report.Report) {
 	out.Notef("Read %s by %s on %s (%s). The model is %s%s, and %s.%s", report.Plural(c.Operations, "operation"),
 		report.Plural(c.Processes, "process"), report.Plural(c.Keys, "key"), c.Format, c.Model, inferred, start, c.realTime()+c.exceptions())
 	c.warn(out, "")
-}
-
-func (c Contents) orderCell() report.Cell {
-	if c.Order == "" {
-		return report.Null()
-	}
-	return report.Text(string(c.Order))
 }
 
 // realTime says what gave the order of real time, unless that was typed intervals.

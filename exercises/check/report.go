@@ -67,17 +67,18 @@ func (f File) verdict() report.Cell {
 }
 
 func levelsTable(findings []Finding) *report.Table {
+	var columns report.Columns[Finding]
+	columns.Add("level", "level", func(f Finding) report.Cell {
+		return report.Text(f.Level.String()).ShownAs(hierarchy[f.Level].branch + f.Level.String())
+	})
+	columns.Add("verdict", "verdict", func(f Finding) report.Cell { return report.Text(f.Verdict.String()) })
+	columns.Add("", "what it promises", func(f Finding) report.Cell { return report.Text(hierarchy[f.Level].promise) })
+	columns.Add("settled_by", "", func(f Finding) report.Cell { return report.Text(f.SettledBy.String()) })
+	columns.Add("steps", "", func(f Finding) report.Cell { return report.Int(f.Steps) })
+	columns.Add("detail", "", func(f Finding) report.Cell { return report.Text(f.Brief) })
 	table := &report.Table{
 		Name: "levels", Title: "Levels: each implies those indented under it; causal also implies the five innermost",
-		Columns: []report.Column{
-			{Key: "level", Title: "level"}, {Key: "verdict", Title: "verdict"}, {Key: "promise", Title: "what it promises", For: report.People},
-			{Key: "settled_by", For: report.Programs}, {Key: "steps", For: report.Programs}, {Key: "detail", For: report.Programs},
-		},
-		Rows: report.RowsOf(findings, func(f Finding) report.Row {
-			name, place := f.Level.String(), hierarchy[f.Level]
-			return report.Row{report.Text(name).ShownAs(place.branch + name), report.Text(f.Verdict.String()), report.Text(place.promise),
-				report.Text(f.SettledBy.String()), report.Int(f.Steps), report.Text(f.Brief)}
-		}),
+		Data: columns.Rows(findings),
 	}
 	if len(findings) == 1 {
 		table.For = report.Programs

@@ -59,19 +59,22 @@ func (r Result) budgetNote() report.Note {
 }
 
 func (r Result) filesTable() *report.Table {
+	checked := func(f File) bool { return f.Err == nil }
+	var columns report.Columns[File]
+	columns.Add("file", "file", func(f File) report.Cell { return report.Text(f.Name) })
+	columns.Add("verdict", "verdict", File.verdict)
+	columns.Add("operations", "operations", func(f File) report.Cell { return report.Int(f.Operations) }).NullUnless(checked)
+	columns.Add("model", "model", func(f File) report.Cell { return report.Text(string(f.Model)) }).NullUnless(checked)
+	columns.Add("line", "fails at line", func(f File) report.Cell { return explain.LineCell(f.Levels[0].Line) }).NullUnless(checked)
+	columns.Add("detail", "", func(f File) report.Cell {
+		if f.Err != nil {
+			return report.Text(f.Err.Error())
+		}
+		return report.Text(f.Levels[0].Brief)
+	})
+	columns.Add("order", "ordered by", func(f File) report.Cell { return report.TextOrNull(string(f.Order)) }).NullUnless(checked)
 	return &report.Table{
-		Name: "files", Title: "Verdicts on the level " + r.Config.deciding().String(), Total: int64(len(r.Files)),
-		Columns: []report.Column{
-			{Key: "file", Title: "file"}, {Key: "verdict", Title: "verdict"}, {Key: "operations", Title: "operations"},
-			{Key: "model", Title: "model"}, {Key: "line", Title: "fails at line"}, {Key: "detail", For: report.Programs},
-			{Key: "order", Title: "ordered by"},
-		},
-		Rows: report.RowsOf(r.Files, func(f File) report.Row {
-			if f.Err != nil {
-				return report.Row{report.Text(f.Name), f.verdict(), report.Null(), report.Null(), report.Null(), report.Text(f.Err.Error()), report.Null()}
-			}
-			return report.Row{report.Text(f.Name), f.verdict(), report.Int(f.Operations), report.Text(string(f.Model)),
-				explain.LineCell(f.Levels[0].Line), report.Text(f.Levels[0].Brief), f.orderCell()}
-		}),
+		Name: "files", Title: "Verdicts on the level " + r.Config.deciding().String(),
+		Data: columns.Rows(r.Files), Total: int64(len(r.Files)),
 	}
 }

@@ -30,9 +30,9 @@ var pnCounterType = &dataType{
 	commutative: true,
 	needs:       "Additions commute, but one that is repeated counts twice: operations need exactly-once delivery, in any order.",
 
-	columns: []report.Column{{Key: "p", Title: "P"}, {Key: "n", Title: "N"}},
-	cells: func(row report.Row, s State, scratch *[]report.Cell) report.Row {
-		return append(row, vectorCell(s.P, scratch), vectorCell(s.N, scratch))
+	fields: []stateField{
+		{key: "p", title: "P", vector: func(s *State) []uint64 { return s.P }},
+		{key: "n", title: "N", vector: func(s *State) []uint64 { return s.N }},
 	},
 	cell:  func(v Value) report.Cell { return report.Int(v.Number) },
 	text:  func(v Value) string { return report.Count(v.Number) },
@@ -46,10 +46,7 @@ var gCounterType = func() *dataType {
 	t.accepts = func(step script.Step) bool { return step.Kind == script.Count && step.Amount >= 0 }
 	t.random = func(rng *rand.Rand) script.Step { return script.Step{Amount: 1 + rng.Int64N(9)} }
 	t.builtIn = func(rng *rand.Rand, _, _ int) script.Step { return t.random(rng) }
-	t.columns = t.columns[:1]
-	t.cells = func(row report.Row, s State, scratch *[]report.Cell) report.Row {
-		return append(row, vectorCell(s.P, scratch))
-	}
+	t.fields = t.fields[:1]
 	return &t
 }()
 

@@ -28,12 +28,19 @@ var registerType = &dataType{
 	idempotent: true, commutative: true,
 	needs: "A write carries its stamp, so order and repeats do no harm: operations need only at-least-once delivery.",
 
-	columns: []report.Column{{Key: "time", Title: "time"}, {Key: "writer", Title: "writer"}},
-	cells: func(row report.Row, s State, _ *[]report.Cell) report.Row {
-		if s.Write.Time == 0 {
-			return append(row, report.Null(), report.Null())
-		}
-		return append(row, report.Int(s.Write.Time), report.Text(s.Write.Replica))
+	fields: []stateField{
+		{key: "time", title: "time", cell: func(s *State) report.Cell {
+			if s.Write.Time == 0 {
+				return report.Null()
+			}
+			return report.Int(s.Write.Time)
+		}},
+		{key: "writer", title: "writer", cell: func(s *State) report.Cell {
+			if s.Write.Time == 0 {
+				return report.Null()
+			}
+			return report.Text(s.Write.Replica)
+		}},
 	},
 	cell: func(v Value) report.Cell {
 		if len(v.Words) == 0 {

@@ -73,19 +73,22 @@ func (r Result) nameList() string {
 	return fmt.Sprint(names)
 }
 
-func (t *dataType) stateColumns() []report.Column {
-	return append(slices.Clone(t.columns), report.Column{Key: "value", Title: "value"})
-}
-
-// stateCells fills stateColumns. It reuses its cells from row to row, since the steps can be millions.
-type stateCells struct {
-	kind    *dataType
-	scratch []report.Cell
-}
-
-func (c *stateCells) appendTo(row report.Row, s State) report.Row {
-	c.scratch = c.scratch[:0]
-	return append(c.kind.cells(row, s, &c.scratch), c.kind.cell(s.Value))
+// addStateColumns adds a column for each field of a row's state, and one for its value.
+func addStateColumns[T any](columns *report.Columns[T], kind *dataType, state func(T) *State) {
+	for _, field := range kind.fields {
+		var entries []report.Cell // reused, since a table can have millions of rows
+		columns.Add(field.key, field.title, func(row T) report.Cell {
+			if field.vector == nil {
+				return field.cell(state(row))
+			}
+			entries = entries[:0]
+			for _, count := range field.vector(state(row)) {
+				entries = append(entries, report.Int(count))
+			}
+			return report.List(entries...)
+		})
+	}
+	columns.Add("value", "value", func(row T) report.Cell { return kind.cell(state(row).Value) })
 }
 
 // shownRows falls as vectors grow long enough to wrap. Up to five replicas it cuts between steps.
@@ -94,12 +97,12 @@ func (r Result) shownRows() int {
 }
 
 func (r Result) stepsTable() *report.Table {
-	table := &report.Table{
-		Name: "steps", Title: "Each replica after each step", Shown: r.shownRows(), Rows: r.stepRows,
-		Columns: slices.Concat([]report.Column{
-			{Key: "step", Title: "step"}, {Key: "action", Title: "action"}, {Key: "replica", Title: "replica"},
-		}, r.kind.stateColumns()),
-	}
+	var columns report.Columns[*stepRow]
+	columns.Add("step", "step", func(s *stepRow) report.Cell { return blankIf(s.repeated, report.Int(s.Step+1)) })
+	columns.Add("action", "action", func(s *stepRow) report.Cell { return blankIf(s.repeated, report.Text(s.action)) })
+	columns.Add("replica", "replica", func(s *stepRow) report.Cell { return report.Text(r.Script.Replicas[s.Replica]) })
+	addStateColumns(&columns, r.kind, func(s *stepRow) *State { return &s.State })
+	table := &report.Table{Name: "steps", Title: "Each replica after each step", Data: columns.Stream(r.stepRows), Shown: r.shownRows()}
 	if len(r.Replicas) > maxReplicasTraced {
 		table.Title = "The replicas that each step updates or merges into"
 	}
@@ -110,35 +113,43 @@ func (r Result) stepsTable() *report.Table {
 	return table
 }
 
-func (r Result) stepRows(yield func(report.Row, error) bool) {
-	var row report.Row
-	cells := stateCells{kind: r.kind}
-	var number, action report.Cell
-	previous := -1
+// stepRow is a row of the table of steps.
+type stepRow struct {
+	Snapshot
+	action   string
+	repeated bool // the row above has the same step
+}
+
+func (r Result) stepRows(yield func(*stepRow, error) bool) {
+	row := stepRow{Snapshot: Snapshot{Step: -1}}
 	for snapshot, err := range r.Trace {
-		if snapshot.Step != previous {
-			previous = snapshot.Step
-			number, action = report.Int(previous+1), report.Text(r.Script.Format(r.Script.Steps[previous]))
-		} else { // people see a step once, beside its first replica
-			number, action = number.ShownAs(" "), action.ShownAs(" ")
+		row.repeated = snapshot.Step == row.Step
+		row.Snapshot = snapshot
+		if !row.repeated {
+			row.action = r.Script.Format(r.Script.Steps[row.Step])
 		}
-		row = append(row[:0], number, action, report.Text(r.Script.Replicas[snapshot.Replica]))
-		row = cells.appendTo(row, snapshot.State)
-		if !yield(row, err) {
+		if !yield(&row, err) {
 			return
 		}
 	}
 }
 
+// blankIf shows people an empty cell in place of one that repeats the row above.
+func blankIf(repeated bool, cell report.Cell) report.Cell {
+	if repeated {
+		return cell.ShownAs(" ")
+	}
+	return cell
+}
+
 func (r Result) replicasTable() *report.Table {
-	cells := stateCells{kind: r.kind}
+	var columns report.Columns[Replica]
+	columns.Add("replica", "replica", func(replica Replica) report.Cell { return report.Text(replica.Name) })
+	addStateColumns(&columns, r.kind, func(replica Replica) *State { return &replica.State })
+	columns.Add("missing_updates", "updates not received", func(replica Replica) report.Cell { return report.Int(replica.Missing) })
 	return &report.Table{
-		Name: "replicas", Title: "Each replica at the end", Shown: r.shownRows() / 2, Total: int64(len(r.Replicas)),
-		Columns: slices.Concat([]report.Column{{Key: "replica", Title: "replica"}}, r.kind.stateColumns(),
-			[]report.Column{{Key: "missing_updates", Title: "updates not received"}}),
-		Rows: report.RowsOf(r.Replicas, func(replica Replica) report.Row {
-			return append(cells.appendTo(report.Row{report.Text(replica.Name)}, replica.State), report.Int(replica.Missing))
-		}),
+		Name: "replicas", Title: "Each replica at the end",
+		Data: columns.Rows(r.Replicas), Shown: r.shownRows() / 2, Total: int64(len(r.Replicas)),
 	}
 }
 

@@ -2,7 +2,6 @@ package crdt
 
 import (
 	"fmt"
-	"slices"
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/stats"
@@ -35,15 +34,12 @@ func (r Result) reportMerges(out *report.Report) {
 
 func (r Result) ordersTable() *report.Table {
 	m := r.Merges
-	cells := stateCells{kind: r.kind}
+	var columns report.Columns[MergeOrder]
+	columns.Add("order", "order and grouping", func(o MergeOrder) report.Cell { return report.Text(o.Order.Format(r.Script.Replicas)) })
+	addStateColumns(&columns, r.kind, func(o MergeOrder) *State { return &o.State })
+	columns.Add("correct", "holds every update", func(o MergeOrder) report.Cell { return report.Bool(o.Correct) })
 	table := &report.Table{
-		Name: "merge_orders", Title: "Merging the state that each replica had after its last update",
-		Columns: slices.Concat([]report.Column{{Key: "order", Title: "order and grouping"}}, r.kind.stateColumns(),
-			[]report.Column{{Key: "correct", Title: "holds every update"}}),
-		Rows: report.RowsOf(m.Listed, func(merged MergeOrder) report.Row {
-			row := report.Row{report.Text(merged.Order.Format(r.Script.Replicas))}
-			return append(cells.appendTo(row, merged.State), report.Bool(merged.Correct))
-		}),
+		Name: "merge_orders", Title: "Merging the state that each replica had after its last update", Data: columns.Rows(m.Listed),
 	}
 	if len(m.Listed) < m.Orders.Cases {
 		table.Title += fmt.Sprintf(" (%d of the orders)", len(m.Listed))

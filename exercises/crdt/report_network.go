@@ -48,26 +48,23 @@ func (r Result) reportReplication() *report.Report {
 }
 
 func (r Replication) table() *report.Table {
+	sameScheme := func(o Outcome) bool { return o.Network != r.Outcomes[0].Network } // as in the row above
+	var columns report.Columns[Outcome]
+	columns.Add("sends", "sends", func(o Outcome) report.Cell { return blankIf(sameScheme(o), report.Text(o.sends())) })
+	columns.Add("delivery", "delivery", func(o Outcome) report.Cell { return blankIf(sameScheme(o), report.Text(o.Delivery.String())) })
+	columns.Add("network", "network", func(o Outcome) report.Cell { return report.Text(o.Network) })
+	columns.Add("wrong_rate", "ends wrong", func(o Outcome) report.Cell { return report.Rate(o.Wrong) })
+	columns.Add("predicted_safe", "theory", func(o Outcome) report.Cell {
+		if o.Safe {
+			return report.Bool(true).ShownAs("safe")
+		}
+		return report.Bool(false).ShownAs("can fail")
+	})
+	columns.Add("messages_per_update", "messages", func(o Outcome) report.Cell { return report.Mean(o.Messages, report.Fixed(1)) })
+	columns.Add("bytes_per_update", "bytes", func(o Outcome) report.Cell { return report.Mean(o.Bytes, report.Fixed(0)) })
 	return &report.Table{
 		Name: "replication", Title: "Each scheme on each network, over " + report.Plural(r.Trials, "run") + "; traffic is per update",
-		Columns: []report.Column{
-			{Key: "sends", Title: "sends"}, {Key: "delivery", Title: "delivery"}, {Key: "network", Title: "network"},
-			{Key: "wrong_rate", Title: "ends wrong"}, {Key: "predicted_safe", Title: "theory"},
-			{Key: "messages_per_update", Title: "messages"}, {Key: "bytes_per_update", Title: "bytes"},
-		},
-		Rows: report.RowsOf(r.Outcomes, func(o Outcome) report.Row {
-			sends, delivery, theory := report.Text(o.sends()), report.Text(o.Delivery.String()), "can fail"
-			if o.Network != r.Outcomes[0].Network { // people see a scheme once
-				sends, delivery = sends.ShownAs(" "), delivery.ShownAs(" ")
-			}
-			if o.Safe {
-				theory = "safe"
-			}
-			return report.Row{
-				sends, delivery, report.Text(o.Network), report.Rate(o.Wrong), report.Bool(o.Safe).ShownAs(theory),
-				report.Mean(o.Messages, report.Fixed(1)), report.Mean(o.Bytes, report.Fixed(0)),
-			}
-		}),
+		Data: columns.Rows(r.Outcomes),
 	}
 }
 

@@ -21,11 +21,11 @@ func (r Result) reportPassedSearch() *report.Report {
 	out.Summarize("type", report.Text(r.kind.name))
 	out.Summarize("trials", report.Int(s.Trials))
 	out.Summarize("steps", report.Null())
-	out.Add(&report.Table{
-		Name: "search", Title: "What the search covered",
-		Columns: []report.Column{{Key: "trials", Title: "scripts"}, {Key: "events", Title: "steps in all"}, {Key: "failure_rate", Title: "with a wrong value"}},
-		Rows:    report.Listed(report.Row{report.Int(s.Trials), report.Int(s.Trials * searchSteps), report.Rate(stats.Rate{Trials: s.Trials})}),
-	})
+	var columns report.Columns[int]
+	columns.Add("trials", "scripts", report.Int[int])
+	columns.Add("events", "steps in all", func(trials int) report.Cell { return report.Int(trials * searchSteps) })
+	columns.Add("failure_rate", "with a wrong value", func(trials int) report.Cell { return report.Rate(stats.Rate{Trials: trials}) })
+	out.Add(&report.Table{Name: "search", Title: "What the search covered", Data: columns.Rows([]int{s.Trials})})
 	if s.SaveTo != "" {
 		out.Warnf("There is no failing script to save, so %s was not written.", s.SaveTo)
 	}

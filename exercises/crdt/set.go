@@ -40,10 +40,11 @@ var setType = &dataType{
 	needs: "An add that arrives after its own remove, late or as a copy, puts the element back: " +
 		"operations need exactly-once delivery in causal order.",
 
-	columns: []report.Column{{Key: "dots", Title: "dots"}, {Key: "seen", Title: "adds seen"}},
-	cells: func(row report.Row, s State, scratch *[]report.Cell) report.Row {
-		dots := report.ListOf(s.Dots, func(t crdt.Tagged) report.Cell { return report.Text(t.Element + "@" + t.Dot.String()) })
-		return append(row, dots, vectorCell(s.Seen, scratch))
+	fields: []stateField{
+		{key: "dots", title: "dots", cell: func(s *State) report.Cell {
+			return report.ListOf(s.Dots, func(t crdt.Tagged) report.Cell { return report.Text(t.Element + "@" + t.Dot.String()) })
+		}},
+		{key: "seen", title: "adds seen", vector: func(s *State) []uint64 { return s.Seen }},
 	},
 	cell:  func(v Value) report.Cell { return report.ListOf(v.Words, report.Text) },
 	text:  func(v Value) string { return "[" + strings.Join(v.Words, " ") + "]" },

@@ -30,10 +30,9 @@ type dataType struct {
 	idempotent, commutative bool
 	needs                   string
 
-	columns []report.Column // of a state, less its value
-	cells   func(row report.Row, s State, scratch *[]report.Cell) report.Row
-	cell    func(Value) report.Cell
-	text    func(Value) string
+	fields []stateField // the parts of a state that tables show beside its value
+	cell   func(Value) report.Cell
+	text   func(Value) string
 	// level is the number that stands for a state in a picture, on an axis of that name.
 	level func(State) float64
 	axis  string
@@ -137,11 +136,10 @@ func (s State) equal(other State) bool {
 		s.Write == other.Write && slices.Equal(s.Dots, other.Dots) && slices.Equal(s.Seen, other.Seen)
 }
 
-// vectorCell builds its list at the end of scratch, since the rows can be millions.
-func vectorCell(counts []uint64, scratch *[]report.Cell) report.Cell {
-	start := len(*scratch)
-	for _, count := range counts {
-		*scratch = append(*scratch, report.Int(count))
-	}
-	return report.List((*scratch)[start:]...)
+// stateField is one part of a replica's state, and a column of the tables that show states.
+// It is a vector with an entry per replica, or else any cell.
+type stateField struct {
+	key, title string
+	vector     func(*State) []uint64
+	cell       func(*State) report.Cell
 }

@@ -6,6 +6,7 @@ import (
 	"example.com/dsx/internal/names"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/clock"
 )
 
@@ -34,85 +35,61 @@ func (r Result) Report() *report.Report {
 }
 
 func (r Result) nodesTable() *report.Table {
-	ms := report.Fixed(2)
-	var rows []report.Row
-	for i, synced := range r.Synced.Nodes {
-		drift, asymmetry := r.Config.driftOf(i), r.Config.asymmetryOf(i)
-		rows = append(rows, report.Row{
-			report.Text(names.Letters(i)), report.Float(float64(drift)), report.Millis(r.Free.Nodes[i].FinalError),
-			report.Millis(asymmetry), report.Int(synced.ErrorMs.Count()), report.Mean(synced.ErrorMs, ms),
-			report.Float(synced.ErrorMs.Margin()), report.Millis(r.Config.predictedNTPError(i)), report.Float(synced.BoundMs.Value()),
-		})
-	}
+	ms, free, synced := report.Fixed(2), r.Free.Nodes, r.Synced.Nodes
+	var columns report.Columns[int]
+	columns.Add("node", "node", func(node int) report.Cell { return report.Text(names.Letters(node)) })
+	columns.Add("drift_ppm", "drift (ppm)", func(node int) report.Cell { return report.Float(float64(r.Config.driftOf(node))) })
+	columns.Add("free_error_ms", "free, at end", func(node int) report.Cell { return report.Millis(free[node].FinalError) }).Format(ms)
+	columns.Add("asymmetry_ms", "asymmetry", func(node int) report.Cell { return report.Millis(r.Config.asymmetryOf(node)) }).Format(ms)
+	columns.Add("exchanges", "exchanges", func(node int) report.Cell { return report.Int(synced[node].ErrorMs.Count()) })
+	columns.AddMean("ntp_error_ms", "ntp_error_margin_ms", "after NTP", ms, func(node int) stats.Mean { return synced[node].ErrorMs })
+	columns.Add("predicted_ntp_error_ms", "predicted", func(node int) report.Cell { return report.Millis(r.Config.predictedNTPError(node)) }).Format(ms)
+	columns.Add("ntp_bound_ms", "mean bound", func(node int) report.Cell { return report.Float(synced[node].BoundMs.Value()) }).Format(ms)
 	return &report.Table{
 		Name: "nodes", Title: "Clock error (ms): running free, and right after each NTP exchange (± is the 95% margin)",
-		Columns: []report.Column{
-			{Key: "node", Title: "node"},
-			{Key: "drift_ppm", Title: "drift (ppm)"},
-			{Key: "free_error_ms", Title: "free, at end", Format: ms},
-			{Key: "asymmetry_ms", Title: "asymmetry", Format: ms},
-			{Key: "exchanges", Title: "exchanges"},
-			{Key: "ntp_error_ms", Title: "after NTP"},
-			{Key: "ntp_error_margin_ms", For: report.Programs},
-			{Key: "predicted_ntp_error_ms", Title: "predicted", Format: ms},
-			{Key: "ntp_bound_ms", Title: "mean bound", Format: ms},
-		},
-		Rows: report.Listed(rows...), Shown: 20, Total: int64(len(rows)),
+		Data: columns.Rows(report.Indices(len(synced))), Shown: 20, Total: int64(len(synced)),
 	}
 }
 
 func (r Result) scenariosTable() *report.Table {
-	return &report.Table{
-		Name: "scenarios", Title: "What happened in each scenario",
-		Columns: []report.Column{
-			{Key: "scenario", Title: "scenario"},
-			{Key: "events", Title: "events"},
-			{Key: "ordered_pairs", Title: "ordered pairs"},
-			{Key: "concurrent_pairs", Title: "concurrent pairs"},
-			{Key: "refused_messages", Title: "messages refused"},
-			{Key: "largest_counter", Title: "largest hybrid counter"},
-		},
-		Rows: report.RowsOf(r.outcomes(), func(o *Outcome) report.Row {
-			return report.Row{
-				report.Text(o.Name), report.Int(o.Events), report.Int(o.Pairs.Ordered), report.Int(o.Pairs.Concurrent),
-				report.Int(o.Refused), report.Int(o.LargestCounter),
-			}
-		}),
-	}
+	var columns report.Columns[*Outcome]
+	columns.Add("scenario", "scenario", func(o *Outcome) report.Cell { return report.Text(o.Name) })
+	columns.Add("events", "events", func(o *Outcome) report.Cell { return report.Int(o.Events) })
+	columns.Add("ordered_pairs", "ordered pairs", func(o *Outcome) report.Cell { return report.Int(o.Pairs.Ordered) })
+	columns.Add("concurrent_pairs", "concurrent pairs", func(o *Outcome) report.Cell { return report.Int(o.Pairs.Concurrent) })
+	columns.Add("refused_messages", "messages refused", func(o *Outcome) report.Cell { return report.Int(o.Refused) })
+	columns.Add("largest_counter", "largest hybrid counter", func(o *Outcome) report.Cell { return report.Int(o.LargestCounter) })
+	return &report.Table{Name: "scenarios", Title: "What happened in each scenario", Data: columns.Rows(r.outcomes())}
 }
 
 func (r Result) clocksTable() *report.Table {
-	var rows []report.Row
+	type row struct {
+		Score
+		outcome *Outcome
+		clock   string
+		bytes   int
+	}
+	var rows []row
 	for _, o := range r.outcomes() {
-		add := func(name string, bytes int, s Score, predicted, bound report.Cell) {
-			furthest := report.Null()
-			if s.DistanceMs.Count() > 0 {
-				furthest = report.Millis(s.Furthest)
-			}
-			rows = append(rows, report.Row{
-				report.Text(o.Name), report.Text(name), report.Int(bytes), report.Int(s.Wrong), predicted,
-				report.Float(s.DistanceMs.Value()), furthest, bound,
-			})
-		}
-		add("wall", stampBytes, o.Wall, report.Null(), report.Null())
-		add("lamport", stampBytes, o.Lamport, report.Int(0), report.Null())
-		add("vector", stampBytes*r.Config.Nodes, o.Vector, report.Int(0), report.Null())
-		add("hybrid", stampBytes, o.Hybrid, report.Int(0), report.Millis(o.hybridBound()))
+		rows = append(rows, row{o.Wall, o, "wall", stampBytes}, row{o.Lamport, o, "lamport", stampBytes},
+			row{o.Vector, o, "vector", stampBytes * r.Config.Nodes}, row{o.Hybrid, o, "hybrid", stampBytes})
 	}
 	ms := report.Fixed(2)
+	var columns report.Columns[row]
+	columns.Add("scenario", "scenario", func(c row) report.Cell { return report.Text(c.outcome.Name) })
+	columns.Add("clock", "clock", func(c row) report.Cell { return report.Text(c.clock) })
+	columns.Add("stamp_bytes", "bytes", func(c row) report.Cell { return report.Int(c.bytes) })
+	columns.Add("wrong_pairs", "wrong pairs", func(c row) report.Cell { return report.Int(c.Wrong) })
+	columns.Add("predicted_wrong_pairs", "predicted", func(row) report.Cell { return report.Int(0) }).
+		NullUnless(func(c row) bool { return c.clock != "wall" })
+	columns.Add("mean_distance_ms", "mean (ms)", func(c row) report.Cell { return report.Float(c.DistanceMs.Value()) }).Format(ms)
+	columns.Add("max_distance_ms", "max (ms)", func(c row) report.Cell { return report.Millis(c.Furthest) }).
+		NullUnless(func(c row) bool { return c.DistanceMs.Count() > 0 }).Format(ms)
+	columns.Add("distance_bound_ms", "bound (ms)", func(c row) report.Cell { return report.Millis(c.outcome.hybridBound()) }).
+		NullUnless(func(c row) bool { return c.clock == "hybrid" }).Format(ms)
 	return &report.Table{
 		Name: "clocks", Title: "Ordered pairs that each clock gets wrong, and its stamps' distance from true time",
-		Columns: []report.Column{
-			{Key: "scenario", Title: "scenario"},
-			{Key: "clock", Title: "clock"},
-			{Key: "stamp_bytes", Title: "bytes"},
-			{Key: "wrong_pairs", Title: "wrong pairs"},
-			{Key: "predicted_wrong_pairs", Title: "predicted"},
-			{Key: "mean_distance_ms", Title: "mean (ms)", Format: ms},
-			{Key: "max_distance_ms", Title: "max (ms)", Format: ms},
-			{Key: "distance_bound_ms", Title: "bound (ms)", Format: ms},
-		},
-		Rows: report.Listed(rows...),
+		Data: columns.Rows(rows),
 	}
 }
 

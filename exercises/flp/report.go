@@ -3,11 +3,11 @@ package flp
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/benor"
 )
 
@@ -46,43 +46,54 @@ func (r Result) addStall(out *report.Report) {
 		report.Plural(s.Audit.Sent, "message"), report.Count(s.Audit.Delivered), report.Duration(s.LongestDelay))
 }
 
-var sampleColumns = []report.Column{
-	{Key: "trials", For: report.Programs},
-	{Key: "decided", Title: "decided"},
-	{Key: "mean_rounds", Title: "mean rounds"},
-	{Key: "mean_rounds_margin", For: report.Programs},
-	{Key: "most_rounds", Title: "most"},
+func addSampleColumns[T any](columns *report.Columns[T], sample func(T) Sample) {
+	columns.Add("trials", "", func(row T) report.Cell { return report.Int(sample(row).Decided.Trials) })
+	columns.Add("decided", "decided", func(row T) report.Cell {
+		decided := sample(row).Decided
+		return report.Int(decided.Hits).ShownAs(report.Count(decided.Hits) + " of " + report.Count(decided.Trials))
+	})
+	columns.AddMean("mean_rounds", "mean_rounds_margin", "mean rounds", hundredths, func(row T) stats.Mean { return sample(row).Rounds })
+	columns.Add("most_rounds", "most", func(row T) report.Cell { return report.Int(sample(row).Most) }).
+		NullUnless(func(row T) bool { return sample(row).Decided.Hits > 0 })
 }
 
-func (s Sample) cells() report.Row {
-	decided := report.Int(s.Decided.Hits).ShownAs(report.Count(s.Decided.Hits) + " of " + report.Count(s.Decided.Trials))
-	if s.Decided.Hits == 0 {
-		return report.Row{report.Int(s.Decided.Trials), decided, report.Null(), report.Null(), report.Null()}
+// way is one way around the impossibility result. Theory predicts its mean rounds, its most rounds, or neither.
+type way struct {
+	name, protocol string
+	sample         Sample
+	predictedMean  float64
+	predictedMost  int
+}
+
+func (w way) prediction() string {
+	switch {
+	case w.predictedMean > 0:
+		return fmt.Sprint("mean ", w.predictedMean)
+	case w.predictedMost > 0:
+		return fmt.Sprint("at most ", w.predictedMost)
 	}
-	return report.Row{report.Int(s.Decided.Trials), decided, report.Mean(s.Rounds, hundredths), report.Float(s.Rounds.Margin()), report.Int(s.Most)}
+	return "no end"
 }
 
 func (r Result) addWays(out *report.Report) {
-	row := func(way, protocol string, s Sample, predicted string, mean, most report.Cell) report.Row {
-		return slices.Concat(report.Row{report.Text(way), report.Text(protocol)}, s.cells(), report.Row{report.Text(predicted), mean, most})
+	ways := []way{
+		{name: "none", protocol: "Paxos", sample: r.Plain},
+		{name: "randomisation", protocol: "Ben-Or", sample: r.Coins, predictedMean: meanRoundsAgainstAdversary(r.Config.Nodes)},
+		{name: "partial synchrony", protocol: "Paxos", sample: r.Synchrony, predictedMost: mostRoundsWhenCalm},
+		{name: "eventual leader", protocol: "Paxos", sample: r.Leader, predictedMost: mostRoundsWhenLed},
 	}
-	bounded := func(way string, s Sample, most int) report.Row {
-		return row(way, "Paxos", s, fmt.Sprint("at most ", most), report.Null(), report.Int(most))
-	}
-	coins := meanRoundsAgainstAdversary(r.Config.Nodes)
+	var columns report.Columns[way]
+	columns.Add("way", "way out", func(w way) report.Cell { return report.Text(w.name) })
+	columns.Add("protocol", "protocol", func(w way) report.Cell { return report.Text(w.protocol) })
+	addSampleColumns(&columns, func(w way) Sample { return w.sample })
+	columns.Add("", "predicted rounds", func(w way) report.Cell { return report.Text(w.prediction()) })
+	columns.Add("predicted_mean_rounds", "", func(w way) report.Cell { return report.Float(w.predictedMean) }).
+		NullUnless(func(w way) bool { return w.predictedMean > 0 })
+	columns.Add("predicted_most_rounds", "", func(w way) report.Cell { return report.Int(w.predictedMost) }).
+		NullUnless(func(w way) bool { return w.predictedMost > 0 })
 	out.Add(&report.Table{
 		Name: "ways", Title: fmt.Sprintf("The ways out, on %d nodes against an adversary (± is the 95%% margin)", r.Config.Nodes),
-		Columns: slices.Concat([]report.Column{{Key: "way", Title: "way out"}, {Key: "protocol", Title: "protocol"}}, sampleColumns, []report.Column{
-			{Title: "predicted rounds", For: report.People},
-			{Key: "predicted_mean_rounds", For: report.Programs},
-			{Key: "predicted_most_rounds", For: report.Programs},
-		}),
-		Rows: report.Listed(
-			row("none", "Paxos", r.Plain, "no end", report.Null(), report.Null()),
-			row("randomisation", "Ben-Or", r.Coins, fmt.Sprint("mean ", coins), report.Float(coins), report.Null()),
-			bounded("partial synchrony", r.Synchrony, mostRoundsWhenCalm),
-			bounded("eventual leader", r.Leader, mostRoundsWhenLed),
-		),
+		Data: columns.Rows(ways),
 	})
 	out.Notef("Ben-Or's adversary sees every coin once it has fallen, and loses only when all %d fall alike. Under partial synchrony, "+
 		"no message is held back after %s. With an eventual leader they still are, but from then on only A begins ballots, and never "+
@@ -91,14 +102,12 @@ func (r Result) addWays(out *report.Report) {
 }
 
 func (r Result) addSizes(out *report.Report) {
-	out.Add(&report.Table{
-		Name: "benor", Title: "Ben-Or with no adversary: each node hears a random n-f",
-		Columns: slices.Concat([]report.Column{{Key: "nodes", Title: "n"}, {Key: "tolerated", Title: "f"}}, sampleColumns,
-			[]report.Column{{Key: "predicted_mean_rounds", Title: "predicted mean", Format: hundredths}}),
-		Rows: report.RowsOf(r.Sizes, func(s Size) report.Row {
-			return slices.Concat(report.Row{report.Int(s.Nodes), report.Int(benor.Tolerated(s.Nodes))}, s.cells(), report.Row{report.Float(s.Predicted)})
-		}),
-	})
+	var columns report.Columns[Size]
+	columns.Add("nodes", "n", func(s Size) report.Cell { return report.Int(s.Nodes) })
+	columns.Add("tolerated", "f", func(s Size) report.Cell { return report.Int(benor.Tolerated(s.Nodes)) })
+	addSampleColumns(&columns, func(s Size) Sample { return s.Sample })
+	columns.Add("predicted_mean_rounds", "predicted mean", func(s Size) report.Cell { return report.Float(s.Predicted) }).Format(hundredths)
+	out.Add(&report.Table{Name: "benor", Title: "Ben-Or with no adversary: each node hears a random n-f", Data: columns.Rows(r.Sizes)})
 	bySize := func(y func(Size) (value, margin float64)) []chart.Point {
 		return chart.PointsOf(r.Sizes, func(s Size) chart.Point {
 			value, margin := y(s)

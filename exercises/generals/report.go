@@ -24,44 +24,68 @@ func prediction(holds bool) report.Cell {
 	return report.Text("breaks")
 }
 
-func (r Result) describeHierarchy(out *report.Report) {
-	wide := &report.Table{
-		Name: "failure_grid", For: report.People, Columns: []report.Column{{Key: "failure", Title: "failure"}},
+func (t Tally) brokenText() string { return fmt.Sprintf("%d of %d", t.Broken, t.Runs) }
+
+// failureGrid has a row per kind of failure and a column per protocol.
+func (r Result) failureGrid() *report.Table {
+	var columns report.Columns[int]
+	columns.Add("", "failure", func(kind int) report.Cell { return report.Text(failure(kind).String()) })
+	for i, d := range designs() {
+		columns.Add("", d.name, func(kind int) report.Cell {
+			return report.Int(r.Hierarchy[kind][i].Broken).ShownAs(r.Hierarchy[kind][i].brokenText())
+		})
+	}
+	columns.Add("", "predicted to hold", func(kind int) report.Cell {
+		if failure(kind) == byzantine {
+			return report.Text(designs()[kind].name)
+		}
+		return report.Text(designs()[kind].name + " onward")
+	})
+	return &report.Table{
+		Name: "failure_grid", For: report.People, Data: columns.Rows(report.Indices(len(r.Hierarchy))),
 		Title: fmt.Sprintf("Runs that break agreement, of all that 1 faulty general among %d can cause", hierarchySize),
 	}
+}
+
+// protocolResult is the tally of one protocol under one kind of failure.
+type protocolResult struct {
+	Tally
+	design
+	kind failure
+}
+
+func failuresTable(results []protocolResult) *report.Table {
+	var columns report.Columns[protocolResult]
+	columns.Add("failure", "", func(t protocolResult) report.Cell { return report.Text(t.kind.String()) })
+	columns.Add("protocol", "", func(t protocolResult) report.Cell { return report.Text(t.name) })
+	columns.Add("runs", "", func(t protocolResult) report.Cell { return report.Int(t.Runs) })
+	columns.Add("broken_runs", "", func(t protocolResult) report.Cell { return report.Int(t.Broken) })
+	columns.Add("predicted", "", func(t protocolResult) report.Cell { return prediction(t.kind <= t.builtFor) })
+	return &report.Table{Name: "failures", For: report.Programs, Data: columns.Rows(results)}
+}
+
+func (r Result) describeHierarchy(out *report.Report) {
 	grid := chart.Grid{ColumnLabel: "protocol", RowLabel: "failure", Kinds: []string{"agreement holds", "it can break"}}
 	for _, d := range designs() {
-		wide.Columns = append(wide.Columns, report.Column{Key: d.name, Title: d.name})
 		grid.Columns = append(grid.Columns, d.name)
 	}
-	wide.Columns = append(wide.Columns, report.Column{Key: "predicted", Title: "predicted to hold"})
-	var wideRows, rows []report.Row
+	var results []protocolResult
 	holds := true
 	for kind := range byzantine + 1 {
-		row, cells := report.Row{report.Text(kind.String())}, []chart.Cell{}
+		var cells []chart.Cell
 		for i, d := range designs() {
 			t := r.Hierarchy[kind][i]
-			text := fmt.Sprintf("%d of %d", t.Broken, t.Runs)
-			row, cells = append(row, report.Int(t.Broken).ShownAs(text)), append(cells, chart.Cell{Text: text, Kind: min(t.Broken, 1)})
-			rows = append(rows, report.Row{row[0], report.Text(d.name), report.Int(t.Runs), report.Int(t.Broken), prediction(kind <= d.builtFor)})
+			results = append(results, protocolResult{t, d, kind})
+			cells = append(cells, chart.Cell{Text: t.brokenText(), Kind: min(t.Broken, 1)})
 			holds = holds && (t.Broken == 0 || kind > d.builtFor)
 		}
-		survivors := designs()[kind].name
-		if kind < byzantine {
-			survivors += " onward"
-		}
-		wideRows = append(wideRows, append(row, report.Text(survivors)))
 		grid.Rows, grid.Cells = append(grid.Rows, kind.String()), append(grid.Cells, cells)
 	}
-	wide.Rows = report.Listed(wideRows...)
 	out.Add(report.Heading("The failure hierarchy"))
 	out.Notef("A commander orders attack or retreat, and the loyal generals must all decide alike. In direct it just tells " +
 		"everyone. In deputy the first lieutenant passes the order on, and in flood all do. Deadline is flood that ignores " +
 		"late orders. In oral all pass it on and take the majority.")
-	out.Add(wide, &report.Table{
-		Name: "failures", For: report.Programs, Rows: report.Listed(rows...),
-		Columns: []report.Column{{Key: "failure"}, {Key: "protocol"}, {Key: "runs"}, {Key: "broken_runs"}, {Key: "predicted"}},
-	}, &report.Figure{
+	out.Add(r.failureGrid(), failuresTable(results), &report.Figure{
 		Name: "hierarchy", Title: "Each worse failure defeats one more protocol", Picture: grid,
 		Caption: "Runs that break agreement, of all that one faulty general can cause.",
 	})
@@ -72,31 +96,32 @@ func (r Result) describeHierarchy(out *report.Report) {
 	out.Check("each protocol withstands the failures that it is built for", holds, "")
 }
 
-func (r Result) describeArmies(out *report.Report) {
-	out.Add(report.Heading("Oral messages"), &report.Table{
-		Name: "oral", Title: "Runs that break agreement, with 3f and 3f + 1 generals",
-		Columns: []report.Column{
-			{Key: "traitors", Title: "traitors f"},
-			{Key: "generals", Title: "generals"},
-			{Key: "behaviours", Title: "behaviours"},
-			{Key: "runs", Title: "runs"},
-			{Key: "broken_runs", For: report.Programs},
-			{Key: "broken_rate", Title: "broken"},
-			{Key: "predicted", Title: "predicted"},
-			{Key: "messages", Title: "messages"},
-			{Key: "predicted_messages", Title: "predicted"},
-		},
-		Rows: report.RowsOf(r.Armies, func(a Army) report.Row {
-			behaviours, broken := "random", report.Rate(a.Broken)
-			if a.exhaustive() {
-				behaviours, broken = "all", broken.ShownAs(report.Percent(a.Broken.Value()))
-			}
-			return report.Row{
-				report.Int(a.Traitors), report.Int(a.Generals), report.Text(behaviours), report.Int(a.Broken.Trials),
-				report.Int(a.Broken.Hits), broken, prediction(a.safe()), report.Int(a.Messages), report.Int(int64(a.oral().Messages(a.Generals))),
-			}
-		}),
+func (r Result) oralTable() *report.Table {
+	var columns report.Columns[Army]
+	columns.Add("traitors", "traitors f", func(a Army) report.Cell { return report.Int(a.Traitors) })
+	columns.Add("generals", "generals", func(a Army) report.Cell { return report.Int(a.Generals) })
+	columns.Add("behaviours", "behaviours", func(a Army) report.Cell {
+		if a.exhaustive() {
+			return report.Text("all")
+		}
+		return report.Text("random")
 	})
+	columns.Add("runs", "runs", func(a Army) report.Cell { return report.Int(a.Broken.Trials) })
+	columns.Add("broken_runs", "", func(a Army) report.Cell { return report.Int(a.Broken.Hits) })
+	columns.Add("broken_rate", "broken", func(a Army) report.Cell {
+		if a.exhaustive() {
+			return report.Float(a.Broken.Value())
+		}
+		return report.Rate(a.Broken)
+	}).Format(report.Percent)
+	columns.Add("predicted", "predicted", func(a Army) report.Cell { return prediction(a.safe()) })
+	columns.Add("messages", "messages", func(a Army) report.Cell { return report.Int(a.Messages) })
+	columns.Add("predicted_messages", "predicted", func(a Army) report.Cell { return report.Int(int64(a.oral().Messages(a.Generals))) })
+	return &report.Table{Name: "oral", Title: "Runs that break agreement, with 3f and 3f + 1 generals", Data: columns.Rows(r.Armies)}
+}
+
+func (r Result) describeArmies(out *report.Report) {
+	out.Add(report.Heading("Oral messages"), r.oralTable())
 	three, four := r.Armies[0].Broken, r.Armies[1].Broken
 	out.Notef("One traitor breaks %d of the %d possible runs of 3 generals, and %d of the %d of 4. Among 3, a lieutenant who hears "+
 		"attack from the commander and retreat from the other cannot tell which of them lies. A fourth general outvotes the lie.",

@@ -28,29 +28,26 @@ func (r Result) describeChannels(out *report.Report) {
 }
 
 func (r Result) channelsTable() *report.Table {
-	columns := []report.Column{{Key: "loss", Title: "loss", Format: report.Percent}, {Key: "messages", Title: "messages"}}
-	for _, plan := range []string{"copies", "acks"} {
-		columns = append(columns,
-			report.Column{Key: plan + "_rate", Title: plan},
-			report.Column{Key: plan + "_low", For: report.Programs},
-			report.Column{Key: plan + "_high", For: report.Programs},
-			report.Column{Key: plan + "_exact", Title: "exact", Format: report.Percent})
+	var columns report.Columns[Channel]
+	columns.Add("loss", "loss", func(c Channel) report.Cell { return report.Float(c.Loss) }).Format(report.Percent)
+	columns.Add("messages", "messages", func(c Channel) report.Cell { return report.Int(c.Messages) })
+	addPlan := func(name string, acknowledged bool, measured func(Channel) stats.Rate) {
+		columns.Add(name+"_rate", name, func(c Channel) report.Cell { return report.Rate(measured(c)) })
+		columns.AddInterval(name, measured)
+		columns.Add(name+"_exact", "exact", func(c Channel) report.Cell {
+			alone, _ := c.plan(acknowledged).Chances(c.Loss)
+			return report.Float(alone)
+		}).Format(report.Percent)
 	}
+	addPlan("copies", false, func(c Channel) stats.Rate { return c.Copies })
+	addPlan("acks", true, func(c Channel) stats.Rate { return c.Acknowledged })
+	columns.Add("acks_both_exact", "acks: both attack", func(c Channel) report.Cell {
+		_, both := c.plan(true).Chances(c.Loss)
+		return report.Float(both)
+	}).Format(report.Percent)
 	return &report.Table{
-		Name: "two_generals", Columns: append(columns, report.Column{Key: "acks_both_exact", Title: "acks: both attack", Format: report.Percent}),
+		Name: "two_generals", Data: columns.Rows(r.Channels),
 		Title: "Chance that one general attacks alone, " + report.Plural(r.Config.Trials, "trial") + " (± is the 95% margin)",
-		Rows: report.RowsOf(r.Channels, func(c Channel) report.Row {
-			row := report.Row{report.Float(c.Loss), report.Int(c.Messages)}
-			add := func(rate stats.Rate, exact float64) {
-				low, high := rate.Interval()
-				row = append(row, report.Rate(rate), report.Float(low), report.Float(high), report.Float(exact))
-			}
-			copies, _ := c.plan(false).Chances(c.Loss)
-			acks, both := c.plan(true).Chances(c.Loss)
-			add(c.Copies, copies)
-			add(c.Acknowledged, acks)
-			return append(row, report.Float(both))
-		}),
 	}
 }
 

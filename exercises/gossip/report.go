@@ -6,6 +6,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/stats"
 )
 
 var oneDecimal, twoDecimals = report.Fixed(1), report.Fixed(2)
@@ -52,38 +53,25 @@ func (c Comparison) perNode(s Sample) float64 { return s.Messages.Value() / floa
 
 func (c Comparison) modesTable() *report.Table {
 	nodes := float64(c.Nodes)
-	formulaFor := report.Programs
-	if c.isClassic() {
-		formulaFor = report.Everyone
-	}
+	var columns report.Columns[Sample]
+	columns.Add("mode", "mode", func(s Sample) report.Cell { return report.Text(s.Mode.String()) })
+	columns.AddMean("mean_rounds", "rounds_margin", "rounds", twoDecimals, func(s Sample) stats.Mean { return s.Rounds })
+	columns.Add("predicted_rounds", "predicted", func(s Sample) report.Cell { return report.Float(s.Predicted.Rounds) }).Format(twoDecimals)
+	columns.Add("formula_rounds", "formula", func(s Sample) report.Cell { return report.Float(s.Mode.LeadingTerms(c.Nodes)) }).
+		NullUnless(func(Sample) bool { return c.isClassic() }).Format(twoDecimals).ShownIf(c.isClassic())
+	columns.Add("min_rounds", "fastest", func(s Sample) report.Cell { return report.Int(s.Fastest) })
+	columns.Add("max_rounds", "slowest", func(s Sample) report.Cell { return report.Int(s.Slowest) })
+	columns.Add("mean_messages", "", func(s Sample) report.Cell { return report.Float(s.Messages.Value()) })
+	columns.Add("messages_per_node", "messages per node", func(s Sample) report.Cell {
+		return report.Float(c.perNode(s)).ShownAs(report.WithMargin(c.perNode(s), s.Messages.Margin()/nodes, twoDecimals))
+	})
+	columns.Add("messages_per_node_margin", "", func(s Sample) report.Cell { return report.Float(s.Messages.Margin() / nodes) })
+	columns.Add("predicted_messages_per_node", "predicted", func(s Sample) report.Cell {
+		return report.Float(s.Predicted.Messages / nodes)
+	}).Format(twoDecimals)
 	return &report.Table{
 		Name: "modes", Title: fmt.Sprintf("Until all know: means of %s (± 95%%)", report.Plural(c.Trials, "trial")),
-		Columns: []report.Column{
-			{Key: "mode", Title: "mode"},
-			{Key: "mean_rounds", Title: "rounds"},
-			{Key: "rounds_margin", For: report.Programs},
-			{Key: "predicted_rounds", Title: "predicted", Format: twoDecimals},
-			{Key: "formula_rounds", Title: "formula", Format: twoDecimals, For: formulaFor},
-			{Key: "min_rounds", Title: "fastest"},
-			{Key: "max_rounds", Title: "slowest"},
-			{Key: "mean_messages", For: report.Programs},
-			{Key: "messages_per_node", Title: "messages per node"},
-			{Key: "messages_per_node_margin", For: report.Programs},
-			{Key: "predicted_messages_per_node", Title: "predicted", Format: twoDecimals},
-		},
-		Rows: report.RowsOf(c.Modes[:], func(s Sample) report.Row {
-			formula := report.Null()
-			if c.isClassic() {
-				formula = report.Float(s.Mode.LeadingTerms(c.Nodes))
-			}
-			margin := s.Messages.Margin() / nodes
-			return report.Row{
-				report.Text(s.Mode.String()), report.Mean(s.Rounds, twoDecimals), report.Float(s.Rounds.Margin()),
-				report.Float(s.Predicted.Rounds), formula, report.Int(s.Fastest), report.Int(s.Slowest),
-				report.Float(s.Messages.Value()), report.Float(c.perNode(s)).ShownAs(report.WithMargin(c.perNode(s), margin, twoDecimals)),
-				report.Float(margin), report.Float(s.Predicted.Messages / nodes),
-			}
-		}),
+		Data: columns.Rows(c.Modes[:]),
 	}
 }
 
@@ -125,31 +113,18 @@ func (r Result) explainGrowth(out *report.Report) {
 }
 
 func comparisonTable(name, title string, comparisons []Comparison) *report.Table {
-	columns := []report.Column{
-		{Key: "nodes", Title: "nodes"},
-		{Key: "fanout", Title: "fan-out"},
-		{Key: "loss_rate", Title: "loss", Format: report.Percent},
-		{Key: "trials", Title: "trials"},
-	}
-	for _, mode := range modes {
+	var columns report.Columns[Comparison]
+	columns.Add("nodes", "nodes", func(c Comparison) report.Cell { return report.Int(c.Nodes) })
+	columns.Add("fanout", "fan-out", func(c Comparison) report.Cell { return report.Int(c.Fanout) })
+	columns.Add("loss_rate", "loss", func(c Comparison) report.Cell { return report.Float(c.Loss) }).Format(report.Percent)
+	columns.Add("trials", "trials", func(c Comparison) report.Cell { return report.Int(c.Trials) })
+	for i, mode := range modes {
 		key := strings.ReplaceAll(mode.String(), "-", "_")
-		columns = append(columns,
-			report.Column{Key: key + "_rounds", Title: mode.String()},
-			report.Column{Key: key + "_rounds_margin", For: report.Programs},
-			report.Column{Key: key + "_predicted_rounds", For: report.Programs},
-			report.Column{Key: key + "_messages_per_node", Title: "msgs", Format: oneDecimal})
+		columns.AddMean(key+"_rounds", key+"_rounds_margin", mode.String(), oneDecimal, func(c Comparison) stats.Mean { return c.Modes[i].Rounds })
+		columns.Add(key+"_predicted_rounds", "", func(c Comparison) report.Cell { return report.Float(c.Modes[i].Predicted.Rounds) })
+		columns.Add(key+"_messages_per_node", "msgs", func(c Comparison) report.Cell { return report.Float(c.perNode(c.Modes[i])) }).Format(oneDecimal)
 	}
-	return &report.Table{
-		Name: name, Title: title + ": rounds (± 95%), then messages per node", Columns: columns,
-		Rows: report.RowsOf(comparisons, func(c Comparison) report.Row {
-			row := report.Row{report.Int(c.Nodes), report.Int(c.Fanout), report.Float(c.Loss), report.Int(c.Trials)}
-			for _, s := range c.Modes {
-				row = append(row, report.Mean(s.Rounds, oneDecimal), report.Float(s.Rounds.Margin()),
-					report.Float(s.Predicted.Rounds), report.Float(c.perNode(s)))
-			}
-			return row
-		}),
-	}
+	return &report.Table{Name: name, Title: title + ": rounds (± 95%), then messages per node", Data: columns.Rows(comparisons)}
 }
 
 func (c Comparison) spreadFigure() *report.Figure {

@@ -2,7 +2,6 @@ package lamport
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -37,77 +36,74 @@ func newTables(r Result) tables {
 
 func (t tables) events() *report.Table {
 	table := &report.Table{Name: "events", Title: "Events in order of Lamport time L", Total: int64(t.x.Len()), Shown: shownEvents}
-	concurrent := report.Column{Key: "concurrent", Title: "concurrent with", For: report.People}
-	if !t.compact {
-		table.Shown, concurrent.Title = shownWideEvents, "concurrent events"
+	if len(t.names) <= denseProcesses && !t.namesFitHeader() {
+		table.Title += "; vector entries are " + report.And(t.names)
 	}
-	t.fill(table, t.x.Events(), t.concurrentWith)
-	table.Columns = append(table.Columns, concurrent)
+	columns := t.eventColumns()
+	if t.compact {
+		columns.Add("", "concurrent with", t.concurrentWith)
+	} else {
+		columns.Add("", "concurrent events", t.concurrentWith)
+		table.Shown = shownWideEvents
+	}
+	table.Data = columns.Stream(func(yield func(clock.Event, error) bool) {
+		for e := range t.x.Events() {
+			if !yield(e, nil) {
+				return
+			}
+		}
+	})
 	return table
 }
 
 // some is a table of a few events.
 func (t tables) some(name, title string, events ...clock.Event) *report.Table {
-	table := &report.Table{Name: name, Title: title, Total: int64(len(events)), Shown: shownEvents}
-	t.fill(table, slices.Values(events), nil)
-	return table
+	return &report.Table{Name: name, Title: title, Data: t.eventColumns().Rows(events), Total: int64(len(events)), Shown: shownEvents}
 }
 
-// fill gives a table a row per event. The cell that extra makes, if any, is for
-// people, and is worked out only for the rows that they see.
-func (t tables) fill(table *report.Table, events iter.Seq[clock.Event], extra func(clock.Event) report.Cell) {
+// namesFitHeader reports whether the title of the vector column has room for the names of the processes.
+func (t tables) namesFitHeader() bool {
+	return t.compact || len(strings.Join(t.names, " ")) <= 2*denseProcesses
+}
+
+// eventColumns gives people their own columns for the text and the vector, so that bulk output does not pay for shortening them.
+func (t tables) eventColumns() *report.Columns[clock.Event] {
 	vectorTitle := "vector"
 	switch {
 	case len(t.names) > denseProcesses:
 		vectorTitle = "vector, without zeros"
-	case t.compact || len(strings.Join(t.names, " ")) <= 2*denseProcesses:
+	case t.namesFitHeader():
 		vectorTitle = "vector [" + strings.Join(t.names, " ") + "]"
-	case table.Name == "events":
-		table.Title += "; vector entries are " + report.And(t.names)
 	}
-	table.Columns = []report.Column{
-		{Key: "event", Title: "event"},
-		{Key: "process", For: report.Programs},
-		{Key: "index", For: report.Programs},
-		{Key: "text", Title: "what happens"},
-		{Key: "lamport", Title: "L"},
-		{Key: "vector", Title: vectorTitle},
-		{Key: "received_from", For: report.Programs},
-		{Key: "line", For: report.Programs},
-	}
-	table.Rows = func(yield func(report.Row, error) bool) {
-		var row report.Row
-		var senders []report.Cell
-		entries, origin, count := make([]report.Cell, len(t.names)), t.origin(), 0
-		for e := range events {
-			for p := range entries {
-				entries[p] = report.Int(t.x.Entry(e, p))
-			}
-			senders = senders[:0]
-			for send := range t.x.Senders(e) {
-				senders = append(senders, report.Text(t.x.Name(send)))
-			}
-			words := origin.Text(e)
-			what, vector, line, last := report.Text(words), report.List(entries...), report.Null(), report.Null()
-			if number := origin.Line(e); number > 0 {
-				line = report.Int(number)
-			}
-			if count++; count <= table.Shown {
-				what, vector = what.ShownAs(text.Shorten(words, shownRunes)), vector.ShownAs(t.sparseVector(e))
-				if extra != nil {
-					last = extra(e)
-				}
-			}
-			row = append(row[:0], report.Text(t.x.Name(e)), report.Text(t.names[e.Process]), report.Int(e.Index),
-				what, report.Int(t.x.Lamport(e)), vector, report.List(senders...), line)
-			if extra != nil {
-				row = append(row, last)
-			}
-			if !yield(row, nil) {
-				return
-			}
+	origin := t.origin()
+	entries := make([]report.Cell, len(t.names)) // reused from row to row, as senders is
+	var senders []report.Cell
+	vector := func(e clock.Event) report.Cell {
+		for p := range entries {
+			entries[p] = report.Int(t.x.Entry(e, p))
 		}
+		return report.List(entries...)
 	}
+
+	var columns report.Columns[clock.Event]
+	columns.Add("event", "event", func(e clock.Event) report.Cell { return report.Text(t.x.Name(e)) })
+	columns.Add("process", "", func(e clock.Event) report.Cell { return report.Text(t.names[e.Process]) })
+	columns.Add("index", "", func(e clock.Event) report.Cell { return report.Int(e.Index) })
+	columns.Add("text", "", func(e clock.Event) report.Cell { return report.Text(origin.Text(e)) })
+	columns.Add("", "what happens", func(e clock.Event) report.Cell { return report.Text(text.Shorten(origin.Text(e), shownRunes)) })
+	columns.Add("lamport", "L", func(e clock.Event) report.Cell { return report.Int(t.x.Lamport(e)) })
+	columns.Add("vector", "", vector)
+	columns.Add("", vectorTitle, func(e clock.Event) report.Cell { return vector(e).ShownAs(t.sparseVector(e)) })
+	columns.Add("received_from", "", func(e clock.Event) report.Cell {
+		senders = senders[:0]
+		for send := range t.x.Senders(e) {
+			senders = append(senders, report.Text(t.x.Name(send)))
+		}
+		return report.List(senders...)
+	})
+	columns.Add("line", "", func(e clock.Event) report.Cell { return report.Int(origin.Line(e)) }).
+		NullUnless(func(e clock.Event) bool { return origin.Line(e) > 0 })
+	return &columns
 }
 
 // sparseVector spells a long vector as "A=2 K=1", and returns "" for a short one.
@@ -147,28 +143,26 @@ func (t tables) concurrentWith(e clock.Event) report.Cell {
 
 // processTable gives programs the order of a vector's entries.
 func (t tables) processTable() *report.Table {
-	return &report.Table{
-		Name: "processes", For: report.Programs,
-		Columns: []report.Column{{Key: "process"}, {Key: "events"}},
-		Rows: report.RowsOf(t.x.Processes(), func(p clock.Process) report.Row {
-			return report.Row{report.Text(p.Name), report.Int(p.Events)}
-		}),
-	}
+	var columns report.Columns[clock.Process]
+	columns.Add("process", "", func(p clock.Process) report.Cell { return report.Text(p.Name) })
+	columns.Add("events", "", func(p clock.Process) report.Cell { return report.Int(p.Events) })
+	return &report.Table{Name: "processes", For: report.Programs, Data: columns.Rows(t.x.Processes())}
 }
 
 func (t tables) concurrentPairs() *report.Table {
-	return &report.Table{
-		Name: "concurrent_pairs", For: report.Programs,
-		Columns: []report.Column{{Key: "a"}, {Key: "b"}, {Key: "lamport_a"}, {Key: "lamport_b"}},
-		Rows: func(yield func(report.Row, error) bool) {
-			var row report.Row
-			left := t.Config.Pairs
-			for a, b := range t.x.ConcurrentPairs() {
-				row = append(row[:0], report.Text(t.x.Name(a)), report.Text(t.x.Name(b)), report.Int(t.x.Lamport(a)), report.Int(t.x.Lamport(b)))
-				if left--; !yield(row, nil) || left == 0 {
-					return
-				}
+	type pair struct{ a, b clock.Event }
+	pairs := func(yield func(pair, error) bool) {
+		left := t.Config.Pairs
+		for a, b := range t.x.ConcurrentPairs() {
+			if left--; !yield(pair{a, b}, nil) || left == 0 {
+				return
 			}
-		},
+		}
 	}
+	var columns report.Columns[pair]
+	columns.Add("a", "", func(p pair) report.Cell { return report.Text(t.x.Name(p.a)) })
+	columns.Add("b", "", func(p pair) report.Cell { return report.Text(t.x.Name(p.b)) })
+	columns.Add("lamport_a", "", func(p pair) report.Cell { return report.Int(t.x.Lamport(p.a)) })
+	columns.Add("lamport_b", "", func(p pair) report.Cell { return report.Int(t.x.Lamport(p.b)) })
+	return &report.Table{Name: "concurrent_pairs", For: report.Programs, Data: columns.Stream(pairs)}
 }

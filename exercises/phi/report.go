@@ -97,25 +97,23 @@ func (r Result) describeWindow(out *report.Report) {
 			report.Duration(estimate.Mean), report.Duration(estimate.StdDev))
 		return
 	}
-	table := &report.Table{
-		Name: "window", Title: "The last window: " + report.Plural(estimate.Intervals, "interval"),
-		Columns: []report.Column{{Key: "figure", Title: "figure"}, {Key: "measured_ms", Title: "measured (ms)", Format: report.Fixed(3)}},
+	type figure struct {
+		name                string
+		measured, predicted time.Duration
 	}
-	rows := []report.Row{
-		{report.Text("mean"), report.Millis(estimate.Mean)},
-		{report.Text("standard deviation"), report.Millis(estimate.StdDev)},
-		{report.Text("detection time"), report.Millis(r.Stop.Detection)},
+	figures := []figure{
+		{"mean", estimate.Mean, cfg.Interval},
+		{"standard deviation", estimate.StdDev, cfg.Jitter},
+		{"detection time", r.Stop.Detection, cfg.detectorConfig().Timeout(cfg.Interval, cfg.Jitter)},
 	}
-	// Loss, or jitter that bunches heartbeats up, makes the intervals other than normal.
+	var columns report.Columns[figure]
+	columns.Add("figure", "figure", func(f figure) report.Cell { return report.Text(f.name) })
+	columns.Add("measured_ms", "measured (ms)", func(f figure) report.Cell { return report.Millis(f.measured) }).Format(report.Fixed(3))
+	// The prediction assumes normally distributed intervals, which loss or a large jitter rules out.
 	if !cfg.File.Given() && cfg.Loss == 0 && cfg.Jitter <= cfg.Interval/3 {
-		detection := cfg.detectorConfig().Timeout(cfg.Interval, cfg.Jitter)
-		table.Columns = append(table.Columns, report.Column{Key: "predicted_ms", Title: "predicted (ms)", Format: report.Fixed(3)})
-		for i, predicted := range []time.Duration{cfg.Interval, cfg.Jitter, detection} {
-			rows[i] = append(rows[i], report.Millis(predicted))
-		}
+		columns.Add("predicted_ms", "predicted (ms)", func(f figure) report.Cell { return report.Millis(f.predicted) }).Format(report.Fixed(3))
 	}
-	table.Rows = report.Listed(rows...)
-	out.Add(table)
+	out.Add(&report.Table{Name: "window", Title: "The last window: " + report.Plural(estimate.Intervals, "interval"), Data: columns.Rows(figures)})
 	if estimate.StdDev < cfg.MinStdDev {
 		out.Notef("The standard deviation is below the floor of %s (--min-stddev), so the detector uses the floor.", report.Duration(cfg.MinStdDev))
 	}
@@ -126,22 +124,17 @@ func (r Result) growthTable() *report.Table {
 	if (r.Stop.Detection - r.Stop.Estimate.Mean).Abs() < 10*time.Millisecond {
 		silence = report.Fixed(3)
 	}
-	return &report.Table{
-		Name: "growth", Title: "Phi as the silence grows",
-		Columns: []report.Column{
-			{Key: "silence_ms", Title: "silence (ms)", Format: silence},
-			{Key: "phi", Title: "phi", Format: report.Fixed(2)},
-			{Key: "late_probability", Title: "chance that a live node is this late", Format: report.Significant(2)},
-			{Key: "suspected", Title: "suspected"},
-		},
-		Rows: report.RowsOf(r.Stop.Growth, func(p Point) report.Row {
-			chance := report.Float(0).ShownAs("< 1e-300")
-			if p.Phi <= 300 {
-				chance = report.Float(math.Pow(10, -p.Phi))
-			}
-			return report.Row{report.Millis(p.Silence), report.Float(p.Phi), chance, report.Bool(p.Suspected)}
-		}),
-	}
+	var columns report.Columns[Point]
+	columns.Add("silence_ms", "silence (ms)", func(p Point) report.Cell { return report.Millis(p.Silence) }).Format(silence)
+	columns.Add("phi", "phi", func(p Point) report.Cell { return report.Float(p.Phi) }).Format(report.Fixed(2))
+	columns.Add("late_probability", "chance that a live node is this late", func(p Point) report.Cell {
+		if p.Phi <= 300 {
+			return report.Float(math.Pow(10, -p.Phi))
+		}
+		return report.Float(0).ShownAs("< 1e-300")
+	}).Format(report.Significant(2))
+	columns.Add("suspected", "suspected", func(p Point) report.Cell { return report.Bool(p.Suspected) })
+	return &report.Table{Name: "growth", Title: "Phi as the silence grows", Data: columns.Rows(r.Stop.Growth)}
 }
 
 func (r Result) describeGrowth(out *report.Report) {

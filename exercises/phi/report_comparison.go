@@ -64,26 +64,18 @@ func (r Result) describeReplay(out *report.Report) {
 }
 
 func (r Result) suspicionsTable() *report.Table {
+	var columns report.Columns[Mistake]
+	columns.Add("line", "ends on line", func(m Mistake) report.Cell { return report.Int(m.End.Line) })
+	columns.Add("end_s", "at (s)", func(m Mistake) report.Cell { return report.Float(m.End.At.Seconds()) }).Format(report.Fixed(3))
+	columns.Add("gap_ms", "gap (ms)", func(m Mistake) report.Cell { return report.Millis(m.Gap) }).Format(tenths)
+	columns.Add("timeout_ms", "phi waited (ms)", func(m Mistake) report.Cell { return report.Millis(m.Timeout) }).Format(tenths)
+	columns.Add("peak_phi", "phi reached", func(m Mistake) report.Cell { return report.Float(m.Peak) }).Format(tenths)
 	table := &report.Table{
-		Name: "suspicions", Title: "The gaps in which phi suspected the node", Shown: shownMistakes, Total: int64(r.Comparisons[0].Phi.Mistakes),
-		Columns: []report.Column{
-			{Key: "line", Title: "ends on line"},
-			{Key: "end_s", Title: "at (s)", Format: report.Fixed(3)},
-			{Key: "gap_ms", Title: "gap (ms)", Format: tenths},
-			{Key: "timeout_ms", Title: "phi waited (ms)", Format: tenths},
-			{Key: "peak_phi", Title: "phi reached", Format: tenths},
-		},
-		Rows: func(yield func(report.Row, error) bool) {
-			for m, err := range r.Mistakes {
-				row := report.Row{report.Int(m.End.Line), report.Float(m.End.At.Seconds()), report.Millis(m.Gap), report.Millis(m.Timeout), report.Float(m.Peak)}
-				if !yield(row, err) {
-					return
-				}
-			}
-		},
+		Name: "suspicions", Title: "The gaps in which phi suspected the node",
+		Data: columns.Stream(r.Mistakes), Shown: shownMistakes, Total: int64(r.Comparisons[0].Phi.Mistakes),
 	}
 	if table.Total == 0 {
-		table.For, table.Rows = report.Programs, report.Listed()
+		table.For, table.Data = report.Programs, columns.Rows(nil)
 	}
 	return table
 }
@@ -100,46 +92,35 @@ func mistakeRate(q phi.Quality) stats.Rate { return stats.Rate{Hits: q.Mistakes,
 func falseSuspicions(q phi.Quality) string { return report.Plural(q.Mistakes, "false suspicion") }
 
 func (r Result) comparisonTable(sample string) *report.Table {
-	var rows []report.Row
+	type row struct {
+		network string
+		Candidate
+	}
+	var rows []row
 	for _, c := range r.Comparisons {
-		name := report.Text("phi").ShownAs(r.Config.system().rule(r.Config.Threshold))
-		rows = append(rows, comparisonRow(c.Network, name, report.Null(), c.Phi))
+		rows = append(rows, row{c.Network.Name, Candidate{Threshold: r.Config.Threshold, Quality: c.Phi}})
 		for i, timeout := range r.Timeouts {
-			name := report.Text("fixed").ShownAs("fixed " + report.Duration(timeout))
-			rows = append(rows, comparisonRow(c.Network, name, report.Millis(timeout), c.Fixed[i]))
+			rows = append(rows, row{c.Network.Name, Candidate{Timeout: timeout, Quality: c.Fixed[i]}})
 		}
 	}
-	network := report.Column{Key: "network", Title: "network"}
-	if r.Config.File.Given() {
-		network.For = report.Programs
-	}
-	return &report.Table{
-		Name: "detectors", Title: "False suspicions against detection time, over " + sample,
-		Columns: []report.Column{
-			network,
-			{Key: "detector", Title: "detector"},
-			{Key: "timeout_ms", For: report.Programs},
-			{Key: "detection_ms", Title: "detection (ms)", Format: tenths},
-			{Key: "intervals", For: report.Programs},
-			{Key: "false_suspicions", Title: "false"},
-			{Key: "false_rate", Title: "of intervals"},
-			{Key: "false_rate_low", For: report.Programs},
-			{Key: "false_rate_high", For: report.Programs},
-			{Key: "false_per_hour", Title: "per hour", Format: report.Fixed(2)},
-			{Key: "false_duration_ms", Title: "lasting (ms)", Format: tenths},
-		},
-		Rows: report.Listed(rows...),
-	}
+	var columns report.Columns[row]
+	columns.Add("network", "network", func(c row) report.Cell { return report.Text(c.network) }).ShownIf(!r.Config.File.Given())
+	columns.Add("detector", "detector", func(c row) report.Cell { return r.detectorCell(c.Candidate) })
+	columns.Add("timeout_ms", "", func(c row) report.Cell { return report.Millis(c.Timeout) }).NullUnless(row.isFixed)
+	columns.Add("detection_ms", "detection (ms)", func(c row) report.Cell { return report.Millis(c.DetectionTime()) }).Format(tenths)
+	columns.Add("intervals", "", func(c row) report.Cell { return report.Int(c.Intervals) })
+	columns.Add("false_suspicions", "false", func(c row) report.Cell { return report.Int(c.Mistakes) })
+	columns.AddRate("false_rate", "of intervals", func(c row) stats.Rate { return mistakeRate(c.Quality) })
+	columns.Add("false_per_hour", "per hour", func(c row) report.Cell { return report.Float(perHour(c.Quality)) }).Format(report.Fixed(2))
+	columns.Add("false_duration_ms", "lasting (ms)", func(c row) report.Cell { return lasting(c.Quality) }).Format(tenths)
+	return &report.Table{Name: "detectors", Title: "False suspicions against detection time, over " + sample, Data: columns.Rows(rows)}
 }
 
-func comparisonRow(network Network, detector, timeout report.Cell, q phi.Quality) report.Row {
-	rate := mistakeRate(q)
-	low, high := rate.Interval()
-	return report.Row{
-		report.Text(network.Name), detector, timeout, report.Millis(q.DetectionTime()),
-		report.Int(q.Intervals), report.Int(q.Mistakes), report.Rate(rate), report.Float(low), report.Float(high),
-		report.Float(perHour(q)), lasting(q),
+func (r Result) detectorCell(c Candidate) report.Cell {
+	if c.isFixed() {
+		return report.Text("fixed").ShownAs("fixed " + report.Duration(c.Timeout))
 	}
+	return report.Text("phi").ShownAs(r.Config.system().rule(c.Threshold))
 }
 
 func lasting(q phi.Quality) report.Cell {

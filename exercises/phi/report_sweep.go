@@ -132,34 +132,27 @@ func hours(h float64) string {
 }
 
 func (r Result) sweepTable() *report.Table {
+	var columns report.Columns[Candidate]
+	columns.Add("detector", "setting", r.detectorCell)
+	columns.Add("threshold", "", func(c Candidate) report.Cell { return report.Float(c.Threshold) }).
+		NullUnless(func(c Candidate) bool { return !c.isFixed() })
+	columns.Add("timeout_ms", "", func(c Candidate) report.Cell { return report.Millis(c.Timeout) }).NullUnless(Candidate.isFixed)
+	columns.Add("detection_ms", "detection (ms)", func(c Candidate) report.Cell { return report.Millis(c.DetectionTime()) }).Format(tenths)
+	columns.Add("false_suspicions", "false", func(c Candidate) report.Cell { return report.Int(c.Mistakes) })
+	columns.Add("false_per_hour", "per hour", func(c Candidate) report.Cell { return report.Float(perHour(c.Quality)) }).Format(report.Fixed(2))
+	columns.Add("false_per_hour_high", "at most", func(c Candidate) report.Cell { return report.Float(perHourAtMost(c.Quality)) }).Format(report.Fixed(2))
+	columns.Add("false_duration_ms", "lasting (ms)", func(c Candidate) report.Cell { return lasting(c.Quality) }).Format(tenths)
+	columns.Add("within_limit", "within the limit", func(c Candidate) report.Cell {
+		seen, bound, limit := perHour(c.Quality), perHourAtMost(c.Quality), r.Config.MaxFalsePerHour
+		if bound <= limit || seen > limit {
+			return report.Bool(bound <= limit)
+		}
+		return report.Null().ShownAs("cannot tell")
+	})
 	return &report.Table{
 		Name: "sweep", Title: "False suspicions against detection time, for each setting",
-		Columns: []report.Column{
-			{Key: "detector", Title: "setting"},
-			{Key: "threshold", For: report.Programs},
-			{Key: "timeout_ms", For: report.Programs},
-			{Key: "detection_ms", Title: "detection (ms)", Format: tenths},
-			{Key: "false_suspicions", Title: "false"},
-			{Key: "false_per_hour", Title: "per hour", Format: report.Fixed(2)},
-			{Key: "false_per_hour_high", Title: "at most", Format: report.Fixed(2)},
-			{Key: "false_duration_ms", Title: "lasting (ms)", Format: tenths},
-			{Key: "within_limit", Title: "within the limit"},
-		},
-		Rows: report.RowsOf(slices.Concat(r.Sweep.Thresholds, r.Sweep.Timeouts), r.sweepRow),
+		Data: columns.Rows(slices.Concat(r.Sweep.Thresholds, r.Sweep.Timeouts)),
 	}
-}
-
-func (r Result) sweepRow(c Candidate) report.Row {
-	row := report.Row{report.Text("phi").ShownAs(r.Config.system().rule(c.Threshold)), report.Float(c.Threshold), report.Null()}
-	if c.Timeout > 0 {
-		row = report.Row{report.Text("fixed").ShownAs("fixed " + report.Duration(c.Timeout)), report.Null(), report.Millis(c.Timeout)}
-	}
-	seen, bound := perHour(c.Quality), perHourAtMost(c.Quality)
-	within := report.Null().ShownAs("cannot tell")
-	if limit := r.Config.MaxFalsePerHour; bound <= limit || seen > limit {
-		within = report.Bool(bound <= limit)
-	}
-	return append(row, report.Millis(c.DetectionTime()), report.Int(c.Mistakes), report.Float(seen), report.Float(bound), lasting(c.Quality), within)
 }
 
 func (r Result) sweepFigure() *report.Figure {

@@ -25,6 +25,9 @@ type Candidate struct {
 	phi.Quality
 }
 
+// isFixed reports whether the candidate is a fixed timeout, and not a threshold of phi.
+func (c Candidate) isFixed() bool { return c.Threshold == 0 }
+
 // perHour is the rate of false suspicions that was seen.
 func perHour(q phi.Quality) float64 { return float64(q.Mistakes) / q.Elapsed.Hours() }
 

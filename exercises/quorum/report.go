@@ -64,26 +64,18 @@ func (r Result) pairCount() (count int) {
 }
 
 func (r Result) sizesTable() *report.Table {
+	var columns report.Columns[Size]
+	columns.Add("n", "N", func(s Size) report.Cell { return report.Int(s.N) })
+	columns.Add("crash_tolerance", "crashed (N ≥ 2f+1)", func(s Size) report.Cell { return report.Int(quorum.CrashTolerance(s.N)) })
+	columns.Add("majority", "majority quorum", func(s Size) report.Cell { return report.Int(quorum.Majority(s.N)) })
+	columns.Add("byzantine_tolerance", "Byzantine (N ≥ 3f+1)", func(s Size) report.Cell { return report.Int(quorum.ByzantineTolerance(s.N)) })
+	columns.Add("byzantine_quorum", "Byzantine quorum", func(s Size) report.Cell { return report.Int(quorum.ByzantineQuorum(s.N)) })
+	columns.Add("", "1 - p^N", func(s Size) report.Cell { return report.Text(availabilityText(s.Availability[0])) })
+	columns.Add("all_down_probability", "", func(s Size) report.Cell { return report.Float(s.Availability[0].Unavailability) })
+	columns.Add("any_up_nines", "", func(s Size) report.Cell { return ninesCell(s.Availability[0]) })
 	return &report.Table{
 		Name: "sizes", Title: "Faulty nodes f that consensus among N tolerates, and the chance that any of N is up",
-		Columns: []report.Column{
-			{Key: "n", Title: "N"},
-			{Key: "crash_tolerance", Title: "crashed (N ≥ 2f+1)"},
-			{Key: "majority", Title: "majority quorum"},
-			{Key: "byzantine_tolerance", Title: "Byzantine (N ≥ 3f+1)"},
-			{Key: "byzantine_quorum", Title: "Byzantine quorum"},
-			{Title: "1 - p^N", For: report.People},
-			{Key: "all_down_probability", For: report.Programs},
-			{Key: "any_up_nines", For: report.Programs},
-		},
-		Rows: report.RowsOf(r.Sizes, func(s Size) report.Row {
-			n, anyUp := s.N, s.Availability[0]
-			return report.Row{
-				report.Int(n), report.Int(quorum.CrashTolerance(n)), report.Int(quorum.Majority(n)),
-				report.Int(quorum.ByzantineTolerance(n)), report.Int(quorum.ByzantineQuorum(n)),
-				report.Text(availabilityText(anyUp)), report.Float(anyUp.Unavailability), ninesCell(anyUp),
-			}
-		}),
+		Data: columns.Rows(r.Sizes),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"example.com/dsx/internal/report/chart"
 	"example.com/dsx/internal/report/measured"
 	"example.com/dsx/internal/stats"
+	"example.com/dsx/pkg/quorum"
 )
 
 // percentile is one column of a table of samples.
@@ -23,23 +24,18 @@ var (
 	freshPercentiles   = []percentile{{"fresh_99", "99% fresh after (ms)", 0.99}, {"fresh_999", "99.9% fresh after (ms)", 0.999}}
 )
 
-func percentileColumns(percentiles []percentile) (columns []report.Column) {
+func addPercentileColumns[T any](columns *report.Columns[T], percentiles []percentile, sample func(T) *stats.Histogram) {
 	for _, p := range percentiles {
-		columns = append(columns, report.Column{Key: p.key + "_ms", Title: p.title}, report.Column{Key: p.key + "_margin_ms", For: report.Programs})
+		columns.Add(p.key+"_ms", p.title, func(row T) report.Cell {
+			value, margin := sample(row).Quantile(p.p), sample(row).QuantileMargin(p.p)
+			format := millisFormat(value)
+			if margin > 0 {
+				return report.Float(value).ShownAs(report.WithMargin(value, margin, format))
+			}
+			return report.Float(value).ShownAs(format(value))
+		})
+		columns.Add(p.key+"_margin_ms", "", func(row T) report.Cell { return report.Float(sample(row).QuantileMargin(p.p)) })
 	}
-	return columns
-}
-
-func percentileCells(sample *stats.Histogram, percentiles []percentile) (row report.Row) {
-	for _, p := range percentiles {
-		value, margin := sample.Quantile(p.p), sample.QuantileMargin(p.p)
-		text := millisFormat(value)(value)
-		if margin > 0 {
-			text = report.WithMargin(value, margin, millisFormat(value))
-		}
-		row = append(row, report.Float(value).ShownAs(text), report.Float(margin))
-	}
-	return row
 }
 
 // millisFormat keeps the digits of a loopback's hundredths of a millisecond, and shows no more than a histogram's five.
@@ -93,10 +89,14 @@ func (r Result) describeDelays(out *report.Report) {
 }
 
 func (r Result) addWaits(out *report.Report) {
-	var rows []report.Row
+	type row struct {
+		Wait
+		operation string
+	}
+	var rows []row
 	add := func(operation string, waits []Wait) {
 		for _, wait := range waits {
-			rows = append(rows, append(report.Row{report.Text(operation), report.Int(wait.Quorum)}, percentileCells(wait.Millis, latencyPercentiles)...))
+			rows = append(rows, row{wait, operation})
 		}
 		if r.Config.onePair() {
 			for _, p := range latencyPercentiles {
@@ -106,27 +106,30 @@ func (r Result) addWaits(out *report.Report) {
 	}
 	add("write", r.Timing.Writes)
 	add("read", r.Timing.Reads)
+	var columns report.Columns[row]
+	columns.Add("operation", "operation", func(w row) report.Cell { return report.Text(w.operation) })
+	columns.Add("replicas", "waits for", func(w row) report.Cell { return report.Int(w.Quorum) })
+	addPercentileColumns(&columns, latencyPercentiles, func(w row) *stats.Histogram { return w.Millis })
 	out.Add(&report.Table{
-		Name:    "latency",
-		Title:   fmt.Sprintf("Latency (ms) with N = %d, %s (± is the 95%% margin)", r.Config.N[0], report.Plural(r.Config.Trials, "trial")),
-		Columns: append([]report.Column{{Key: "operation", Title: "operation"}, {Key: "replicas", Title: "waits for"}}, percentileColumns(latencyPercentiles)...),
-		Rows:    report.Listed(rows...),
+		Name:  "latency",
+		Title: fmt.Sprintf("Latency (ms) with N = %d, %s (± is the 95%% margin)", r.Config.N[0], report.Plural(r.Config.Trials, "trial")),
+		Data:  columns.Rows(rows),
 	})
 }
 
 func (r Result) addFreshness(out *report.Report) {
 	pairs := r.Timing.Pairs
-	out.Add(&report.Table{
-		Name: "freshness", Title: "Reads begun after a write is acknowledged",
-		Columns: slices.Concat(pairColumns, rateColumns("stale", "stale at once"), percentileColumns(freshPercentiles)),
-		Rows: report.RowsOf(pairs, func(s Staleness) report.Row {
-			stale := rateCells(s.StaleAt(0))
-			if s.Overlaps() && s.StaleAt(0).Hits == 0 {
-				stale[0] = stale[0].ShownAs("never")
-			}
-			return slices.Concat(pairCells(s.Config), stale, percentileCells(s.Millis, freshPercentiles))
-		}),
+	var columns report.Columns[Staleness]
+	addPairColumns(&columns, func(s Staleness) quorum.Config { return s.Config })
+	columns.Add("stale_rate", "stale at once", func(s Staleness) report.Cell {
+		if s.Overlaps() && s.StaleAt(0).Hits == 0 {
+			return report.Rate(s.StaleAt(0)).ShownAs("never")
+		}
+		return report.Rate(s.StaleAt(0))
 	})
+	columns.AddInterval("stale_rate", func(s Staleness) stats.Rate { return s.StaleAt(0) })
+	addPercentileColumns(&columns, freshPercentiles, func(s Staleness) *stats.Histogram { return s.Millis })
+	out.Add(&report.Table{Name: "freshness", Title: "Reads begun after a write is acknowledged", Data: columns.Rows(pairs)})
 	worst := slices.MaxFunc(pairs, func(a, b Staleness) int { return cmp.Compare(a.StaleAt(0).Hits, b.StaleAt(0).Hits) })
 	stale, settled := worst.StaleAt(0).Value(), worst.Millis.Quantile(0.999)
 	if r.Config.onePair() {
@@ -146,21 +149,30 @@ func (r Result) addFreshness(out *report.Report) {
 	}
 }
 
+func curveTable(pairs []Staleness, times []float64) *report.Table {
+	type point struct {
+		Staleness
+		afterMs float64
+	}
+	var points []point
+	for _, pair := range pairs {
+		for _, ms := range times {
+			points = append(points, point{pair, ms})
+		}
+	}
+	var columns report.Columns[point]
+	addPairColumns(&columns, func(p point) quorum.Config { return p.Config })
+	columns.Add("after_ms", "", func(p point) report.Cell { return report.Float(p.afterMs) })
+	columns.AddRate("stale_rate", "", func(p point) stats.Rate { return p.StaleAt(p.afterMs) })
+	return &report.Table{Name: "staleness_curve", For: report.Programs, Data: columns.Rows(points)}
+}
+
 // maxCurves is how many pairs a chart can tell apart.
 const maxCurves = 4
 
 func (r Result) addCurves(out *report.Report) {
 	times := curveTimes(r.Timing.Pairs)
-	var rows []report.Row
-	for _, pair := range r.Timing.Pairs {
-		for _, ms := range times {
-			rows = append(rows, slices.Concat(pairCells(pair.Config), report.Row{report.Float(ms)}, rateCells(pair.StaleAt(ms))))
-		}
-	}
-	out.Add(&report.Table{
-		Name: "staleness_curve", For: report.Programs,
-		Columns: slices.Concat(pairColumns, []report.Column{{Key: "after_ms"}}, rateColumns("stale", "")), Rows: report.Listed(rows...),
-	})
+	out.Add(curveTable(r.Timing.Pairs, times))
 
 	stale := slices.DeleteFunc(slices.Clone(r.Timing.Pairs), func(s Staleness) bool { return s.StaleAt(0).Hits == 0 })
 	if len(stale) == 0 {

@@ -3,7 +3,6 @@ package quorum
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"example.com/dsx/internal/report"
@@ -11,10 +10,7 @@ import (
 	"example.com/dsx/pkg/quorum"
 )
 
-var (
-	hundredths  = report.Fixed(2)
-	pairColumns = []report.Column{{Key: "n", Title: "N"}, {Key: "w", Title: "W"}, {Key: "r", Title: "R"}}
-)
+var hundredths = report.Fixed(2)
 
 func (r Result) addCosts(out *report.Report) {
 	var all, shown []Cost
@@ -26,16 +22,15 @@ func (r Result) addCosts(out *report.Report) {
 			shown = append(shown, cost)
 		}
 	}
-	addMeasured(out, report.Table{
-		Name:  "tradeoff",
-		Title: fmt.Sprintf("Latency (ms) against durability, %s (± is the 95%% margin)", report.Plural(r.Config.Trials, "trial")),
-		Columns: slices.Concat(pairColumns, latencyColumns("write"), latencyColumns("read"),
-			[]report.Column{{Key: "destroyed", For: report.Programs}}, rateColumns("lost", "writes lost"),
-			[]report.Column{{Key: "lost_bound", Title: "at most", Format: report.Percent}}),
-	}, all, shown, func(c Cost) report.Row {
-		return slices.Concat(pairCells(c.Config), latencyCells(c.Write), latencyCells(c.Read),
-			report.Row{report.Int(c.Destroyed())}, rateCells(c.Lost), report.Row{report.Float(c.LossBound())})
-	})
+	var columns report.Columns[Cost]
+	addPairColumns(&columns, func(c Cost) quorum.Config { return c.Config })
+	addLatencyColumns(&columns, "write", func(c Cost) Latency { return c.Write })
+	addLatencyColumns(&columns, "read", func(c Cost) Latency { return c.Read })
+	columns.Add("destroyed", "", func(c Cost) report.Cell { return report.Int(c.Destroyed()) })
+	columns.AddRate("lost_rate", "writes lost", func(c Cost) stats.Rate { return c.Lost })
+	columns.Add("lost_bound", "at most", func(c Cost) report.Cell { return report.Float(c.LossBound()) }).Format(report.Percent)
+	title := fmt.Sprintf("Latency (ms) against durability, %s (± is the 95%% margin)", report.Plural(r.Config.Trials, "trial"))
+	addExcerpted(out, "tradeoff", title, &columns, all, shown)
 	if len(shown) < len(all) {
 		out.Notef("That is %s of the %s minimal pairs; --format csv gives them all with --table tradeoff or staleness.",
 			report.Count(len(shown)), report.Count(len(all)))
@@ -71,14 +66,12 @@ func (r Result) addStaleness(out *report.Report) {
 			shown = append(shown, reads)
 		}
 	}
-	addMeasured(out, report.Table{
-		Name:  "staleness",
-		Title: fmt.Sprintf("Reads begun as a write is acknowledged, %s", report.Plural(r.Config.Trials, "trial")),
-		Columns: slices.Concat(pairColumns, rateColumns("stale", "stale"), rateColumns("missed", "missed all W"),
-			[]report.Column{{Key: "missed_formula", Title: "C(N-W,R) / C(N,R)", Format: report.Percent}}),
-	}, all, shown, func(s Reads) report.Row {
-		return slices.Concat(pairCells(s.Config), rateCells(s.Stale), rateCells(s.Missed), report.Row{report.Float(s.MissProbability())})
-	})
+	var columns report.Columns[Reads]
+	addPairColumns(&columns, func(s Reads) quorum.Config { return s.Config })
+	columns.AddRate("stale_rate", "stale", func(s Reads) stats.Rate { return s.Stale })
+	columns.AddRate("missed_rate", "missed all W", func(s Reads) stats.Rate { return s.Missed })
+	columns.Add("missed_formula", "C(N-W,R) / C(N,R)", func(s Reads) report.Cell { return report.Float(s.MissProbability()) }).Format(report.Percent)
+	addExcerpted(out, "staleness", "Reads begun as a write is acknowledged, "+report.Plural(r.Config.Trials, "trial"), &columns, all, shown)
 	if slices.ContainsFunc(all, func(s Reads) bool { return !s.Overlaps() }) {
 		r.explainStaleness(out, slices.MaxFunc(all, func(a, b Reads) int { return cmp.Compare(a.Stale.Hits, b.Stale.Hits) }))
 	}
@@ -103,48 +96,24 @@ func (r Result) shows(c quorum.Config) bool {
 	return r.Config.onePair() || c.R == 1 || slices.Contains(shownSizes(c.N), c.W)
 }
 
-// addMeasured adds a table that holds all rows for programs and some for people.
-func addMeasured[T any](out *report.Report, table report.Table, all, shown []T, row func(T) report.Row) {
-	forPeople := table
-	table.For, table.Rows = report.Programs, report.RowsOf(all, row)
-	forPeople.For, forPeople.Rows, forPeople.Total = report.People, report.RowsOf(shown, row), int64(len(shown))
-	out.Add(&table, &forPeople)
+// addExcerpted adds a table that holds all rows for programs and some for people.
+func addExcerpted[T any](out *report.Report, name, title string, columns *report.Columns[T], all, shown []T) {
+	out.Add(&report.Table{Name: name, For: report.Programs, Data: columns.Rows(all)},
+		&report.Table{Name: name, Title: title, For: report.People, Data: columns.Rows(shown), Total: int64(len(shown))})
 }
 
-func pairCells(c quorum.Config) report.Row {
-	return report.Row{report.Int(c.N), report.Int(c.W), report.Int(c.R)}
+func addPairColumns[T any](columns *report.Columns[T], pair func(T) quorum.Config) {
+	columns.Add("n", "N", func(row T) report.Cell { return report.Int(pair(row).N) })
+	columns.Add("w", "W", func(row T) report.Cell { return report.Int(pair(row).W) })
+	columns.Add("r", "R", func(row T) report.Cell { return report.Int(pair(row).R) })
 }
 
-func latencyColumns(operation string) []report.Column {
-	return []report.Column{
-		{Key: operation + "_mean_ms", Title: operation + " mean"},
-		{Key: operation + "_mean_margin_ms", For: report.Programs},
-		{Key: operation + "_p99_ms", Title: operation + " p99"},
-		{Key: operation + "_p99_margin_ms", For: report.Programs},
-	}
-}
-
-func latencyCells(l Latency) report.Row {
-	tenths := report.Fixed(1)
-	p99 := tenths(l.P99)
-	if !math.IsNaN(l.P99Margin) {
-		p99 = report.WithMargin(l.P99, l.P99Margin, tenths)
-	}
-	return report.Row{
-		report.Mean(l.Mean, hundredths), report.Float(l.Mean.Margin()),
-		report.Float(l.P99).ShownAs(p99), report.Float(l.P99Margin),
-	}
-}
-
-func rateColumns(key, title string) []report.Column {
-	return []report.Column{
-		{Key: key + "_rate", Title: title},
-		{Key: key + "_rate_low", For: report.Programs},
-		{Key: key + "_rate_high", For: report.Programs},
-	}
-}
-
-func rateCells(rate stats.Rate) report.Row {
-	low, high := rate.Interval()
-	return report.Row{report.Rate(rate), report.Float(low), report.Float(high)}
+func addLatencyColumns(columns *report.Columns[Cost], operation string, latency func(Cost) Latency) {
+	columns.AddMean(operation+"_mean_ms", operation+"_mean_margin_ms", operation+" mean", hundredths,
+		func(c Cost) stats.Mean { return latency(c).Mean })
+	columns.Add(operation+"_p99_ms", operation+" p99", func(c Cost) report.Cell {
+		l := latency(c)
+		return report.Float(l.P99).ShownAs(report.WithMargin(l.P99, l.P99Margin, report.Fixed(1)))
+	})
+	columns.Add(operation+"_p99_margin_ms", "", func(c Cost) report.Cell { return report.Float(latency(c).P99Margin) })
 }

@@ -57,43 +57,37 @@ func (r Result) explainPair(out *report.Report) {
 }
 
 func (r Result) quorumsTable() *report.Table {
-	title, nFor := "The pair examined", report.Everyone
-	if !r.Config.onePair() {
-		title, nFor = r.Sizes[0].pairsTitle(), report.Programs
+	type pair struct {
+		quorum.Config
+		write, read quorum.Availability
 	}
-	return &report.Table{
-		Name: "quorums", Title: title,
-		Columns: []report.Column{
-			{Key: "n", Title: "N", For: nFor},
-			{Key: "w", Title: "W"},
-			{Key: "r", Title: "R"},
-			{Key: "labels", Title: "labels"},
-			{Key: "overlaps", For: report.Programs},
-			{Key: "minimal", Title: "minimal"},
-			{Key: "writes_overlap", Title: "writes overlap"},
-			{Key: "write_tolerance", Title: "writes survive"},
-			{Key: "read_tolerance", Title: "reads survive"},
-			{Key: "data_tolerance", Title: "data survives"},
-			{Key: "write_unavailability", For: report.Programs},
-			{Key: "read_unavailability", For: report.Programs},
-			{Key: "write_nines", Title: "write nines", Format: report.Fixed(2)},
-			{Key: "read_nines", Title: "read nines", Format: report.Fixed(2)},
-		},
-		Rows: func(yield func(report.Row, error) bool) {
-			var row report.Row
-			for size, c := range r.Pairs() {
-				write, read := size.Availability[c.W-1], size.Availability[c.R-1]
-				row = append(row[:0],
-					report.Int(c.N), report.Int(c.W), report.Int(c.R), labelsCell(c),
-					report.Bool(c.Overlaps()), report.Bool(c.Minimal()), report.Bool(c.WritesOverlap()),
-					report.Int(c.WriteTolerance()), report.Int(c.ReadTolerance()), report.Int(c.DataTolerance()),
-					report.Float(write.Unavailability), report.Float(read.Unavailability), ninesCell(write), ninesCell(read))
-				if !yield(row, nil) {
-					return
-				}
+	pairs := func(yield func(pair, error) bool) {
+		for size, c := range r.Pairs() {
+			if !yield(pair{c, size.Availability[c.W-1], size.Availability[c.R-1]}, nil) {
+				return
 			}
-		},
+		}
 	}
+	var columns report.Columns[pair]
+	columns.Add("n", "N", func(p pair) report.Cell { return report.Int(p.N) }).ShownIf(r.Config.onePair())
+	columns.Add("w", "W", func(p pair) report.Cell { return report.Int(p.W) })
+	columns.Add("r", "R", func(p pair) report.Cell { return report.Int(p.R) })
+	columns.Add("labels", "labels", func(p pair) report.Cell { return labelsCell(p.Config) })
+	columns.Add("overlaps", "", func(p pair) report.Cell { return report.Bool(p.Overlaps()) })
+	columns.Add("minimal", "minimal", func(p pair) report.Cell { return report.Bool(p.Minimal()) })
+	columns.Add("writes_overlap", "writes overlap", func(p pair) report.Cell { return report.Bool(p.WritesOverlap()) })
+	columns.Add("write_tolerance", "writes survive", func(p pair) report.Cell { return report.Int(p.WriteTolerance()) })
+	columns.Add("read_tolerance", "reads survive", func(p pair) report.Cell { return report.Int(p.ReadTolerance()) })
+	columns.Add("data_tolerance", "data survives", func(p pair) report.Cell { return report.Int(p.DataTolerance()) })
+	columns.Add("write_unavailability", "", func(p pair) report.Cell { return report.Float(p.write.Unavailability) })
+	columns.Add("read_unavailability", "", func(p pair) report.Cell { return report.Float(p.read.Unavailability) })
+	columns.Add("write_nines", "write nines", func(p pair) report.Cell { return ninesCell(p.write) }).Format(hundredths)
+	columns.Add("read_nines", "read nines", func(p pair) report.Cell { return ninesCell(p.read) }).Format(hundredths)
+	title := "The pair examined"
+	if !r.Config.onePair() {
+		title = r.Sizes[0].pairsTitle()
+	}
+	return &report.Table{Name: "quorums", Title: title, Data: columns.Stream(pairs)}
 }
 
 func (s Size) pairsTitle() string {
@@ -122,24 +116,17 @@ func (s Size) grid() *report.Table {
 	if len(sizes) < s.N {
 		title += fmt.Sprintf(" (%d of the sizes shown)", len(sizes))
 	}
-	columns := []report.Column{{Title: `W \ R`}}
+	writes := func(w int) quorum.Config { return quorum.Config{N: s.N, W: w} }
+	var columns report.Columns[int]
+	columns.Add("", `W \ R`, report.Int[int])
 	for _, r := range sizes {
-		columns = append(columns, report.Column{Title: strconv.Itoa(r)})
+		columns.Add("", strconv.Itoa(r), func(w int) report.Cell { return report.Text(gridMark(quorum.Config{N: s.N, W: w, R: r})) })
 	}
-	columns = append(columns,
-		report.Column{Title: "writes overlap"}, report.Column{Title: "writes survive"},
-		report.Column{Title: "data survives"}, report.Column{Title: "write nines", Format: report.Fixed(2)})
-	return &report.Table{
-		Name: fmt.Sprint("grid_", s.N), Title: title, For: report.People, Columns: columns,
-		Rows: report.RowsOf(sizes, func(w int) report.Row {
-			row, c := report.Row{report.Int(w)}, quorum.Config{N: s.N, W: w}
-			for _, c.R = range sizes {
-				row = append(row, report.Text(gridMark(c)))
-			}
-			return append(row, report.Bool(c.WritesOverlap()), report.Int(c.WriteTolerance()),
-				report.Int(c.DataTolerance()), ninesCell(s.Availability[w-1]))
-		}),
-	}
+	columns.Add("", "writes overlap", func(w int) report.Cell { return report.Bool(writes(w).WritesOverlap()) })
+	columns.Add("", "writes survive", func(w int) report.Cell { return report.Int(writes(w).WriteTolerance()) })
+	columns.Add("", "data survives", func(w int) report.Cell { return report.Int(writes(w).DataTolerance()) })
+	columns.Add("", "write nines", func(w int) report.Cell { return ninesCell(s.Availability[w-1]) }).Format(hundredths)
+	return &report.Table{Name: fmt.Sprint("grid_", s.N), Title: title, For: report.People, Data: columns.Rows(sizes)}
 }
 
 func gridMark(c quorum.Config) string {

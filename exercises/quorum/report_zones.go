@@ -31,33 +31,27 @@ func (r Result) addStandings(out *report.Report) {
 	shown := slices.DeleteFunc(slices.Clone(r.Standings), func(s Standing) bool {
 		return s.Zone > 0 && slices.Index(zones, zones[s.Zone-1]) < s.Zone-1 // an earlier zone is just like it
 	})
-	addMeasured(out, report.Table{
-		Name: "levels", Title: fmt.Sprintf("What each level survives, with %s in %s", sumText(zones), report.Plural(len(zones), "zone")),
-		Columns: []report.Column{
-			{Key: "level", Title: "level"},
-			{Key: "zone", For: report.Programs},
-			{Key: "replicas", Title: "waits for"},
-			{Key: "node_tolerance", Title: "nodes down"},
-			{Key: "survives_zone", Title: "a zone down"},
-			{Key: "survives_zone_and_node", Title: "a zone and a node"},
-			{Key: "fatal_zones", For: report.Programs},
-			{Key: "fatal_zones_with_node", For: report.Programs},
-			{Key: "unavailability", Title: "unavailable", Format: report.Percent},
-			{Key: "nines", Title: "nines", Format: hundredths},
-			{Key: "nodes_only_nines", Title: "nines if no zone fails", Format: hundredths},
-		},
-	}, r.Standings, shown, func(s Standing) report.Row {
-		name, zone := report.Text(s.Name), report.Null()
+	var columns report.Columns[Standing]
+	columns.Add("level", "level", func(s Standing) report.Cell {
 		if s.Zone > 0 {
-			name, zone = name.ShownAs(fmt.Sprintf("%s, zone %d", s.Name, s.Zone)), report.Int(s.Zone)
+			return report.Text(s.Name).ShownAs(fmt.Sprintf("%s, zone %d", s.Name, s.Zone))
 		}
-		return report.Row{
-			name, zone, report.Int(s.Need.Size()), report.Int(s.Tolerance),
-			survivalCell(s.Fatal, len(zones)), survivalCell(s.FatalWithNode, len(zones)),
-			report.ListOf(s.Fatal, report.Int), report.ListOf(s.FatalWithNode, report.Int),
-			report.Float(s.Availability.Unavailability), ninesCell(s.Availability), ninesCell(s.NodesOnly),
-		}
+		return report.Text(s.Name)
 	})
+	columns.Add("zone", "", func(s Standing) report.Cell { return report.Int(s.Zone) }).NullUnless(func(s Standing) bool { return s.Zone > 0 })
+	columns.Add("replicas", "waits for", func(s Standing) report.Cell { return report.Int(s.Need.Size()) })
+	columns.Add("node_tolerance", "nodes down", func(s Standing) report.Cell { return report.Int(s.Tolerance) })
+	columns.Add("survives_zone", "a zone down", func(s Standing) report.Cell { return survivalCell(s.Fatal, len(zones)) })
+	columns.Add("survives_zone_and_node", "a zone and a node", func(s Standing) report.Cell { return survivalCell(s.FatalWithNode, len(zones)) })
+	columns.Add("fatal_zones", "", func(s Standing) report.Cell { return report.ListOf(s.Fatal, report.Int) })
+	columns.Add("fatal_zones_with_node", "", func(s Standing) report.Cell { return report.ListOf(s.FatalWithNode, report.Int) })
+	columns.Add("unavailability", "unavailable", func(s Standing) report.Cell {
+		return report.Float(s.Availability.Unavailability)
+	}).Format(report.Percent)
+	columns.Add("nines", "nines", func(s Standing) report.Cell { return ninesCell(s.Availability) }).Format(hundredths)
+	columns.Add("nodes_only_nines", "nines if no zone fails", func(s Standing) report.Cell { return ninesCell(s.NodesOnly) }).Format(hundredths)
+	title := fmt.Sprintf("What each level survives, with %s in %s", sumText(zones), report.Plural(len(zones), "zone"))
+	addExcerpted(out, "levels", title, &columns, r.Standings, shown)
 }
 
 // sumText spells the zones as 3 + 3 replicas, or as their total if that would run long.
@@ -107,34 +101,36 @@ func (r Result) explainMajority(out *report.Report) {
 	out.Notef("QUORUM waits for %d of %d and %s", majority.Need.Size(), r.Config.zones().N(), verdict)
 }
 
-func (r Result) addOverlaps(out *report.Report) {
-	zones := r.Config.zones()
-	out.Add(&report.Table{
-		Name: "overlaps", For: report.Programs,
-		Columns: []report.Column{{Key: "write"}, {Key: "read"}, {Key: "always"}, {Key: "same_zone"}, {Key: "within_zones"}},
-		Rows: report.RowsOf(r.Overlaps, func(o Overlap) report.Row {
-			return report.Row{
-				report.Text(string(o.Write)), report.Text(string(o.Read)), report.Bool(o.Always),
-				report.Bool(len(o.Within) == len(zones)), report.ListOf(o.Within, report.Int),
-			}
-		}),
-	})
+func (r Result) overlapsTable() *report.Table {
+	var columns report.Columns[Overlap]
+	columns.Add("write", "", func(o Overlap) report.Cell { return report.Text(string(o.Write)) })
+	columns.Add("read", "", func(o Overlap) report.Cell { return report.Text(string(o.Read)) })
+	columns.Add("always", "", func(o Overlap) report.Cell { return report.Bool(o.Always) })
+	columns.Add("same_zone", "", func(o Overlap) report.Cell { return report.Bool(len(o.Within) == len(r.Config.Zones)) })
+	columns.Add("within_zones", "", func(o Overlap) report.Cell { return report.ListOf(o.Within, report.Int) })
+	return &report.Table{Name: "overlaps", For: report.Programs, Data: columns.Rows(r.Overlaps)}
+}
 
-	columns := []report.Column{{Title: `write \ read`}}
-	var rows []report.Row
-	used := map[string]bool{}
-	for pairs := range slices.Chunk(r.Overlaps, len(zones.Levels())) {
-		columns = append(columns, report.Column{Title: string(pairs[0].Write)})
-		row := report.Row{report.Text(string(pairs[0].Write))}
-		for _, pair := range pairs {
-			word := pair.word(len(zones))
-			row, used[word] = append(row, report.Text(word)), true
-		}
-		rows = append(rows, row)
+// overlapGrid has a row per write level and a column per read level.
+func (r Result) overlapGrid() *report.Table {
+	zones := r.Config.zones()
+	byWrite := slices.Collect(slices.Chunk(r.Overlaps, len(zones.Levels())))
+	var columns report.Columns[[]Overlap]
+	columns.Add("", `write \ read`, func(row []Overlap) report.Cell { return report.Text(string(row[0].Write)) })
+	for i, overlap := range byWrite[0] {
+		columns.Add("", string(overlap.Read), func(row []Overlap) report.Cell { return report.Text(row[i].word(len(zones))) })
 	}
-	out.Add(&report.Table{
-		Name: "overlap_grid", Title: "Does a read always meet an acknowledged write?", For: report.People, Columns: columns, Rows: report.Listed(rows...),
-	})
+	return &report.Table{
+		Name: "overlap_grid", Title: "Does a read always meet an acknowledged write?", For: report.People, Data: columns.Rows(byWrite),
+	}
+}
+
+func (r Result) addOverlaps(out *report.Report) {
+	out.Add(r.overlapsTable(), r.overlapGrid())
+	used := map[string]bool{}
+	for _, overlap := range r.Overlaps {
+		used[overlap.word(len(r.Config.Zones))] = true
+	}
 	legend := never + " means no."
 	if used[sameZone] {
 		legend += fmt.Sprintf(" %q: only if the write and the read are coordinated in one zone.", sameZone)

@@ -11,13 +11,17 @@ import (
 	"example.com/dsx/pkg/consistency"
 )
 
-var designColumn = report.Column{Key: "design", Title: "design"}
-
-func shareColumn(key, title string) report.Column {
-	return report.Column{Key: key, Title: title, Format: report.Percent}
+// designColumns starts a table that has a row per design.
+func designColumns() *report.Columns[Outcome] {
+	var columns report.Columns[Outcome]
+	columns.Add("design", "design", func(o Outcome) report.Cell { return report.Text(o.Design) })
+	return &columns
 }
 
-func shareOf(s stats.Rate) report.Cell { return report.Float(s.Value()) }
+// addShare adds a rate that was counted over the whole run, and so has no margin.
+func addShare(columns *report.Columns[Outcome], key, title string, rate func(Outcome) stats.Rate) {
+	columns.Add(key, title, func(o Outcome) report.Cell { return report.Float(rate(o).Value()) }).Format(report.Percent)
+}
 
 func outOf(s stats.Rate) report.Cell {
 	return report.Int(s.Hits).ShownAs(report.Count(s.Hits) + "/" + report.Count(s.Trials))
@@ -45,53 +49,50 @@ func (c Config) milliseconds() func(float64) string {
 }
 
 func (r Result) partitionTable() *report.Table {
+	columns := designColumns()
+	addShare(columns, "minority_read_rate", "minority reads", func(o Outcome) stats.Rate { return o.Minority.Reads })
+	addShare(columns, "minority_update_rate", "minority updates", func(o Outcome) stats.Rate { return o.Minority.Updates })
+	addShare(columns, "majority_read_rate", "majority reads", func(o Outcome) stats.Rate { return o.Majority.Reads })
+	addShare(columns, "majority_update_rate", "majority updates", func(o Outcome) stats.Rate { return o.Majority.Updates })
+	addShare(columns, "crash_read_rate", "", func(o Outcome) stats.Rate { return o.Crash.Reads })
+	addShare(columns, "crash_update_rate", "", func(o Outcome) stats.Rate { return o.Crash.Updates })
+	columns.Add("lost_writes", "writes lost", func(o Outcome) report.Cell { return outOf(o.Lost) })
+	columns.Add("acknowledged_writes", "", func(o Outcome) report.Cell { return report.Int(o.Lost.Trials) })
+	addShare(columns, "stale_read_rate", "stale reads", func(o Outcome) stats.Rate { return o.Stale })
+	columns.Add("converge_ms", "converges (ms)", func(o Outcome) report.Cell {
+		if !o.Converged {
+			return report.Null().ShownAs("never")
+		}
+		return report.Millis(o.Convergence)
+	}).Format(report.Significant(3))
+	columns.Add("linearizable", "linear.", func(o Outcome) report.Cell { return o.level(consistency.Linearizable) })
 	return &report.Table{
 		Name: "partition", Title: "If there is a Partition: Availability (share answered on each side) or Consistency",
-		Columns: []report.Column{
-			designColumn,
-			shareColumn("minority_read_rate", "minority reads"), shareColumn("minority_update_rate", "minority updates"),
-			shareColumn("majority_read_rate", "majority reads"), shareColumn("majority_update_rate", "majority updates"),
-			{Key: "crash_read_rate", For: report.Programs}, {Key: "crash_update_rate", For: report.Programs},
-			{Key: "lost_writes", Title: "writes lost"}, {Key: "acknowledged_writes", For: report.Programs},
-			shareColumn("stale_read_rate", "stale reads"),
-			{Key: "converge_ms", Title: "converges (ms)", Format: report.Significant(3)},
-			{Key: "linearizable", Title: "linear."},
-		},
-		Rows: report.RowsOf(r.Outcomes, func(o Outcome) report.Row {
-			converges := report.Null().ShownAs("never")
-			if o.Converged {
-				converges = report.Millis(o.Convergence)
-			}
-			return report.Row{
-				report.Text(o.Design), shareOf(o.Minority.Reads), shareOf(o.Minority.Updates),
-				shareOf(o.Majority.Reads), shareOf(o.Majority.Updates), shareOf(o.Crash.Reads), shareOf(o.Crash.Updates),
-				outOf(o.Lost), report.Int(o.Lost.Trials), shareOf(o.Stale), converges, o.level(consistency.Linearizable),
-			}
-		}),
+		Data: columns.Rows(r.Outcomes),
 	}
 }
 
 func (r Result) latencyTable() *report.Table {
 	ms := r.Config.milliseconds()
+	columns := designColumns()
+	addLatency := func(operation string, latency func(Outcome) Latency) {
+		columns.Add(operation+"_ms", operation+" (ms)", func(o Outcome) report.Cell {
+			measured := latency(o).Measured
+			if measured.Margin() == 0 {
+				return report.Float(measured.Value())
+			}
+			return report.Mean(measured, ms)
+		}).Format(ms)
+		columns.Add(operation+"_margin_ms", "", func(o Outcome) report.Cell { return report.Float(latency(o).Measured.Margin()) })
+		columns.Add("predicted_"+operation+"_ms", "predicted", func(o Outcome) report.Cell { return report.Float(latency(o).Predicted) }).Format(ms)
+	}
+	addLatency("read", func(o Outcome) Latency { return o.Read })
+	addLatency("write", func(o Outcome) Latency { return o.Write })
+	addShare(columns, "stale_read_rate", "stale reads", func(o Outcome) stats.Rate { return o.CalmStale })
+	columns.Add("linearizable", "linearizable", func(o Outcome) report.Cell { return o.verdict(o.CalmLinearizable) })
 	return &report.Table{
 		Name: "latency", Title: "Else, before any fault: Latency (mean, with its 95% margin) or Consistency",
-		Columns: []report.Column{
-			designColumn,
-			{Key: "read_ms", Title: "read (ms)"}, {Key: "read_margin_ms", For: report.Programs}, {Key: "predicted_read_ms", Title: "predicted", Format: ms},
-			{Key: "write_ms", Title: "write (ms)"}, {Key: "write_margin_ms", For: report.Programs}, {Key: "predicted_write_ms", Title: "predicted", Format: ms},
-			shareColumn("stale_read_rate", "stale reads"), {Key: "linearizable", Title: "linearizable"},
-		},
-		Rows: report.RowsOf(r.Outcomes, func(o Outcome) report.Row {
-			row := report.Row{report.Text(o.Design)}
-			for _, l := range []Latency{o.Read, o.Write} {
-				mean := report.Mean(l.Measured, ms)
-				if l.Measured.Margin() == 0 {
-					mean = mean.ShownAs(ms(l.Measured.Value()))
-				}
-				row = append(row, mean, report.Float(l.Measured.Margin()), report.Float(l.Predicted))
-			}
-			return append(row, shareOf(o.CalmStale), o.verdict(o.CalmLinearizable))
-		}),
+		Data: columns.Rows(r.Outcomes),
 	}
 }
 
@@ -103,20 +104,11 @@ var levelTitles = [...]string{
 }
 
 func (r Result) levelsTable() *report.Table {
-	columns := []report.Column{designColumn}
+	columns := designColumns()
 	for _, l := range consistency.Levels() {
-		columns = append(columns, report.Column{Key: strings.ReplaceAll(l.String(), "-", "_"), Title: levelTitles[l]})
+		columns.Add(strings.ReplaceAll(l.String(), "-", "_"), levelTitles[l], func(o Outcome) report.Cell { return o.level(l) })
 	}
-	return &report.Table{
-		Name: "levels", Title: "Levels that the whole run left unbroken", Columns: columns,
-		Rows: report.RowsOf(r.Outcomes, func(o Outcome) report.Row {
-			row := report.Row{report.Text(o.Design)}
-			for _, l := range consistency.Levels() {
-				row = append(row, o.level(l))
-			}
-			return row
-		}),
-	}
+	return &report.Table{Name: "levels", Title: "Levels that the whole run left unbroken", Data: columns.Rows(r.Outcomes)}
 }
 
 func (r Result) bars(axis chart.Axis, series []string, values func(Outcome) []float64) chart.Bars {

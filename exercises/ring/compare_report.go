@@ -26,9 +26,9 @@ func (c Comparison) Report() *report.Report {
 	out.MainTable = "schemes"
 	out.Summarize("nodes", report.Int(len(first.before.ids)))
 	out.Summarize("nodes_after", after)
-	out.Summarize("pool", textOrNull(cmp.Or(c.system.from.Pool, c.system.to.Pool)))
+	out.Summarize("pool", report.TextOrNull(cmp.Or(c.system.from.Pool, c.system.to.Pool)))
 	out.Summarize("keys", report.Int(c.Keys))
-	out.Summarize("column", textOrNull(c.system.KeysColumn.Name))
+	out.Summarize("column", report.TextOrNull(c.system.KeysColumn.Name))
 	out.Summarize("empty_lines", report.Int(c.EmptyLines))
 
 	out.Notef("%s on %s.%s", describeKeys(c.Keys, c.system.KeysFile.Name), c.system.describeServers(first.transition), first.describeChange())
@@ -65,50 +65,37 @@ func (c Comparison) Report() *report.Report {
 }
 
 func (c Comparison) schemesTable() *report.Table {
-	changed, deviation, ratio := shownIf(c.system.changes()), report.Fixed(1), report.Fixed(2)
+	changes, deviation, ratio := c.system.changes(), report.Fixed(1), report.Fixed(2)
+	removes, adds := c.system.Remove != "", c.system.Add.Name != ""
+	changed := func(o *Outcome) bool { return o.after != nil }
+	before := func(o *Outcome) spread { return o.before.spread(o.Before, c.Keys) }
+	after := func(o *Outcome) spread { return o.after.spread(o.After, c.Keys) }
+	moved := func(o *Outcome) report.Cell { return partOf(o.Moved, c.Keys) }
+
+	var columns report.Columns[*Outcome]
+	columns.Add("scheme", "scheme", func(o *Outcome) report.Cell { return report.Text(string(o.scheme)) })
+	columns.Add("moved", "moved", moved).NullUnless(changed).ShownIf(changes)
+	columns.Add("ideal_moved", "ideal", func(o *Outcome) report.Cell { return report.Float(o.idealMoves() * float64(c.Keys)) }).
+		NullUnless(changed).Format(report.Fixed(0)).ShownIf(changes)
+	columns.Add("moved_between_staying", "between those that stay", func(o *Outcome) report.Cell { return report.Int(o.Reshuffled) }).
+		NullUnless(changed).ShownIf(changes)
+	// For a lone --remove or --add, the figure is also under the key that Run's report uses.
+	columns.Add("moved_on_remove", "", moved).NullUnless(func(*Outcome) bool { return removes && !adds })
+	columns.Add("moved_on_add", "", moved).NullUnless(func(*Outcome) bool { return adds && !removes })
+	columns.Add("stddev", "std dev", func(o *Outcome) report.Cell { return report.Float(before(o).deviation) }).Format(deviation)
+	columns.Add("stddev_after", "after", func(o *Outcome) report.Cell { return report.Float(after(o).deviation) }).
+		NullUnless(changed).Format(deviation).ShownIf(changes)
+	columns.Add("busiest", "busiest", func(o *Outcome) report.Cell { return report.Text(before(o).busiest) }).ShownIf(!changes)
+	columns.Add("busiest_after", "", func(o *Outcome) report.Cell { return report.Text(after(o).busiest) }).NullUnless(changed)
+	columns.Add("busiest_ratio", "busiest / fair", func(o *Outcome) report.Cell { return report.Float(before(o).ratio) }).Format(ratio)
+	columns.Add("busiest_ratio_after", "after", func(o *Outcome) report.Cell { return report.Float(after(o).ratio) }).
+		NullUnless(changed).Format(ratio).ShownIf(changes)
+
 	title := "Balance (keys)"
-	if c.system.changes() {
+	if changes {
 		title = "Movement and balance (keys); the ideal takes every server from one fair share to the next"
 	}
-	return &report.Table{
-		Name: "schemes", Title: title,
-		Columns: []report.Column{
-			{Key: "scheme", Title: "scheme"},
-			{Key: "moved", Title: "moved", For: changed},
-			{Key: "ideal_moved", Title: "ideal", Format: report.Fixed(0), For: changed},
-			{Key: "moved_between_staying", Title: "between those that stay", For: changed},
-			{Key: "moved_on_remove", For: report.Programs},
-			{Key: "moved_on_add", For: report.Programs},
-			{Key: "stddev", Title: "std dev", Format: deviation},
-			{Key: "stddev_after", Title: "after", Format: deviation, For: changed},
-			{Key: "busiest", Title: "busiest", For: shownIf(!c.system.changes())},
-			{Key: "busiest_after", For: report.Programs},
-			{Key: "busiest_ratio", Title: "busiest / fair", Format: ratio},
-			{Key: "busiest_ratio_after", Title: "after", Format: ratio, For: changed},
-		},
-		Rows: report.RowsOf(c.Outcomes, c.schemeRow),
-	}
-}
-
-func (c Comparison) schemeRow(o *Outcome) report.Row {
-	var moved, ideal, reshuffled, onRemove, onAdd, deviation, name, ratio report.Cell
-	if o.after != nil {
-		moved, ideal, reshuffled = partOf(o.Moved, c.Keys), report.Float(o.idealMoves()*float64(c.Keys)), report.Int(o.Reshuffled)
-		after := o.after.spread(o.After, c.Keys)
-		deviation, name, ratio = report.Float(after.deviation), report.Text(after.busiest), report.Float(after.ratio)
-	}
-	// A script finds the figure for a lone --remove or --add where Run's report has it.
-	switch removes, adds := c.system.Remove != "", c.system.Add.Name != ""; {
-	case removes && !adds:
-		onRemove = moved
-	case adds && !removes:
-		onAdd = moved
-	}
-	before := o.before.spread(o.Before, c.Keys)
-	return report.Row{
-		report.Text(string(o.scheme)), moved, ideal, reshuffled, onRemove, onAdd,
-		report.Float(before.deviation), deviation, report.Text(before.busiest), name, report.Float(before.ratio), ratio,
-	}
+	return &report.Table{Name: "schemes", Title: title, Data: columns.Rows(c.Outcomes)}
 }
 
 func (c Comparison) explain(out *report.Report) {
@@ -159,9 +146,17 @@ func (o *Outcome) describeReshuffle() string {
 	return text
 }
 
+// serverLoad is one server under one scheme. Its weight is 0 while it is absent.
+type serverLoad struct {
+	*Outcome
+	id, weightBefore, weightAfter int
+}
+
+func (s serverLoad) presentBefore() bool { return s.weightBefore > 0 }
+func (s serverLoad) presentAfter() bool  { return s.weightAfter > 0 }
+
 func (c Comparison) loadsTable() *report.Table {
-	changed, several := shownIf(c.system.changes()), shownIf(len(c.Outcomes) > 1)
-	var rows []report.Row
+	var rows []serverLoad
 	weighted, reweighted, renamed := false, false, false
 	for _, o := range c.Outcomes {
 		before, after := o.weights(o.before), make([]int, len(o.names))
@@ -172,54 +167,41 @@ func (c Comparison) loadsTable() *report.Table {
 		for id := range o.names {
 			weighted = weighted || max(before[id], after[id]) > 1
 			reweighted = reweighted || after[id] > 0 && after[id] != max(before[id], 1)
-			rows = append(rows, o.loadRow(id, before[id], after[id]))
+			rows = append(rows, serverLoad{o, id, before[id], after[id]})
 		}
 	}
-	return &report.Table{
-		Name: "loads", Title: "Keys per " + c.Outcomes[0].unit(), Shown: shownLoads, Total: int64(len(rows)),
-		Columns: []report.Column{
-			{Key: "scheme", Title: "scheme", For: several},
-			{Key: "node", Title: c.Outcomes[0].unit()},
-			{Key: "weight", Title: "weight", For: shownIf(weighted)},
-			{Key: "weight_after", Title: "new weight", For: shownIf(reweighted)},
-			{Key: "keys", Title: "keys"},
-			{Key: "lost", Title: "loses", For: changed},
-			{Key: "gained", Title: "gains", For: changed},
-			{Key: "keys_after", Title: "keys after", For: changed},
-			{Key: "node_after", Title: "then held by", For: shownIf(renamed)},
-		},
-		Rows: report.Listed(rows...),
-	}
-}
 
-// loadRow has nulls for the time at which a server is absent, and so has no weight.
-func (o *Outcome) loadRow(id, weightBefore, weightAfter int) report.Row {
-	var weight, newWeight, keys, lost, gained, newKeys, newName report.Cell
-	if weightBefore > 0 {
-		weight, keys = report.Int(weightBefore), report.Int(o.Before[id])
-	}
-	if weightAfter > 0 {
-		newWeight, newKeys, newName = report.Int(weightAfter), report.Int(o.After[id]), report.Text(o.newNames[id])
-	}
-	if o.after != nil {
-		lost, gained = report.Int(o.Lost[id]), report.Int(o.gained(id))
-	}
-	return report.Row{report.Text(string(o.scheme)), report.Text(o.names[id]), weight, newWeight, keys, lost, gained, newKeys, newName}
+	changes, unit := c.system.changes(), c.Outcomes[0].unit()
+	changed := func(s serverLoad) bool { return s.after != nil }
+	var columns report.Columns[serverLoad]
+	columns.Add("scheme", "scheme", func(s serverLoad) report.Cell { return report.Text(string(s.scheme)) }).ShownIf(len(c.Outcomes) > 1)
+	columns.Add("node", unit, func(s serverLoad) report.Cell { return report.Text(s.names[s.id]) })
+	columns.Add("weight", "weight", func(s serverLoad) report.Cell { return report.Int(s.weightBefore) }).
+		NullUnless(serverLoad.presentBefore).ShownIf(weighted)
+	columns.Add("weight_after", "new weight", func(s serverLoad) report.Cell { return report.Int(s.weightAfter) }).
+		NullUnless(serverLoad.presentAfter).ShownIf(reweighted)
+	columns.Add("keys", "keys", func(s serverLoad) report.Cell { return report.Int(s.Before[s.id]) }).NullUnless(serverLoad.presentBefore)
+	columns.Add("lost", "loses", func(s serverLoad) report.Cell { return report.Int(s.Lost[s.id]) }).NullUnless(changed).ShownIf(changes)
+	columns.Add("gained", "gains", func(s serverLoad) report.Cell { return report.Int(s.gained(s.id)) }).NullUnless(changed).ShownIf(changes)
+	columns.Add("keys_after", "keys after", func(s serverLoad) report.Cell { return report.Int(s.After[s.id]) }).
+		NullUnless(serverLoad.presentAfter).ShownIf(changes)
+	columns.Add("node_after", "then held by", func(s serverLoad) report.Cell { return report.Text(s.newNames[s.id]) }).
+		NullUnless(serverLoad.presentAfter).ShownIf(renamed)
+	return &report.Table{Name: "loads", Title: "Keys per " + unit, Data: columns.Rows(rows), Shown: shownLoads, Total: int64(len(rows))}
 }
 
 func (o *Outcome) gained(id int) int64 { return o.After[id] - o.Before[id] + o.Lost[id] }
 
+// schemeFlow is a flow of keys under one scheme.
+type schemeFlow struct {
+	*Outcome
+	flow
+}
+
 // addFlows shows people the largest flows of each scheme, and programs all of them.
 func (c Comparison) addFlows(out *report.Report) {
-	columns := []report.Column{
-		{Key: "scheme", Title: "scheme", For: shownIf(len(c.Outcomes) > 1)},
-		{Key: "from", Title: "from"},
-		{Key: "to", Title: "to"},
-		{Key: "keys", Title: "keys"},
-		{Key: "both_stay", Title: "both stay"},
-	}
-	var all [][]flow
-	var shown []report.Row
+	var all [][]flow // by outcome
+	var shown []schemeFlow
 	var figures []report.Block
 	total := 0
 	for _, o := range c.Outcomes {
@@ -229,36 +211,35 @@ func (c Comparison) addFlows(out *report.Report) {
 		flows := o.sortedFlows()
 		all, total = append(all, flows), total+len(flows)
 		for _, f := range flows[:min(len(flows), max(1, shownFlows/len(c.Outcomes)))] {
-			shown = append(shown, o.flowRow(f))
+			shown = append(shown, schemeFlow{o, f})
 		}
 		if len(flows) > 0 {
 			figures = append(figures, o.flowsFigure())
 		}
 	}
+
+	var columns report.Columns[schemeFlow]
+	columns.Add("scheme", "scheme", func(f schemeFlow) report.Cell { return report.Text(string(f.scheme)) }).ShownIf(len(c.Outcomes) > 1)
+	columns.Add("from", "from", func(f schemeFlow) report.Cell { return report.Text(f.names[f.from]) })
+	columns.Add("to", "to", func(f schemeFlow) report.Cell { return report.Text(f.newNames[f.to]) })
+	columns.Add("keys", "keys", func(f schemeFlow) report.Cell { return report.Int(f.keys) })
+	columns.Add("both_stay", "both stay", func(f schemeFlow) report.Cell { return report.Bool(f.stays[f.from] && f.stays[f.to]) })
 	title := "Keys moved, from whom to whom"
 	if len(shown) < total {
 		title += fmt.Sprintf(": the largest of %s (--format csv --table moves gives them all)", report.Plural(total, "pair"))
 	}
 	if total > 0 {
-		out.Add(&report.Table{Name: "largest_moves", Title: title, Columns: columns, Rows: report.Listed(shown...), For: report.People})
+		out.Add(&report.Table{Name: "largest_moves", Title: title, For: report.People, Data: columns.Rows(shown)})
 	}
-	out.Add(slices.Concat(figures, []report.Block{&report.Table{
-		Name: "moves", Title: title, Columns: columns, For: report.Programs,
-		Rows: func(yield func(report.Row, error) bool) {
-			for i, flows := range all {
-				for _, f := range flows {
-					if !yield(c.Outcomes[i].flowRow(f), nil) {
-						return
-					}
+	out.Add(figures...)
+	everyFlow := func(yield func(schemeFlow, error) bool) {
+		for i, flows := range all {
+			for _, f := range flows {
+				if !yield(schemeFlow{c.Outcomes[i], f}, nil) {
+					return
 				}
 			}
-		},
-	}})...)
-}
-
-func (o *Outcome) flowRow(f flow) report.Row {
-	return report.Row{
-		report.Text(string(o.scheme)), report.Text(o.names[f.from]), report.Text(o.newNames[f.to]),
-		report.Int(f.keys), report.Bool(o.stays[f.from] && o.stays[f.to]),
+		}
 	}
+	out.Add(&report.Table{Name: "moves", For: report.Programs, Data: columns.Stream(everyFlow)})
 }

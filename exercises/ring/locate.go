@@ -113,24 +113,14 @@ func (o *Owners) Report() *report.Report {
 	out := report.New("ring locate", "Who owns each key")
 	out.Summarize("scheme", report.Text(string(o.scheme)))
 	out.Summarize("nodes", report.Int(len(o.before.ids)))
-	out.Summarize("pool", textOrNull(cmp.Or(o.system.from.Pool, o.system.to.Pool)))
-	out.Summarize("column", textOrNull(o.query.KeysColumn.Name))
+	out.Summarize("pool", report.TextOrNull(cmp.Or(o.system.from.Pool, o.system.to.Pool)))
+	out.Summarize("column", report.TextOrNull(o.query.KeysColumn.Name))
 	out.Summarize("replicas", report.Int(o.query.Replicas))
 	out.Notef("Keys placed by %s on %s.%s", o.scheme, o.system.describeServers(o.transition), o.describeChange())
 	o.system.warnOfFiles(out, o.transition)
 	o.warnOfNoPoints(out)
 
-	replicated := shownIf(o.query.Replicas > 1)
-	table := &report.Table{
-		Name: "owners", Title: "Owners", Shown: shownOwners, Rows: o.rows, Closing: o.closing,
-		Columns: []report.Column{{Key: "key", Title: "key"}, {Key: "owner", Title: "owner"}, {Key: "replicas", Title: "replicas", For: replicated}},
-	}
-	if o.after != nil {
-		table.Columns = append(table.Columns,
-			report.Column{Key: "new_owner", Title: "new owner"},
-			report.Column{Key: "new_replicas", Title: "new replicas", For: replicated},
-			report.Column{Key: "moved", Title: "moves", For: shownIf(!o.query.OnlyMoved)})
-	}
+	table := &report.Table{Name: "owners", Title: "Owners", Data: o.columns().Stream(o.locatedKeys), Shown: shownOwners, Closing: o.closing}
 	if o.query.OnlyMoved {
 		table.Title = "Owners of the keys that move"
 	}
@@ -139,27 +129,40 @@ func (o *Owners) Report() *report.Report {
 	return out
 }
 
-// The cells of a row. Each owner is followed by its list of replicas.
-const keyCell, ownerCell, newOwnerCell, movedCell = 0, 1, 3, 5
+// locatedKey is a key with the ids of its holders, the owner first, before and after the change.
+type locatedKey struct {
+	key           string
+	before, after []int
+	moved         bool
+}
 
-func (o *Owners) rows(yield func(report.Row, error) bool) {
-	names, newNames := make([]report.Cell, len(o.names)), make([]report.Cell, len(o.names))
-	for id, name := range o.names {
-		names[id], newNames[id] = report.Text(name), report.Text(o.newNames[id])
-	}
-	// The row's lists share their cells with these, so they are set only once.
-	replicas := o.query.Replicas
-	listBefore, listAfter := make([]report.Cell, replicas), make([]report.Cell, replicas)
-	row := report.Row{keyCell: {}, ownerCell: {}, report.List(listBefore...)}
+func (o *Owners) columns() *report.Columns[*locatedKey] {
+	replicated := o.query.Replicas > 1
+	before, after := make([]report.Cell, o.query.Replicas), make([]report.Cell, o.query.Replicas)
+	var columns report.Columns[*locatedKey]
+	columns.Add("key", "key", func(k *locatedKey) report.Cell { return report.Text(k.key) })
+	columns.Add("owner", "owner", func(k *locatedKey) report.Cell { return report.Text(o.names[k.before[0]]) })
+	columns.Add("replicas", "replicas", func(k *locatedKey) report.Cell { return nameList(before, o.names, k.before) }).ShownIf(replicated)
 	if o.after != nil {
-		row = append(row, report.Null(), report.List(listAfter...), report.Null())
+		columns.Add("new_owner", "new owner", func(k *locatedKey) report.Cell { return report.Text(o.newNames[k.after[0]]) })
+		columns.Add("new_replicas", "new replicas", func(k *locatedKey) report.Cell { return nameList(after, o.newNames, k.after) }).ShownIf(replicated)
+		columns.Add("moved", "moves", func(k *locatedKey) report.Cell { return report.Bool(k.moved) }).ShownIf(!o.query.OnlyMoved)
 	}
-	name := func(owner int, list, names []report.Cell, ids []int) {
-		for i, id := range ids {
-			list[i] = names[id]
-		}
-		row[owner] = names[ids[0]]
+	return &columns
+}
+
+// nameList lists the names of ids in the memory of cells, since a table can have millions of rows.
+func nameList(cells []report.Cell, names []string, ids []int) report.Cell {
+	for i, id := range ids {
+		cells[i] = report.Text(names[id])
 	}
+	return report.List(cells...)
+}
+
+// locatedKeys reads and locates the keys, and counts them for closing.
+func (o *Owners) locatedKeys(yield func(*locatedKey, error) bool) {
+	replicas := o.query.Replicas
+	var row locatedKey
 	var keeper keylist.Keeper
 	for batch, err := range keylist.InBatches(o.keys, func(b *keylist.Batch[holders]) { b.Result.find(o.transition, b.Keys, replicas) }) {
 		if err != nil {
@@ -167,23 +170,21 @@ func (o *Owners) rows(yield func(report.Row, error) bool) {
 			return
 		}
 		for i, key := range batch.Keys {
-			before := batch.Result.before[i*replicas:][:replicas]
+			row.before = batch.Result.before[i*replicas:][:replicas]
 			if o.after != nil {
-				after := batch.Result.after[i*replicas:][:replicas]
-				moved := !sameHolders(before, after)
-				if moved {
+				row.after = batch.Result.after[i*replicas:][:replicas]
+				row.moved = !sameHolders(row.before, row.after)
+				if row.moved {
 					o.moved++
 				} else if o.query.OnlyMoved {
 					continue
 				}
-				name(newOwnerCell, listAfter, newNames, after)
-				row[movedCell] = report.Bool(moved)
 			}
 			if !utf8.Valid(key) {
 				o.notUTF8++
 			}
-			row[keyCell] = report.Text(keeper.Keep(key))
-			if name(ownerCell, listBefore, names, before); !yield(row, nil) {
+			row.key = keeper.Keep(key)
+			if !yield(&row, nil) {
 				return
 			}
 		}

@@ -47,7 +47,7 @@ func (r Result) summarize(out *report.Report) {
 	out.Summarize("nodes", report.Int(len(r.Servers)))
 	out.Summarize("vnodes", report.Int(r.VirtualNodes))
 	out.Summarize("keys", report.Int(r.Keys))
-	out.Summarize("column", textOrNull(r.column))
+	out.Summarize("column", report.TextOrNull(r.column))
 	out.Summarize("empty_lines", report.Int(r.EmptyLines))
 	out.Summarize("removed", name(r.Removal))
 	out.Summarize("added", name(r.Addition))
@@ -58,58 +58,30 @@ func (r Result) weighted() bool {
 	return slices.ContainsFunc(r.everyNode(), func(node ring.Node) bool { return node.Weight != 1 })
 }
 
-// shownIf hides from people a column that has nothing to say. Programs always
-// get the same columns.
-func shownIf(relevant bool) report.Audience {
-	if relevant {
-		return report.Everyone
-	}
-	return report.Programs
-}
-
-func textOrNull(text string) report.Cell {
-	if text == "" {
-		return report.Null()
-	}
-	return report.Text(text)
-}
-
 func (r Result) loadsTable() *report.Table {
-	leave, join := shownIf(r.Removal != nil), shownIf(r.Addition != nil)
-	columns := []report.Column{
-		{Key: "node", Title: "node"},
-		{Key: "weight", Title: "weight", For: shownIf(r.weighted())},
-		{Key: "ring_share", Title: "arcs", Format: report.Percent},
+	var columns report.Columns[ring.Node]
+	columns.Add("node", "node", func(node ring.Node) report.Cell { return report.Text(node.Name) })
+	columns.Add("weight", "weight", func(node ring.Node) report.Cell { return report.Int(node.Weight) }).ShownIf(r.weighted())
+	columns.Add("ring_share", "arcs", byNode(r.Servers, r.Shares, report.Float)).Format(report.Percent)
+	addScheme := func(s Scheme, title string) {
+		columns.Add(s.Name+"_keys", title, byNode(r.Servers, s.Loads, report.Int))
+		columns.Add(s.Name+"_keys_after_remove", "on leave", loadsAfter(r.Removal, s.Removal)).ShownIf(r.Removal != nil)
+		columns.Add(s.Name+"_keys_after_add", "on join", loadsAfter(r.Addition, s.Addition)).ShownIf(r.Addition != nil)
 	}
-	var loads []func(name string) report.Cell
-	for i, scheme := range []Scheme{r.Ring, r.Modulo} {
-		columns = append(columns,
-			report.Column{Key: scheme.Name + "_keys", Title: []string{"md5 ring", "modulo"}[i]},
-			report.Column{Key: scheme.Name + "_keys_after_remove", Title: "on leave", For: leave},
-			report.Column{Key: scheme.Name + "_keys_after_add", Title: "on join", For: join},
-		)
-		loads = append(loads, byName(r.Servers, scheme.Loads, report.Int),
-			loadsAfter(r.Removal, scheme.Removal), loadsAfter(r.Addition, scheme.Addition))
-	}
-	share := byName(r.Servers, r.Shares, report.Float)
+	addScheme(r.Ring, "md5 ring")
+	addScheme(r.Modulo, "modulo")
+	nodes := r.everyNode()
 	return &report.Table{
-		Name: "loads", Title: "Keys per node, before and after each change", Columns: columns,
-		Shown: 30, Total: int64(len(r.everyNode())),
-		Rows: report.RowsOf(r.everyNode(), func(node ring.Node) report.Row {
-			row := report.Row{report.Text(node.Name), report.Int(node.Weight), share(node.Name)}
-			for _, load := range loads {
-				row = append(row, load(node.Name))
-			}
-			return row
-		}),
+		Name: "loads", Title: "Keys per node, before and after each change",
+		Data: columns.Rows(nodes), Shown: 30, Total: int64(len(nodes)),
 	}
 }
 
-// byName looks up a node's value, which is null if it is not among nodes.
-func byName[T any](nodes []ring.Node, values []T, cell func(T) report.Cell) func(name string) report.Cell {
+// byNode looks up a node's value, which is null if it is not among nodes.
+func byNode[T any](nodes []ring.Node, values []T, cell func(T) report.Cell) func(ring.Node) report.Cell {
 	indexes := indexByName(nodes)
-	return func(name string) report.Cell {
-		if i, present := indexes[name]; present {
+	return func(node ring.Node) report.Cell {
+		if i, present := indexes[node.Name]; present {
 			return cell(values[i])
 		}
 		return report.Null()
@@ -124,44 +96,33 @@ func indexByName(nodes []ring.Node) map[string]int {
 	return indexes
 }
 
-func loadsAfter(change *Change, move *Move) func(name string) report.Cell {
+func loadsAfter(change *Change, move *Move) func(ring.Node) report.Cell {
 	if change == nil {
-		return func(string) report.Cell { return report.Null() }
+		return func(ring.Node) report.Cell { return report.Null() }
 	}
-	return byName(change.After, move.Loads, report.Int)
+	return byNode(change.After, move.Loads, report.Int)
 }
 
 func (r Result) schemesTable() *report.Table {
-	leave, join := shownIf(r.Removal != nil), shownIf(r.Addition != nil)
+	var columns report.Columns[Scheme]
+	columns.Add("scheme", "scheme", func(s Scheme) report.Cell { return report.Text(s.Name) })
+	columns.Add("stddev", "std dev", func(s Scheme) report.Cell { return report.Float(s.Deviation) }).Format(report.Fixed(1))
+	columns.Add("expected_stddev", "std dev formula", func(s Scheme) report.Cell { return report.Float(s.ExpectedDeviation) }).Format(report.Fixed(1))
+	columns.Add("busiest_ratio", "", func(s Scheme) report.Cell { return report.Float(busiest(r.Servers, s.Loads, r.Keys)) })
+	addChange := func(key, title string, planned bool, move func(Scheme) *Move) {
+		measured := func(s Scheme) bool { return move(s) != nil }
+		columns.Add("moved_on_"+key, "moved on "+title, func(s Scheme) report.Cell { return partOf(move(s).Keys, r.Keys) }).
+			NullUnless(measured).ShownIf(planned)
+		columns.Add("expected_moved_on_"+key, title+" formula", func(s Scheme) report.Cell { return report.Float(move(s).Expected) }).
+			NullUnless(measured).Format(report.Fixed(0)).ShownIf(planned)
+		columns.Add("needless_on_"+key, "", func(s Scheme) report.Cell { return report.Int(move(s).Needless) }).NullUnless(measured)
+	}
+	addChange("remove", "leave", r.Removal != nil, func(s Scheme) *Move { return s.Removal })
+	addChange("add", "join", r.Addition != nil, func(s Scheme) *Move { return s.Addition })
 	return &report.Table{
 		Name: "schemes", Title: "Balance and movement (keys); a formula gives the average over all node names and keys",
-		Columns: []report.Column{
-			{Key: "scheme", Title: "scheme"},
-			{Key: "stddev", Title: "std dev", Format: report.Fixed(1)},
-			{Key: "expected_stddev", Title: "std dev formula", Format: report.Fixed(1)},
-			{Key: "busiest_ratio", For: report.Programs},
-			{Key: "moved_on_remove", Title: "moved on leave", For: leave},
-			{Key: "expected_moved_on_remove", Title: "leave formula", Format: report.Fixed(0), For: leave},
-			{Key: "needless_on_remove", For: report.Programs},
-			{Key: "moved_on_add", Title: "moved on join", For: join},
-			{Key: "expected_moved_on_add", Title: "join formula", Format: report.Fixed(0), For: join},
-			{Key: "needless_on_add", For: report.Programs},
-		},
-		Rows: report.RowsOf([]Scheme{r.Ring, r.Modulo}, func(s Scheme) report.Row {
-			balance := report.Row{
-				report.Text(s.Name), report.Float(s.Deviation), report.Float(s.ExpectedDeviation),
-				report.Float(busiest(r.Servers, s.Loads, r.Keys)),
-			}
-			return slices.Concat(balance, r.moveCells(s.Removal), r.moveCells(s.Addition))
-		}),
+		Data: columns.Rows([]Scheme{r.Ring, r.Modulo}),
 	}
-}
-
-func (r Result) moveCells(move *Move) report.Row {
-	if move == nil {
-		return report.Row{report.Null(), report.Null(), report.Null()}
-	}
-	return report.Row{partOf(move.Keys, r.Keys), report.Float(move.Expected), report.Int(move.Needless)}
 }
 
 // partOf is a count that people see with its percentage.
@@ -171,23 +132,15 @@ func partOf(part, whole int64) report.Cell {
 
 func (r Result) balanceTable() *report.Table {
 	keys := report.Fixed(1)
-	return &report.Table{
-		Name: "vnodes", Title: "Standard deviation (keys) against the number of virtual nodes",
-		Columns: []report.Column{
-			{Key: "vnodes", Title: "virtual nodes"},
-			{Key: "stddev", Title: "these nodes", Format: keys},
-			{Key: "busiest_ratio", Title: "busiest / fair", Format: report.Fixed(2)},
-			{Key: "rings", Title: "other rings"},
-			{Key: "typical_stddev", Title: "typical (± 95%)"},
-			{Key: "typical_stddev_margin", For: report.Programs},
-			{Key: "expected_stddev", Title: "formula for typical", Format: keys},
-		},
-		Rows: report.RowsOf(r.Balance, func(b Balance) report.Row {
-			return report.Row{
-				report.Int(b.VirtualNodes), report.Float(b.Deviation), report.Float(b.Busiest), report.Int(b.Rings),
-				report.Float(b.Typical).ShownAs(report.WithMargin(b.Typical, b.Margin, keys)), report.Float(b.Margin),
-				report.Float(b.Expected),
-			}
-		}),
-	}
+	var columns report.Columns[Balance]
+	columns.Add("vnodes", "virtual nodes", func(b Balance) report.Cell { return report.Int(b.VirtualNodes) })
+	columns.Add("stddev", "these nodes", func(b Balance) report.Cell { return report.Float(b.Deviation) }).Format(keys)
+	columns.Add("busiest_ratio", "busiest / fair", func(b Balance) report.Cell { return report.Float(b.Busiest) }).Format(report.Fixed(2))
+	columns.Add("rings", "other rings", func(b Balance) report.Cell { return report.Int(b.Rings) })
+	columns.Add("typical_stddev", "typical (± 95%)", func(b Balance) report.Cell {
+		return report.Float(b.Typical).ShownAs(report.WithMargin(b.Typical, b.Margin, keys))
+	})
+	columns.Add("typical_stddev_margin", "", func(b Balance) report.Cell { return report.Float(b.Margin) })
+	columns.Add("expected_stddev", "formula for typical", func(b Balance) report.Cell { return report.Float(b.Expected) }).Format(keys)
+	return &report.Table{Name: "vnodes", Title: "Standard deviation (keys) against the number of virtual nodes", Data: columns.Rows(r.Balance)}
 }

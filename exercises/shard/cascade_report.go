@@ -6,6 +6,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/shard"
 )
 
@@ -28,27 +29,18 @@ func (r Result) reportCascade(out *report.Report) {
 }
 
 func (r Result) incidentsTable(name, title string, all []Incident, audience report.Audience) *report.Table {
-	return &report.Table{
-		Name: name, Title: title, For: audience,
-		Columns: []report.Column{
-			{Key: "utilization", For: report.Programs},
-			{Key: "slow_s", Title: "slow (s)"},
-			{Key: "policy", Title: "policy"},
-			{Key: "failed_rate", Title: "requests failed"},
-			{Key: "failed_rate_margin", For: report.Programs},
-			{Key: "predicted_failed_rate", Title: "predicted", Format: percent},
-			{Key: "mean_moves", Title: "moves"},
-			{Key: "peak_overloaded_nodes", Title: "peak overloaded"},
-			{Key: "cascade_rate", Title: "cascades"},
-		},
-		Rows: report.RowsOf(all, func(in Incident) report.Row {
-			return report.Row{
-				report.Float(in.Utilization), report.Int(in.SlowSeconds), report.Text(in.Policy.Name),
-				report.Mean(in.Failed, percent), report.Float(in.Failed.Margin()), report.Float(in.predictedFailed(r.Config.Nodes)),
-				report.Mean(in.Moves, report.Fixed(0)), report.Mean(in.PeakOverloaded, report.Fixed(1)), report.Rate(in.Cascades),
-			}
-		}),
-	}
+	var columns report.Columns[Incident]
+	columns.Add("utilization", "", func(in Incident) report.Cell { return report.Float(in.Utilization) })
+	columns.Add("slow_s", "slow (s)", func(in Incident) report.Cell { return report.Int(in.SlowSeconds) })
+	columns.Add("policy", "policy", func(in Incident) report.Cell { return report.Text(in.Policy.Name) })
+	columns.AddMean("failed_rate", "failed_rate_margin", "requests failed", percent, func(in Incident) stats.Mean { return in.Failed })
+	columns.Add("predicted_failed_rate", "predicted", func(in Incident) report.Cell {
+		return report.Float(in.predictedFailed(r.Config.Nodes))
+	}).Format(percent)
+	columns.Add("mean_moves", "moves", func(in Incident) report.Cell { return report.Mean(in.Moves, report.Fixed(0)) })
+	columns.Add("peak_overloaded_nodes", "peak overloaded", func(in Incident) report.Cell { return report.Mean(in.PeakOverloaded, report.Fixed(1)) })
+	columns.Add("cascade_rate", "cascades", func(in Incident) report.Cell { return report.Rate(in.Cascades) })
+	return &report.Table{Name: name, Title: title, For: audience, Data: columns.Rows(all)}
 }
 
 // percent has fixed decimals, so that a column's margins line up.

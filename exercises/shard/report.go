@@ -73,35 +73,32 @@ func (r Result) measurements() (all []Measurement) {
 }
 
 func (r Result) schemesTable() *report.Table {
-	hottest, predictedFor := "Requests on the hottest node (± 95%)", report.Everyone
-	if r.Config.KeysFile.Given() { // a file is no sample, and follows no known distribution
-		hottest, predictedFor = "Requests on the hottest node", report.Programs
+	generated := !r.Config.KeysFile.Given() // a file is not a sample, and follows no known distribution
+	var columns report.Columns[Measurement]
+	columns.Add("workload", "workload", func(m Measurement) report.Cell { return report.Text(m.Workload) })
+	columns.Add("scheme", "scheme", func(m Measurement) report.Cell { return report.Text(m.Scheme.String()) })
+	columns.Add("hottest_share", "hottest node", func(m Measurement) report.Cell {
+		if m.Sampled {
+			return report.Rate(m.Hottest)
+		}
+		return report.Float(m.Hottest.Value())
+	}).Format(report.Percent)
+	columns.Add("predicted_hottest_share", "predicted", func(m Measurement) report.Cell { return report.Float(m.PredictedHottest) }).
+		Format(report.Percent).ShownIf(generated)
+	columns.Add("scan_nodes", "scan nodes", func(m Measurement) report.Cell { return report.Float(m.ScanNodes) }).Format(report.Fixed(2))
+	columns.Add("predicted_scan_nodes", "predicted", func(m Measurement) report.Cell {
+		return report.Float(m.PredictedScanNodes)
+	}).Format(report.Fixed(2))
+	columns.Add("moved_share", "moved", func(m Measurement) report.Cell { return report.Float(m.Moved) }).Format(report.Percent)
+	columns.Add("predicted_moved_share", "predicted", func(m Measurement) report.Cell { return report.Float(m.PredictedMoved) }).Format(report.Percent)
+	columns.Add("measured_requests", "", func(m Measurement) report.Cell { return report.Int(m.Hottest.Trials) })
+	title := "Requests on the hottest node"
+	if generated {
+		title += " (± 95%)"
 	}
 	return &report.Table{
-		Name:  "schemes",
-		Title: hottest + ", nodes per range scan, and keys moved when a node joins",
-		Columns: []report.Column{
-			{Key: "workload", Title: "workload"},
-			{Key: "scheme", Title: "scheme"},
-			{Key: "hottest_share", Title: "hottest node", Format: report.Percent},
-			{Key: "predicted_hottest_share", Title: "predicted", Format: report.Percent, For: predictedFor},
-			{Key: "scan_nodes", Title: "scan nodes", Format: report.Fixed(2)},
-			{Key: "predicted_scan_nodes", Title: "predicted", Format: report.Fixed(2)},
-			{Key: "moved_share", Title: "moved", Format: report.Percent},
-			{Key: "predicted_moved_share", Title: "predicted", Format: report.Percent},
-			{Key: "measured_requests", For: report.Programs},
-		},
-		Rows: report.RowsOf(r.measurements(), func(m Measurement) report.Row {
-			hottest := report.Float(m.Hottest.Value())
-			if m.Sampled {
-				hottest = report.Rate(m.Hottest)
-			}
-			return report.Row{
-				report.Text(m.Workload), report.Text(m.Scheme.String()), hottest, report.Float(m.PredictedHottest),
-				report.Float(m.ScanNodes), report.Float(m.PredictedScanNodes), report.Float(m.Moved), report.Float(m.PredictedMoved),
-				report.Int(m.Hottest.Trials),
-			}
-		}),
+		Name: "schemes", Title: title + ", nodes per range scan, and keys moved when a node joins",
+		Data: columns.Rows(r.measurements()),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/stats"
 )
 
 var (
@@ -46,26 +47,30 @@ func (r Result) describeSettings(out *report.Report) {
 		verdict, news, wait, r.Heartbeats.patience())
 }
 
-func (r Result) describeCrash(out *report.Report) {
-	var rows []report.Row
+func (r Result) detectionTable() *report.Table {
+	type row struct {
+		Crashes
+		event Event
+	}
+	var rows []row
 	for _, c := range []Crashes{r.SWIM, r.Heartbeats} {
 		for event := range events {
-			mean := c.Seconds[event]
-			rows = append(rows, report.Row{
-				report.Text(string(c.Detector)), report.Int(c.Nodes), report.Text(eventKeys[event]).ShownAs(eventTitles[event]),
-				report.Int(c.Trials), report.Int(mean.Count()), report.Mean(mean, twoDecimals), report.Float(mean.Margin()),
-				report.Float(c.predictedSeconds(event)),
-			})
+			rows = append(rows, row{c, event})
 		}
 	}
-	out.Add(&report.Table{
-		Name: "detection", Title: "One node crashes, and restarts once all know", Rows: report.Listed(rows...),
-		Columns: []report.Column{
-			{Key: "detector", Title: "detector"}, {Key: "nodes", Title: "nodes"}, {Key: "event", Title: "event"},
-			{Key: "trials", Title: "trials"}, {Key: "reached", Title: "reached"}, {Key: "mean_s", Title: "mean (s)"},
-			{Key: "margin_s", For: report.Programs}, {Key: "predicted_s", Title: "predicted (s)", Format: twoDecimals},
-		},
-	}, r.detectionFigure())
+	var columns report.Columns[row]
+	columns.Add("detector", "detector", func(c row) report.Cell { return report.Text(string(c.Detector)) })
+	columns.Add("nodes", "nodes", func(c row) report.Cell { return report.Int(c.Nodes) })
+	columns.Add("event", "event", func(c row) report.Cell { return report.Text(eventKeys[c.event]).ShownAs(eventTitles[c.event]) })
+	columns.Add("trials", "trials", func(c row) report.Cell { return report.Int(c.Trials) })
+	columns.Add("reached", "reached", func(c row) report.Cell { return report.Int(c.Seconds[c.event].Count()) })
+	columns.AddMean("mean_s", "margin_s", "mean (s)", twoDecimals, func(c row) stats.Mean { return c.Seconds[c.event] })
+	columns.Add("predicted_s", "predicted (s)", func(c row) report.Cell { return report.Float(c.predictedSeconds(c.event)) }).Format(twoDecimals)
+	return &report.Table{Name: "detection", Title: "One node crashes, and restarts once all know", Data: columns.Rows(rows)}
+}
+
+func (r Result) describeCrash(out *report.Report) {
+	out.Add(r.detectionTable(), r.detectionFigure())
 	if all := r.SWIM.Seconds[AllKnow]; all.Count() > 0 {
 		out.Notef("On average SWIM first suspects the crashed node after %s s, and all know that it is dead after %s s.",
 			twoDecimals(r.SWIM.Seconds[FirstSuspicion].Value()), twoDecimals(all.Value()))
@@ -90,31 +95,26 @@ func (s Setup) trouble() string {
 
 func (r Result) describeTroubles(out *report.Report) {
 	first := r.Troubles[0]
+	var columns report.Columns[FalseDeaths]
+	columns.Add("trouble", "trouble", func(d FalseDeaths) report.Cell { return report.Text(d.trouble()) })
+	columns.Add("detector", "detector", func(d FalseDeaths) report.Cell { return report.Text(string(d.Detector)) })
+	columns.Add("nodes", "", func(d FalseDeaths) report.Cell { return report.Int(d.Nodes) })
+	columns.Add("loss", "", func(d FalseDeaths) report.Cell { return report.Float(d.Loss) })
+	columns.Add("min_pause_s", "", func(d FalseDeaths) report.Cell { return report.Float(d.Pause.Min.Seconds()) })
+	columns.Add("max_pause_s", "", func(d FalseDeaths) report.Cell { return report.Float(d.Pause.Max.Seconds()) })
+	columns.Add("watched", "watched", func(d FalseDeaths) report.Cell { return report.Int(d.Declared.Trials) })
+	columns.AddRate("false_death_rate", "declared dead", func(d FalseDeaths) stats.Rate { return d.Declared })
+	columns.Add("predicted_false_death_rate", "predicted", func(d FalseDeaths) report.Cell {
+		return report.Float(d.predictedDeclared())
+	}).Format(report.Percent)
+	columns.Add("probes", "", func(d FalseDeaths) report.Cell { return report.Int(d.FailedProbes.Trials) })
+	columns.Add("failed_probe_rate", "failed probes", func(d FalseDeaths) report.Cell { return report.Rate(d.FailedProbes) })
+	columns.Add("predicted_failed_probe_rate", "predicted", func(d FalseDeaths) report.Cell {
+		return report.Float(d.predictedFailedProbes())
+	}).Format(report.Percent)
 	out.Add(&report.Table{
 		Name: "false_deaths", Title: "Live nodes declared dead, in a cluster of " + report.Count(first.Nodes),
-		Columns: []report.Column{
-			{Key: "trouble", Title: "trouble"}, {Key: "detector", Title: "detector"},
-			{Key: "nodes", For: report.Programs}, {Key: "loss", For: report.Programs},
-			{Key: "min_pause_s", For: report.Programs}, {Key: "max_pause_s", For: report.Programs},
-			{Key: "watched", Title: "watched"}, {Key: "false_death_rate", Title: "declared dead"},
-			{Key: "false_death_rate_low", For: report.Programs}, {Key: "false_death_rate_high", For: report.Programs},
-			{Key: "predicted_false_death_rate", Title: "predicted", Format: report.Percent},
-			{Key: "probes", For: report.Programs}, {Key: "failed_probe_rate", Title: "failed probes"},
-			{Key: "predicted_failed_probe_rate", Title: "predicted", Format: report.Percent},
-		},
-		Rows: report.RowsOf(r.Troubles, func(d FalseDeaths) report.Row {
-			low, high := d.Declared.Interval()
-			failed := report.Null()
-			if d.FailedProbes.Trials > 0 {
-				failed = report.Rate(d.FailedProbes)
-			}
-			return report.Row{
-				report.Text(d.trouble()), report.Text(string(d.Detector)), report.Int(d.Nodes), report.Float(d.Loss),
-				report.Float(d.Pause.Min.Seconds()), report.Float(d.Pause.Max.Seconds()),
-				report.Int(d.Declared.Trials), report.Rate(d.Declared), report.Float(low), report.Float(high),
-				report.Float(d.predictedDeclared()), report.Int(d.FailedProbes.Trials), failed, report.Float(d.predictedFailedProbes()),
-			}
-		}),
+		Data: columns.Rows(r.Troubles),
 	})
 	out.Notef("Under loss every node is watched for %s; in a pause, the one that freezes. It counts if anybody declares it dead. "+
 		"At %s, %s of SWIM's probes failed, and it declared dead %s of the %s watched. "+
@@ -124,24 +124,18 @@ func (r Result) describeTroubles(out *report.Report) {
 }
 
 func (r Result) describeGrowth(out *report.Report) {
-	out.Add(&report.Table{
-		Name: "growth", Title: "As the cluster grows",
-		Columns: []report.Column{
-			{Key: "nodes", Title: "nodes"}, {Key: "detector", Title: "detector"}, {Key: "trials", Title: "trials"},
-			{Key: "messages_per_node_per_s", Title: "messages/node/s"}, {Key: "messages_margin", For: report.Programs},
-			{Key: "predicted_messages_per_node_per_s", Title: "predicted", Format: twoDecimals},
-			{Key: "first_suspicion_s", Title: "first suspicion (s)"}, {Key: "first_suspicion_margin_s", For: report.Programs},
-			{Key: "all_know_s", Title: "all know (s)"}, {Key: "all_know_margin_s", For: report.Programs},
-		},
-		Rows: report.RowsOf(r.Growth, func(c Crashes) report.Row {
-			first, all := c.Seconds[FirstSuspicion], c.Seconds[AllKnow]
-			return report.Row{
-				report.Int(c.Nodes), report.Text(string(c.Detector)), report.Int(c.Trials),
-				report.Mean(c.Load, twoDecimals), report.Float(c.Load.Margin()), report.Float(c.predictedLoad()),
-				report.Mean(first, twoDecimals), report.Float(first.Margin()), report.Mean(all, twoDecimals), report.Float(all.Margin()),
-			}
-		}),
-	}, r.loadFigure())
+	var columns report.Columns[Crashes]
+	columns.Add("nodes", "nodes", func(c Crashes) report.Cell { return report.Int(c.Nodes) })
+	columns.Add("detector", "detector", func(c Crashes) report.Cell { return report.Text(string(c.Detector)) })
+	columns.Add("trials", "trials", func(c Crashes) report.Cell { return report.Int(c.Trials) })
+	columns.AddMean("messages_per_node_per_s", "messages_margin", "messages/node/s", twoDecimals, func(c Crashes) stats.Mean { return c.Load })
+	columns.Add("predicted_messages_per_node_per_s", "predicted", func(c Crashes) report.Cell {
+		return report.Float(c.predictedLoad())
+	}).Format(twoDecimals)
+	columns.AddMean("first_suspicion_s", "first_suspicion_margin_s", "first suspicion (s)", twoDecimals,
+		func(c Crashes) stats.Mean { return c.Seconds[FirstSuspicion] })
+	columns.AddMean("all_know_s", "all_know_margin_s", "all know (s)", twoDecimals, func(c Crashes) stats.Mean { return c.Seconds[AllKnow] })
+	out.Add(&report.Table{Name: "growth", Title: "As the cluster grows", Data: columns.Rows(r.Growth)}, r.loadFigure())
 	out.Notef("Before the crash, a SWIM node sends %s; a node with heartbeats sends %s.", r.loadSpan(SWIM), r.loadSpan(Heartbeats))
 	if r.Config.Nodes > maxBusyNodes {
 		out.Notef("Heartbeats are simulated up to %s.", report.Plural(maxBusyNodes, "node"))

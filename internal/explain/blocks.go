@@ -82,34 +82,22 @@ func (h History) LegalOrder(result consistency.Result) []report.Block {
 var outcomes = [...]string{consistency.OK: "ok", consistency.Failed: "fail", consistency.Crashed: "info"}
 
 func (h History) table(name, title string, ops []int) *report.Table {
-	// People are spared the columns that would tell them nothing.
-	peopleIf := map[bool]report.Audience{false: report.Programs, true: report.Everyone}
-	times := peopleIf[h.Timed && h.Axis != ""]
-	return &report.Table{
-		Name: name, Title: title, Total: int64(len(ops)),
-		Columns: []report.Column{
-			{Key: "line", Title: "line", For: peopleIf[h.File.Lines != nil]}, {Key: "end_line", Title: "ends at line", For: peopleIf[h.File.Lines != nil && h.File.Format != history.Typed]},
-			{Key: "process", Title: "process"},
-			{Key: "operation", Title: "operation"},
-			{Key: "outcome", Title: "outcome", For: peopleIf[slices.ContainsFunc(ops, func(op int) bool { return h.Ops[op].Outcome != consistency.OK })]},
-			{Key: "call", Title: "called", For: times}, {Key: "return", Title: "returned", For: times},
-		},
-		Rows: report.RowsOf(ops, h.row),
-	}
-}
-
-func (h History) row(index int) report.Row {
-	op := h.Ops[index]
-	var call, done report.Cell
-	if h.Timed {
-		call = h.moment(op.Call)
-	}
-	if h.Timed && op.Outcome != consistency.Crashed {
-		done = h.moment(op.Return)
-	}
-	return report.Row{LineCell(h.Line(index)), LineCell(int(h.lines(index).Return)),
-		report.Text(h.File.Processes[op.Process]).ShownAs(h.process(index)),
-		report.Text(h.File.Op(index)).ShownAs(h.label(index)), report.Text(outcomes[op.Outcome]), call, done}
+	hasLines, hasTimes := h.File.Lines != nil, h.Timed && h.Axis != ""
+	allOK := !slices.ContainsFunc(ops, func(op int) bool { return h.Ops[op].Outcome != consistency.OK })
+	var columns report.Columns[int]
+	columns.Add("line", "line", func(op int) report.Cell { return LineCell(h.Line(op)) }).ShownIf(hasLines)
+	columns.Add("end_line", "ends at line", func(op int) report.Cell { return LineCell(int(h.lines(op).Return)) }).
+		ShownIf(hasLines && h.File.Format != history.Typed)
+	columns.Add("process", "process", func(op int) report.Cell {
+		return report.Text(h.File.Processes[h.Ops[op].Process]).ShownAs(h.process(op))
+	})
+	columns.Add("operation", "operation", func(op int) report.Cell { return report.Text(h.File.Op(op)).ShownAs(h.label(op)) })
+	columns.Add("outcome", "outcome", func(op int) report.Cell { return report.Text(outcomes[h.Ops[op].Outcome]) }).ShownIf(!allOK)
+	columns.Add("call", "called", func(op int) report.Cell { return h.moment(h.Ops[op].Call) }).
+		NullUnless(func(int) bool { return h.Timed }).ShownIf(hasTimes)
+	columns.Add("return", "returned", func(op int) report.Cell { return h.moment(h.Ops[op].Return) }).
+		NullUnless(func(op int) bool { return h.Timed && h.Ops[op].Outcome != consistency.Crashed }).ShownIf(hasTimes)
+	return &report.Table{Name: name, Title: title, Total: int64(len(ops)), Data: columns.Rows(ops)}
 }
 
 func (h History) moment(at int64) report.Cell {

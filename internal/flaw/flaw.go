@@ -58,16 +58,12 @@ func (c Catalogue[T]) Find(name string) (Entry[T], error) {
 func (c Catalogue[T]) Report(command string) *report.Report {
 	out := report.New(command, "The bugs that dsx "+command+" can switch on")
 	out.Summarize("bugs", report.Int(len(c)))
-	out.Add(&report.Table{
-		Name: "bugs", Title: "Each bug replaces one rule",
-		Columns: []report.Column{
-			{Key: "name", Title: "bug"}, {Key: "breaks", Title: "breaks"},
-			{Key: "wrong", Title: "wrong rule"}, {Key: "right", Title: "right rule", For: report.Programs},
-		},
-		Rows: report.RowsOf(c, func(e Entry[T]) report.Row {
-			return report.Row{report.Text(e.Name), report.Text(e.Breaks), report.Text(e.Wrong), report.Text(e.Right)}
-		}),
-	})
+	var columns report.Columns[Entry[T]]
+	columns.Add("name", "bug", func(e Entry[T]) report.Cell { return report.Text(e.Name) })
+	columns.Add("breaks", "breaks", func(e Entry[T]) report.Cell { return report.Text(e.Breaks) })
+	columns.Add("wrong", "wrong rule", func(e Entry[T]) report.Cell { return report.Text(e.Wrong) })
+	columns.Add("right", "", func(e Entry[T]) report.Cell { return report.Text(e.Right) })
+	out.Add(&report.Table{Name: "bugs", Title: "Each bug replaces one rule", Data: columns.Rows(c)})
 	if len(c) > 0 {
 		out.Notef("To see the shortest story of how one breaks, and the right rule: dsx %s --bug %s", command, c[0].Name)
 	}
@@ -83,11 +79,10 @@ func (f Flaw) Explain(out *report.Report) {
 		return
 	}
 	out.Summarize("bug", report.Text(f.Name))
-	out.Add(&report.Table{
-		Name: "rules", Title: "The bug " + f.Name,
-		Columns: []report.Column{{Key: "wrong", Title: "wrong rule"}, {Key: "right", Title: "right rule"}},
-		Rows:    report.Listed(report.Row{report.Text(f.Wrong), report.Text(f.Right)}),
-	})
+	var columns report.Columns[Flaw]
+	columns.Add("wrong", "wrong rule", func(f Flaw) report.Cell { return report.Text(f.Wrong) })
+	columns.Add("right", "right rule", func(f Flaw) report.Cell { return report.Text(f.Right) })
+	out.Add(&report.Table{Name: "rules", Title: "The bug " + f.Name, Data: columns.Rows([]Flaw{f})})
 	if f.Why != "" {
 		out.Add(report.Note(f.Why))
 	}

@@ -110,6 +110,15 @@ func (c *Columns[T]) Stream(items iter.Seq2[T, error]) Data {
 	return typedData[T]{columns: c.list, items: items}
 }
 
+// Indices returns 0 to n-1, the rows of a table whose columns read from several slices.
+func Indices(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
+
 type typedData[T any] struct {
 	columns []*ColumnDef[T]
 	items   iter.Seq2[T, error]
