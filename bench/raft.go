@@ -39,7 +39,7 @@ func raftComparisons() []comparison {
 	}
 	return []comparison{
 		{"raft-elections", "etcd", 10, both(coldElections(electInDsx), coldElections(electInEtcd))},
-		{"raft-commits", "etcd", 10, both(commits(electInDsx), commits(electInEtcd))},
+		{"raft-commits", "etcd", 5, both(commits(electInDsx), commits(electInEtcd))},
 	}
 }
 
@@ -103,7 +103,7 @@ func electInDsx(ctx context.Context, seed uint64) (c dsxCluster, _ error) {
 }
 
 func (c dsxCluster) write(ctx context.Context, value int32) error {
-	if err := c.sim.Submit(0, c.id, raft.Request(raft.Command{Op: raft.Put, Value: value})); err != nil {
+	if err := c.sim.Submit(0, c.id, raft.ClientRequest{Command: raft.Command{Op: raft.Put, Value: value}}); err != nil {
 		return err
 	}
 	return c.sim.Run(ctx, sim.Forever, func(sim.Step) bool { return c.value() != value })

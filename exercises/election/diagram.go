@@ -53,9 +53,9 @@ func (r Result) storyFigure() *report.Figure {
 
 func kindOf(m raft.Message) string {
 	switch {
-	case m.Kind == raft.VoteRequest:
+	case isRequestVote(m):
 		return request
-	case m.Kind == raft.AppendRequest:
+	case isHeartbeat(m):
 		return heartbeat
 	case grantsVote(m):
 		return vote
@@ -73,13 +73,13 @@ func tell(event sim.Event[raft.Message], before, after raft.Status, majority int
 		return "sends its next heartbeat"
 	case event.Kind != sim.Deliver:
 		return ""
-	case message.Term < after.Term:
-		return fmt.Sprintf("is in term %d, so %s's message of term %d is too late", after.Term, sender, message.Term)
-	case message.Kind == raft.VoteRequest && after.VotedFor == event.Node:
+	case raft.TermOf(message) < after.Term:
+		return fmt.Sprintf("is in term %d, so %s's message of term %d is too late", after.Term, sender, raft.TermOf(message))
+	case isRequestVote(message) && after.VotedFor == event.Node:
 		return fmt.Sprintf("refuses %s: it has voted for itself in term %d", sender, after.Term)
-	case message.Kind == raft.VoteRequest && after.VotedFor != sim.Nobody:
+	case isRequestVote(message) && after.VotedFor != sim.Nobody:
 		return fmt.Sprintf("refuses %s: it has voted for %s in term %d", sender, name(after.VotedFor), after.Term)
-	case message.Kind == raft.AppendRequest:
+	case isHeartbeat(message):
 		return fmt.Sprintf("gets a heartbeat and accepts %s as the leader of term %d", sender, after.Term)
 	case grantsVote(message):
 		return fmt.Sprintf("gets the vote of %s, which it no longer needs", sender)
@@ -95,7 +95,7 @@ func symbol(event sim.Event[raft.Message], before, after raft.Status) string {
 		return "L"
 	case event.Kind == sim.Timeout:
 		return ""
-	case event.Packet.Body.Kind == raft.VoteRequest && event.Sent[0].Body.Granted:
+	case isRequestVote(event.Packet.Body) && grantsVote(event.Sent[0].Body):
 		return "v" + strconv.Itoa(int(event.Packet.From)+1)
 	case after.Votes > before.Votes:
 		return "+"

@@ -112,7 +112,7 @@ func TestTwoLeadersInATermFailTheReport(t *testing.T) {
 	cfg := Config{Nodes: 5, Timeout: span(150, 175), Delay: span(10, 10), Trials: 100}
 	s := cfg.setup(cfg.Timeout)
 	for i := range s.nodes {
-		s.nodes[i].Rules = &raft.Rules{MayVote: func(_, _ sim.NodeID) bool { return true }}
+		s.nodes[i].Rules = raft.Rules{MayVote: func(_, _ sim.NodeID) bool { return true }}
 	}
 	result := Result{Config: cfg, Ranges: []Measurement{measureSetup(t, s)}}
 	if got := result.Report().Verdict(); got != report.Fails {

@@ -125,7 +125,7 @@ func describe(event sim.Event[raft.Message], before, after raft.Status, majority
 		return fmt.Sprintf("gets the vote of %s: %d of the %d needed; becomes leader", sender, after.Votes, majority)
 	case event.Kind != sim.Deliver:
 		return ""
-	case message.Kind == raft.VoteRequest && event.Sent[0].Body.Granted:
+	case isRequestVote(message) && grantsVote(event.Sent[0].Body):
 		return "votes for " + sender + nextTimeout(event)
 	case after.Votes > before.Votes:
 		return fmt.Sprintf("gets the vote of %s: %d of the %d needed", sender, after.Votes, majority)
@@ -178,5 +178,17 @@ func tally(ballots []Ballot) string {
 	return strings.Join(parts, ", ")
 }
 
-// grantsVote tells a vote from an accepted heartbeat, whose reply is granted too.
-func grantsVote(m raft.Message) bool { return m.Kind == raft.VoteReply && m.Granted }
+func isRequestVote(m raft.Message) bool {
+	_, ok := m.(raft.RequestVote)
+	return ok
+}
+
+func isHeartbeat(m raft.Message) bool {
+	_, ok := m.(raft.AppendEntries)
+	return ok
+}
+
+func grantsVote(m raft.Message) bool {
+	reply, ok := m.(raft.RequestVoteReply)
+	return ok && reply.VoteGranted
+}

@@ -110,8 +110,8 @@ func (m *members) crash(ctx context.Context) (ending, error) {
 		if leader, _ := m.nodes[id].Leader(); leader != id || id == incumbent {
 			return false
 		}
-		state := m.nodes[id].State()
-		return state.Commit > 0 && state.Log[state.Commit-1].Term == state.Term
+		state := m.nodes[id].View()
+		return state.Log.TermAt(state.CommitIndex) == state.Term
 	})
 	return ending{happened: replaced, after: m.sim.Now() - at}, err
 }

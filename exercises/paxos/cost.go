@@ -88,13 +88,16 @@ func raftCost(ctx context.Context, nodes int) (Cost, error) {
 	}
 	leader := servers[0]
 	m.ignored = func(message raft.Message) bool {
-		// Until there is an entry, these are a heartbeat and its reply.
-		return (message.Kind == raft.AppendRequest || message.Kind == raft.AppendReply) && len(leader.State().Log) == 0
+		switch message.(type) {
+		case raft.AppendEntries, raft.AppendEntriesReply:
+			return len(leader.Log) == 0 // until there is an entry, these are a heartbeat and its reply
+		}
+		return false
 	}
 	return m.underLeader(ctx, "Raft", nodes, raft.Majority(nodes), leadership[raft.Message]{
-		timer: raft.ElectionTimer, request: raft.Request(raft.Command{Op: raft.Put}),
+		timer: raft.ElectionTimer, request: raft.ClientRequest{Command: raft.Command{Op: raft.Put}},
 		leads:   func() bool { return leader.Status().Role == raft.Leader },
-		decided: func() int { return leader.State().Commit },
+		decided: func() int { return int(leader.CommitIndex) },
 	})
 }
 

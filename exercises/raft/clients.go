@@ -52,9 +52,10 @@ func (c *clients) admit(request raft.Command, now time.Duration) raft.Command {
 }
 
 // hear takes in a server's reply, and returns the operation that it completes, if any.
-func (c *clients) hear(reply *raft.Message, now time.Duration) (op int, completed bool) {
+func (c *clients) hear(message raft.Message, now time.Duration) (op int, completed bool) {
+	reply, _ := message.(raft.ClientReply) // a node sends nothing else to a client
 	op = c.current[reply.Command.Client]
-	if !reply.Granted || c.commands[op].Seq != reply.Command.Seq || c.answered(op) {
+	if !reply.Success || c.commands[op].Seq != reply.Command.Seq || c.answered(op) {
 		return op, false
 	}
 	c.journal.complete(op, reply.Command.Value, now)
@@ -116,16 +117,20 @@ func (c *clients) named() *history.File {
 	return file
 }
 
+// node is what the simulator runs: a Raft node, or a flawed wrapper of one.
+type node = sim.Node[raft.Message]
+
 // server is a Raft node whose clients are outside the network.
 type server struct {
-	*raft.Node
+	node               // takes the steps
+	raft    *raft.Node // holds the state
 	clients *clients
 	seen    view // as of its latest step
 }
 
 func (s *server) Receive(env *raft.Env, from sim.NodeID, m raft.Message) error {
-	if from == sim.Outside {
-		m.Command = s.clients.admit(m.Command, env.Now)
+	if request, ok := m.(raft.ClientRequest); ok {
+		m = raft.ClientRequest{Command: s.clients.admit(request.Command, env.Now)}
 	}
-	return s.Node.Receive(env, from, m)
+	return s.node.Receive(env, from, m)
 }

@@ -10,12 +10,12 @@ import (
 func TestAHistoryTooHardForTheBudgetIsUndecided(t *testing.T) {
 	var c clients
 	for _, value := range []int32{1, 2, 1, 2, 3, 3} { // repeated values rule out the checker's shortcut
-		c.admit(put(keyX, value).Command, 0)
+		c.admit(commandOf(put(keyX, value)), 0)
 	}
 	for _, value := range []int32{1, 2, 3, 1} {
-		read := c.admit(get(keyX).Command, 0)
+		read := c.admit(commandOf(get(keyX)), 0)
 		read.Value = value
-		c.hear(&raft.Message{Granted: true, Command: read}, 0)
+		c.hear(raft.ClientReply{Success: true, Command: read}, 0)
 	}
 	if v := c.check(); v != nil {
 		t.Fatalf("with the whole budget: %+v", v)

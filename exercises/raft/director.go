@@ -70,7 +70,7 @@ func (d *director) call(request raft.Message) (op int) {
 	d.await(func() bool {
 		if leader := d.system.leader(); leader != sim.Nobody && d.view(leader).Term != asked {
 			op, asked = d.submit(leader, request), d.view(leader).Term
-			if command := request.Command; command.Op == raft.Put {
+			if command := commandOf(request); command.Op == raft.Put {
 				request = retry(command.Key, command.Value)
 			}
 		}

@@ -21,14 +21,16 @@ const (
 )
 
 func arrowOf(m raft.Message) string {
-	switch {
-	case m.Kind == raft.VoteRequest || m.Kind == raft.PreVoteRequest:
+	switch m := m.(type) {
+	case raft.RequestVote, raft.PreVote:
 		return askArrow
-	case m.Kind == raft.AppendRequest && len(m.Entries()) > 0:
-		return entriesArrow
-	case m.Kind == raft.AppendRequest:
+	case raft.AppendEntries:
+		if len(m.Entries) > 0 {
+			return entriesArrow
+		}
 		return heartbeatArrow
-	case m.Kind != raft.AppendReply && m.Granted:
+	}
+	if grantsVote(m) {
 		return voteArrow
 	}
 	return replyArrow
@@ -48,7 +50,7 @@ func draw(p *cluster.Player[raft.Message], from int) *diagram.SpaceTime {
 		describe(kept[i], drawn)
 		switch e := &trace[i]; {
 		case e.Kind == sim.Submit:
-			drawn.Labels = []string{protocol{}.FormatRequest(e.Packet.Body), briefly(e.Packet.Body.Command)}
+			drawn.Labels = []string{protocol{}.FormatRequest(e.Packet.Body), briefly(commandOf(e.Packet.Body))}
 		case e.Kind == sim.Timeout && e.Timer == raft.HeartbeatTimer:
 			drawn.Kind = diagram.Plain // the clock face is kept for elections
 		}

@@ -3,11 +3,17 @@ package raft
 import (
 	"example.com/dsx/internal/flaw"
 	"example.com/dsx/pkg/raft"
-	"example.com/dsx/pkg/sim"
 )
 
-// Flaws are the classic mistakes in implementing Raft. Each replaces one rule.
-var Flaws = flaw.Catalogue[raft.Rules]{
+// Patch switches a flaw on. The zero Patch is correct Raft.
+type Patch struct {
+	Rules raft.Rules
+	// Wrap, if set, returns the flawed node that takes the steps of a correct one.
+	Wrap func(*raft.Node) node
+}
+
+// Flaws are the classic mistakes in implementing Raft.
+var Flaws = flaw.Catalogue[Patch]{
 	{
 		Flaw: flaw.Flaw{
 			Name: "duplicate-votes", Breaks: string(raft.ElectionSafety),
@@ -15,7 +21,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It counts the distinct nodes that granted one.",
 			Why:   "The network can deliver a message twice, and one voter then stands in for two.",
 		},
-		Patch: raft.Rules{Tally: func(_, grants int) int { return grants }},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return duplicateVotes{n} }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -24,7 +30,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It counts only votes of the term that it stands in.",
 			Why:   "A vote binds its voter for one term, so the voter may since have backed a rival.",
 		},
-		Patch: raft.Rules{CountsGrant: func(_, _ raft.Term) bool { return true }},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return staleVotes{n} }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -33,10 +39,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It writes its vote to disk before it replies.",
 			Why:   "After a restart it votes again in the same term, so two majorities can share it.",
 		},
-		Patch: raft.Rules{Restore: func(saved raft.Durable) raft.Durable {
-			saved.VotedFor = sim.Nobody
-			return saved
-		}},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return volatileVote{n} }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -45,7 +48,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It clears its vote only on entering a later term.",
 			Why:   "The winner's own first message frees the voter to elect a second leader in that term.",
 		},
-		Patch: raft.Rules{KeepsVote: func(_, _ raft.Term) bool { return false }},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return clearedVote{n} }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -54,7 +57,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It compares the last terms, and length only in a tie.",
 			Why:   "A log can be long with entries that were never committed, and lack one that was.",
 		},
-		Patch: raft.Rules{UpToDate: func(candidate, voter raft.Position) bool { return candidate.Index >= voter.Index }},
+		Patch: Patch{Rules: raft.Rules{UpToDate: func(candidate, voter raft.Position) bool { return candidate.Index >= voter.Index }}},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -64,7 +67,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Why: "A rival whose last entry is of a later term can still win the votes of that majority, " +
 				"and overwrite the entry. This is Figure 8 of the Raft paper.",
 		},
-		Patch: raft.Rules{MayCommit: func(_, _ raft.Term) bool { return true }},
+		Patch: Patch{Rules: raft.Rules{MayCommit: func(_, _ raft.Term) bool { return true }}},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -73,7 +76,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It commits only as far as the message vouches for.",
 			Why:   "Past that point its log may hold an earlier leader's entries, which it then applies.",
 		},
-		Patch: raft.Rules{FollowerCommit: func(leaderCommit, _, logEnd raft.Index) raft.Index { return min(leaderCommit, logEnd) }},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return commitUnverified{n} }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -82,7 +85,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It cuts its log only at an entry that conflicts.",
 			Why:   "A late message then erases entries that the follower has acknowledged, and that are committed on its word.",
 		},
-		Patch: raft.Rules{Truncates: func(bool) bool { return true }},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return alwaysTruncate{n} }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -91,7 +94,25 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "A success covers only what the request carried.",
 			Why:   "The log may have grown since the request left, so the leader commits entries that it alone holds.",
 		},
-		Patch: raft.Rules{Matched: func(_, logEnd raft.Index) raft.Index { return logEnd }},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return matchLogEnd{n} }},
+	},
+	{
+		Flaw: flaw.Flaw{
+			Name: "stale-append-reply", Breaks: string(raft.LeaderCompleteness),
+			Wrong: "A leader accepts an append reply of an earlier term.",
+			Right: "It ignores every reply that is not of its current term.",
+			Why:   "The reply is about entries that have since been overwritten, so the leader counts a copy that does not exist.",
+		},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return staleAppendReply{n} }},
+	},
+	{
+		Flaw: flaw.Flaw{
+			Name: "stale-match-index", Breaks: string(raft.LeaderCompleteness),
+			Wrong: "A re-elected leader keeps its old matchIndex.",
+			Right: "It resets matchIndex to 0 after every election.",
+			Why:   "Another leader may have overwritten those entries in between, so the leader counts copies that do not exist.",
+		},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return staleMatchIndex{n} }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -100,7 +121,7 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It first catches up, and has a majority confirm its office.",
 			Why:   "It may have been replaced without knowing it, or be too new to know what is committed.",
 		},
-		Patch: raft.Rules{MayRead: func(_, _ bool) bool { return true }},
+		Patch: Patch{Wrap: func(n *raft.Node) node { return localReads{n} }},
 	},
 	{
 		Flaw: flaw.Flaw{
@@ -109,6 +130,6 @@ var Flaws = flaw.Catalogue[raft.Rules]{
 			Right: "It skips a client's command that it has applied before.",
 			Why:   "A retry puts a write in the log twice, and the second copy undoes the writes between the two.",
 		},
-		Patch: raft.Rules{IsRepeat: func(_, _ uint32) bool { return false }},
+		Patch: Patch{Rules: raft.Rules{IsRepeat: func(_, _ uint32) bool { return false }}},
 	},
 }

@@ -28,27 +28,29 @@ const (
 	progress        = "Progress"
 )
 
-// kindNames are the kinds of message, as scenarios name them.
-var kindNames = [...]string{
-	raft.VoteRequest: "vote-request", raft.VoteReply: "vote-reply",
-	raft.AppendRequest: "append", raft.AppendReply: "append-reply",
-	raft.PreVoteRequest: "prevote-request", raft.PreVoteReply: "prevote-reply",
-	raft.ClientRequest: "", raft.ClientReply: "", // clients are outside the network
-}
+// The kinds of message, as scenarios name them.
+const (
+	kindRequestVote        = "vote-request"
+	kindRequestVoteReply   = "vote-reply"
+	kindAppendEntries      = "append"
+	kindAppendEntriesReply = "append-reply"
+	kindPreVote            = "prevote-request"
+	kindPreVoteReply       = "prevote-reply"
+)
 
-// protocol is Raft under some rules. It implements cluster.Protocol.
+// protocol is Raft, correct or with a flaw. It implements cluster.Protocol.
 type protocol struct {
-	rules     raft.Rules
+	patch     Patch
 	timeout   time.Duration // the shortest election timeout
 	heartbeat time.Duration
 }
 
-func newProtocol(rules raft.Rules, timeout time.Duration) protocol {
-	return protocol{rules: rules, timeout: timeout, heartbeat: timeout / 2}
+func newProtocol(patch Patch, timeout time.Duration) protocol {
+	return protocol{patch: patch, timeout: timeout, heartbeat: timeout / 2}
 }
 
 func (p protocol) Spec() cluster.Spec {
-	spec := cluster.Spec{
+	return cluster.Spec{
 		Name: "raft", Sizes: []int{3, 3, 3, 4, 5, 5}, Timeout: p.timeout,
 		Settings: []cluster.Setting{
 			// Small batches and empty heartbeats let a follower learn only a part of what its leader knows.
@@ -68,11 +70,11 @@ func (p protocol) Spec() cluster.Spec {
 			raft.ElectionTimer: "election", raft.HeartbeatTimer: "heartbeat", raft.QuorumTimer: "quorum", raft.LeaseTimer: "lease",
 		},
 		Roles: []string{raft.Follower.String(), raft.Candidate.String(), raft.Leader.String()},
+		Messages: []diagram.MessageKind{
+			{Name: kindRequestVote}, {Name: kindRequestVoteReply}, {Name: kindAppendEntries}, {Name: kindAppendEntriesReply},
+			{Name: kindPreVote}, {Name: kindPreVoteReply},
+		},
 	}
-	for _, name := range kindNames[raft.VoteRequest:raft.ClientRequest] {
-		spec.Messages = append(spec.Messages, diagram.MessageKind{Name: name})
-	}
-	return spec
 }
 
 func (p protocol) Build(setup cluster.Setup) (cluster.System[raft.Message], error) {
@@ -81,7 +83,7 @@ func (p protocol) Build(setup cluster.Setup) (cluster.System[raft.Message], erro
 
 func (p protocol) build(setup cluster.Setup) (*system, error) {
 	config := raft.Config{
-		ElectionTimeout: sim.Uniform{Min: p.timeout, Max: 2 * p.timeout}, Heartbeat: p.heartbeat, Rules: &p.rules,
+		ElectionTimeout: sim.Uniform{Min: p.timeout, Max: 2 * p.timeout}, Heartbeat: p.heartbeat, Rules: p.patch.Rules,
 		Batch: setup.Settings[batch], SkipNoOp: !setup.On(noOp), EmptyHeartbeats: setup.On(emptyHeartbeats),
 		PreVote: setup.On(preVote), SkipPreVoteLease: !setup.On(preVoteLease),
 	}
@@ -94,20 +96,78 @@ func (p protocol) build(setup cluster.Setup) (*system, error) {
 	}
 	s := &system{timeout: p.timeout, servers: make([]server, setup.Nodes), preVoteLease: setup.On(preVoteLease)}
 	s.safety.Name = name
-	for i, node := range nodes {
-		s.servers[i] = server{Node: node, clients: &s.clients}
+	for i, correct := range nodes {
+		s.servers[i] = server{node: correct, raft: correct, clients: &s.clients}
+		if p.patch.Wrap != nil {
+			s.servers[i].node = p.patch.Wrap(correct)
+		}
 	}
 	return s, nil
 }
 
-func (protocol) KindOf(m raft.Message) string { return kindNames[m.Kind] }
+func (protocol) KindOf(m raft.Message) string {
+	switch m.(type) {
+	case raft.RequestVote:
+		return kindRequestVote
+	case raft.RequestVoteReply:
+		return kindRequestVoteReply
+	case raft.AppendEntries:
+		return kindAppendEntries
+	case raft.AppendEntriesReply:
+		return kindAppendEntriesReply
+	case raft.PreVote:
+		return kindPreVote
+	case raft.PreVoteReply:
+		return kindPreVoteReply
+	}
+	return "" // clients are outside the network
+}
 
 // labels are what a scenario can tell messages of one kind apart by.
 var labels = []cluster.Label[raft.Message]{
-	{Name: "term", Number: func(m *raft.Message) int { return int(m.Term) }},
-	{Name: "entries", Kinds: []string{"append"}, Number: func(m *raft.Message) int { return len(m.Entries()) }},
-	{Name: "after", Kinds: []string{"append"}, Number: func(m *raft.Message) int { return int(m.Last.Index) }},
-	{Name: "commit", Kinds: []string{"append"}, Number: func(m *raft.Message) int { return int(m.Index) }},
-	{Name: "index", Kinds: []string{"append-reply"}, Number: func(m *raft.Message) int { return int(m.Index) }},
-	{Name: "round", Kinds: []string{"append", "append-reply"}, Number: func(m *raft.Message) int { return int(m.Round) }},
+	{Name: "term", Number: func(m *raft.Message) int { return int(raft.TermOf(*m)) }},
+	{Name: "entries", Kinds: []string{kindAppendEntries}, Number: func(m *raft.Message) int { return len(asAppend(*m).Entries) }},
+	{Name: "after", Kinds: []string{kindAppendEntries}, Number: func(m *raft.Message) int { return int(asAppend(*m).PrevLogIndex) }},
+	{Name: "commit", Kinds: []string{kindAppendEntries}, Number: func(m *raft.Message) int { return int(asAppend(*m).LeaderCommit) }},
+	{Name: "index", Kinds: []string{kindAppendEntriesReply}, Number: indexLabel},
+	{Name: "round", Kinds: []string{kindAppendEntries, kindAppendEntriesReply}, Number: roundLabel},
+}
+
+// indexLabel is how far the logs match or, in a refusal, how far they might.
+func indexLabel(m *raft.Message) int {
+	reply := asAppendReply(*m)
+	if reply.ConflictIndex > 0 {
+		return int(reply.ConflictIndex - 1)
+	}
+	return int(reply.MatchIndex)
+}
+
+func roundLabel(m *raft.Message) int {
+	if request, ok := (*m).(raft.AppendEntries); ok {
+		return int(request.ReadRound)
+	}
+	return int(asAppendReply(*m).ReadRound)
+}
+
+// asAppend returns m if it is an AppendEntries, and otherwise the zero one.
+func asAppend(m raft.Message) raft.AppendEntries {
+	request, _ := m.(raft.AppendEntries)
+	return request
+}
+
+// asAppendReply returns m if it is an AppendEntriesReply, and otherwise the zero one.
+func asAppendReply(m raft.Message) raft.AppendEntriesReply {
+	reply, _ := m.(raft.AppendEntriesReply)
+	return reply
+}
+
+// grantsVote reports whether m grants a vote or a pre-vote.
+func grantsVote(m raft.Message) bool {
+	switch reply := m.(type) {
+	case raft.RequestVoteReply:
+		return reply.VoteGranted
+	case raft.PreVoteReply:
+		return reply.VoteGranted
+	}
+	return false
 }

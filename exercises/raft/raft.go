@@ -116,7 +116,7 @@ func (c Config) fixed() cluster.Setup {
 
 // protocol is correct Raft, with timeouts that suit the story's network.
 func (c Config) protocol() protocol {
-	return newProtocol(raft.Rules{}, max(usualTimeout, delaysPerTimeout*c.Delay.Max))
+	return newProtocol(Patch{}, max(usualTimeout, delaysPerTimeout*c.Delay.Max))
 }
 
 // setup is the cluster of the story.

@@ -27,7 +27,7 @@ func TestTheStoryKeepsEveryAnsweredWriteAndLosesTheMinoritys(t *testing.T) {
 			t.Fatalf("seed %d: error %v, gave up %v, violation %v", seed, err, story.GaveUp, story.Violation)
 		}
 		points := story.Chapters[2].Points
-		if !slices.ContainsFunc(points[0].Nodes, func(n NodeState) bool { return holds(n, 4) == 1 && n.Commit < len(n.Log) }) {
+		if !slices.ContainsFunc(points[0].Nodes, func(n NodeState) bool { return holds(n, 4) == 1 && n.CommitIndex < n.Log.LastIndex() }) {
 			t.Errorf("seed %d: nobody holds x=4 during the partition", seed)
 		}
 		for _, node := range points[1].Nodes {
@@ -102,7 +102,7 @@ func FuzzRequestsReadBackAsTheyAreWritten(f *testing.F) {
 		}
 		written := protocol{}.FormatRequest(request)
 		if again, err := (protocol{}).ParseRequest(written); err != nil || again != request {
-			t.Errorf("%q is written %q, which reads as %v, %v", text, written, again.Command, err)
+			t.Errorf("%q is written %q, which reads as %v, %v", text, written, again, err)
 		}
 	})
 }

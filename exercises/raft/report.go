@@ -89,7 +89,7 @@ func (n NodeState) spellLog() string {
 	var words []string
 	for i, entry := range n.Log {
 		format := "(%s)"
-		if i < n.Commit {
+		if i < int(n.CommitIndex) {
 			format = "[%s]"
 		}
 		words = append(words, fmt.Sprintf(format, entryText(entry)))
@@ -109,7 +109,7 @@ func (p TurningPoint) table() *report.Table {
 	var groups []group
 	for id, node := range p.Nodes {
 		at := slices.IndexFunc(groups, func(g group) bool {
-			return g.role() == node.role() && g.Term == node.Term && g.Commit == node.Commit && slices.Equal(g.Log, node.Log)
+			return g.role() == node.role() && g.Term == node.Term && g.CommitIndex == node.CommitIndex && slices.Equal(g.Log, node.Log)
 		})
 		if at < 0 {
 			at, groups = len(groups), append(groups, group{NodeState: node})
@@ -132,7 +132,7 @@ func (s Story) logsTable() *report.Table {
 			for id, node := range point.Nodes {
 				rows = append(rows, report.Row{
 					report.Text(point.Name), report.Millis(point.At), report.Text(name(sim.NodeID(id))), report.Text(node.role()),
-					report.Int(node.Term), report.Int(node.Commit),
+					report.Int(node.Term), report.Int(node.CommitIndex),
 					report.ListOf(node.Log, func(e raft.Entry) report.Cell { return report.Text(entryText(e)) }),
 				})
 			}

@@ -17,17 +17,23 @@ const (
 )
 
 func put(key raft.Key, value int32) raft.Message {
-	return raft.Request(raft.Command{Op: raft.Put, Key: key, Value: value})
+	return raft.ClientRequest{Command: raft.Command{Op: raft.Put, Key: key, Value: value}}
 }
 
-func get(key raft.Key) raft.Message { return raft.Request(raft.Command{Op: raft.Get, Key: key}) }
+func get(key raft.Key) raft.Message {
+	return raft.ClientRequest{Command: raft.Command{Op: raft.Get, Key: key}}
+}
 
 // retry is the request that repeats the latest put of a value. It is told from
 // a new one by having a sequence number, which clients.admit makes the right one.
 func retry(key raft.Key, value int32) raft.Message {
-	m := put(key, value)
-	m.Command.Seq = 1
-	return m
+	return raft.ClientRequest{Command: raft.Command{Op: raft.Put, Key: key, Value: value, Seq: 1}}
+}
+
+// commandOf returns the command of a request that put, get or retry made.
+func commandOf(m raft.Message) raft.Command {
+	request, _ := m.(raft.ClientRequest)
+	return request.Command
 }
 
 func isRetry(request raft.Command) bool { return request.Seq != 0 }
@@ -36,11 +42,12 @@ func isRetry(request raft.Command) bool { return request.Seq != 0 }
 func renumber(requests []*raft.Message) {
 	values := map[int32]int32{}
 	for _, request := range requests {
-		if c := &request.Command; c.Op == raft.Put {
+		if c := commandOf(*request); c.Op == raft.Put {
 			if values[c.Value] == 0 {
 				values[c.Value] = int32(len(values) + 1)
 			}
 			c.Value = values[c.Value]
+			*request = raft.ClientRequest{Command: c}
 		}
 	}
 }
@@ -55,10 +62,11 @@ func spell(c raft.Command) string {
 }
 
 func (protocol) FormatRequest(m raft.Message) string {
-	if isRetry(m.Command) {
-		return "retry " + spell(m.Command)
+	command := commandOf(m)
+	if isRetry(command) {
+		return "retry " + spell(command)
 	}
-	return spell(m.Command)
+	return spell(command)
 }
 
 var (
@@ -81,6 +89,6 @@ func (protocol) ParseRequest(text string) (raft.Message, error) {
 			return put(keyOf(match[2]), int32(value)), nil
 		}
 	}
-	return raft.Message{}, fmt.Errorf("%s is not a command (put x 1, get x or retry put x 1; a key is a letter, and a value is from 0 to %d)",
+	return nil, fmt.Errorf("%s is not a command (put x 1, get x or retry put x 1; a key is a letter, and a value is from 0 to %d)",
 		input.Quote(text), maxValue)
 }

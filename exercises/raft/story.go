@@ -44,7 +44,7 @@ type TurningPoint struct {
 
 // NodeState is a node at a turning point.
 type NodeState struct {
-	raft.State
+	raft.View
 	Up bool
 }
 
@@ -94,7 +94,9 @@ func (n *narrator) mark(point, format string, args ...any) {
 	}
 	p := TurningPoint{Name: point, At: n.World.Now(), Account: fmt.Sprintf(format, args...)}
 	for _, node := range n.everyone() {
-		p.Nodes = append(p.Nodes, NodeState{State: n.system.servers[node].State(), Up: n.World.Up(node)})
+		state := n.system.servers[node].raft.View()
+		state.Log = slices.Clone(state.Log)
+		p.Nodes = append(p.Nodes, NodeState{View: state, Up: n.World.Up(node)})
 	}
 	n.points = append(n.points, p)
 }
@@ -119,7 +121,7 @@ func (n *narrator) crash() {
 	n.apply(sim.Step{Kind: sim.Crash, Node: old})
 	successor := n.settle()
 	victory, fate := n.victory(successor), "It never got x=3, so the client's retry appends it anew."
-	if n.system.servers[successor].Value(keyX) == 3 {
+	if n.system.servers[successor].raft.Value(keyX) == 3 {
 		fate = "Its own empty entry commits x=3 too, so the client's retry is answered without a second copy."
 	}
 	n.call(retry(keyX, 3))

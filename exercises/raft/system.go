@@ -79,7 +79,7 @@ func (s *system) Request(r *rand.Rand) (sim.NodeID, raft.Message, bool) {
 			}
 		}
 		if leaders == 0 {
-			return sim.Nobody, raft.Message{}, false
+			return sim.Nobody, nil, false
 		}
 	}
 	return to, s.clients.next(r), len(s.clients.current) < maxClients
@@ -102,12 +102,12 @@ func (s *system) leader() sim.NodeID {
 
 func (s *system) Observe(world *sim.Sim[raft.Message], move *sim.Move[raft.Message]) (cluster.Moment, *cluster.Violation) {
 	node := &s.servers[move.Node]
-	state, committed := node.State(), s.safety.Committed()
+	state, committed := node.raft.View(), s.safety.Committed()
 	if move.Kind == sim.Crash {
 		state.Role = raft.Follower // it leads no longer, though it forgets that only when it restarts
 	}
 	s.world, s.before = world, node.seen
-	node.seen = view{Status: state.Status, entries: len(state.Log), commit: state.Commit, truncations: state.Truncations, since: s.before.since}
+	node.seen = view{Status: state.Status, entries: len(state.Log), commit: int(state.CommitIndex), truncations: state.Truncations, since: s.before.since}
 	broken := s.safety.Observe(world.Now(), move.Node, state)
 	moment := momentOf(move.Node, &s.before, &node.seen)
 	if moment&cluster.Won != 0 {
@@ -144,9 +144,9 @@ func momentOf(id sim.NodeID, before, after *view) (moment cluster.Moment) {
 }
 
 func (s *system) hear(replies []raft.Message) {
-	for i := range replies {
-		op, completed := s.clients.hear(&replies[i], s.world.Now())
-		if completed && op >= s.calm.firstOp && replies[i].Command.Op == raft.Put {
+	for _, reply := range replies {
+		op, completed := s.clients.hear(reply, s.world.Now())
+		if completed && op >= s.calm.firstOp && s.clients.commands[op].Op == raft.Put {
 			if s.calm.writes++; s.calm.writes == 1 {
 				s.calm.committed = s.safety.Committed()
 			}

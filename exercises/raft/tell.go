@@ -28,22 +28,22 @@ func entryText(e raft.Entry) string {
 	return fmt.Sprintf("%d:%s=%d", e.Term, keyName(e.Command.Key), e.Command.Value)
 }
 
-func logField(state *raft.State) diagram.Field {
+func logField(state *raft.View) diagram.Field {
 	field, first := diagram.Field{Name: "log"}, max(0, len(state.Log)-cluster.DrawnEntries)
 	if first > 0 {
-		field.Boxes = []diagram.Box{cluster.Earlier(first, first <= state.Commit)}
+		field.Boxes = []diagram.Box{cluster.Earlier(first, first <= int(state.CommitIndex))}
 	}
 	for i := first; i < len(state.Log); i++ {
 		entry := state.Log[i]
 		field.Boxes = append(field.Boxes, diagram.Box{
-			Text: entryText(entry), Hint: fmt.Sprintf("entry %d, of term %d", i+1, entry.Term), Solid: i < state.Commit, Group: int(entry.Term),
+			Text: entryText(entry), Hint: fmt.Sprintf("entry %d, of term %d", i+1, entry.Term), Solid: i < int(state.CommitIndex), Group: int(entry.Term),
 		})
 	}
 	return field
 }
 
 func (s *system) State(node sim.NodeID) diagram.State {
-	state, votedFor := s.servers[node].State(), "-"
+	state, votedFor := s.servers[node].raft.View(), "-"
 	if state.VotedFor != sim.Nobody {
 		votedFor = name(state.VotedFor)
 	}
@@ -68,8 +68,8 @@ type teller struct {
 
 func (s *system) Tell(e *event, _ diagram.State) string {
 	node := &s.servers[e.Node]
-	t := teller{event: e, before: s.before, after: node.seen, log: node.State().Log, majority: raft.Majority(len(s.servers))}
-	t.keepsLeader = s.preVoteLease && node.HasCurrentLeader()
+	t := teller{event: e, before: s.before, after: node.seen, log: node.raft.Log, majority: raft.Majority(len(s.servers))}
+	t.keepsLeader = s.preVoteLease && node.raft.HasCurrentLeader()
 	switch e.Kind {
 	case sim.Timeout:
 		t.timeout()
@@ -97,7 +97,7 @@ func (s *system) Tell(e *event, _ diagram.State) string {
 func (s *system) tellLeases() string {
 	var holders []string
 	for id := range sim.NodeID(len(s.servers)) {
-		if s.world.Up(id) && !s.leads(id) && s.servers[id].HasCurrentLeader() {
+		if s.world.Up(id) && !s.leads(id) && s.servers[id].raft.HasCurrentLeader() {
 			holders = append(holders, name(id))
 		}
 	}
@@ -141,7 +141,7 @@ func (t *teller) timeout() {
 	}
 }
 
-func carriesEntries(p sim.Packet[raft.Message]) bool { return len(p.Body.Entries()) > 0 }
+func carriesEntries(p sim.Packet[raft.Message]) bool { return len(asAppend(p.Body).Entries) > 0 }
 
 func (t *teller) restart() {
 	switch {
@@ -156,7 +156,7 @@ func (t *teller) restart() {
 }
 
 func (t *teller) request() {
-	command := t.Packet.Body.Command
+	command := commandOf(t.Packet.Body)
 	switch {
 	case t.after.Role != raft.Leader:
 		t.say("is not the leader, so it refuses %s", spell(command))
@@ -173,53 +173,62 @@ func (t *teller) request() {
 }
 
 func (t *teller) delivery() {
-	m, from := &t.Packet.Body, name(t.Packet.From)
+	from := name(t.Packet.From)
 	if t.before.Role == raft.Leader && t.after.Role != raft.Leader {
 		t.say("steps down")
 	}
-	switch m.Kind {
-	case raft.VoteRequest, raft.PreVoteRequest:
-		t.voteRequest(m, from)
-	case raft.VoteReply, raft.PreVoteReply:
-		t.voteReply(m, from)
-	case raft.AppendRequest:
-		t.appendRequest(m, from)
-	default:
-		t.appendReply(m, from)
+	switch m := t.Packet.Body.(type) {
+	case raft.RequestVote:
+		t.requestVote(m, from)
+	case raft.RequestVoteReply:
+		t.requestVoteReply(m, from)
+	case raft.PreVote:
+		t.preVote(m, from)
+	case raft.PreVoteReply:
+		t.preVoteReply(m, from)
+	case raft.AppendEntries:
+		t.appendEntries(m, from)
+	case raft.AppendEntriesReply:
+		t.appendEntriesReply(m, from)
 	}
 }
 
-func (t *teller) voteRequest(m *raft.Message, from string) {
+func (t *teller) requestVote(m raft.RequestVote, from string) {
 	switch {
 	case len(t.Sent) == 0:
 		t.say("ignores %s, since it trusts its leader", from)
-	case t.Sent[0].Body.Granted && m.Kind == raft.PreVoteRequest:
-		t.say("would vote for %s in term %d", from, m.Term)
-	case t.Sent[0].Body.Granted:
+	case grantsVote(t.Sent[0].Body):
 		t.say("votes for %s in term %d", from, m.Term)
-	case m.Term < t.after.Term || m.Kind == raft.PreVoteRequest && m.Term == t.after.Term:
+	case m.Term < t.after.Term:
 		t.say("refuses %s, being in term %d already", from, t.after.Term)
-	case m.Kind == raft.PreVoteRequest && t.keepsLeader && t.after.Role == raft.Leader:
-		t.say("refuses %s, being the leader itself", from)
-	case m.Kind == raft.PreVoteRequest && t.keepsLeader:
-		t.say("refuses %s, having heard from its leader %s lately", from, name(t.after.Leader))
-	case m.Term == t.after.Term && t.after.VotedFor != sim.Nobody:
+	case t.after.VotedFor != sim.Nobody:
 		t.say("refuses %s, having voted for %s in term %d", from, name(t.after.VotedFor), m.Term)
 	default:
 		t.say("refuses %s in term %d, for its log", from, m.Term)
 	}
 }
 
-func (t *teller) voteReply(m *raft.Message, from string) {
+func (t *teller) preVote(m raft.PreVote, from string) {
 	switch {
-	case !m.Granted && t.after.Term > t.before.Term:
-		t.say("learns of term %d from %s", m.Term, from)
-	case !m.Granted:
-		t.say("is refused by %s", from)
-	case m.Kind == raft.PreVoteReply && t.after.Term > t.before.Term:
-		t.say("could win, so it stands in term %d", t.after.Term)
-	case m.Kind == raft.PreVoteReply:
-		t.say("hears that %s would vote for it", from)
+	case len(t.Sent) == 0:
+		t.say("ignores %s, since it trusts its leader", from)
+	case grantsVote(t.Sent[0].Body):
+		t.say("would vote for %s in term %d", from, m.Term)
+	case m.Term <= t.after.Term:
+		t.say("refuses %s, being in term %d already", from, t.after.Term)
+	case t.keepsLeader && t.after.Role == raft.Leader:
+		t.say("refuses %s, being the leader itself", from)
+	case t.keepsLeader:
+		t.say("refuses %s, having heard from its leader %s lately", from, name(t.after.Leader))
+	default:
+		t.say("refuses %s in term %d, for its log", from, m.Term)
+	}
+}
+
+func (t *teller) requestVoteReply(m raft.RequestVoteReply, from string) {
+	switch {
+	case !m.VoteGranted:
+		t.refusedBy(from)
 	case t.after.Votes <= t.before.Votes:
 		t.say("has no use for %s's vote of term %d", from, m.Term)
 	case m.Term < t.after.Term:
@@ -229,8 +238,27 @@ func (t *teller) voteReply(m *raft.Message, from string) {
 	}
 }
 
-func (t *teller) appendRequest(m *raft.Message, from string) {
-	verified, cut := int(m.Last.Index)+len(m.Entries()), t.after.truncations > t.before.truncations
+func (t *teller) preVoteReply(m raft.PreVoteReply, from string) {
+	switch {
+	case !m.VoteGranted:
+		t.refusedBy(from)
+	case t.after.Term > t.before.Term:
+		t.say("could win, so it stands in term %d", t.after.Term)
+	default:
+		t.say("hears that %s would vote for it", from)
+	}
+}
+
+func (t *teller) refusedBy(voter string) {
+	if t.after.Term > t.before.Term {
+		t.say("learns of term %d from %s", t.after.Term, voter)
+	} else {
+		t.say("is refused by %s", voter)
+	}
+}
+
+func (t *teller) appendEntries(m raft.AppendEntries, from string) {
+	verified, cut := int(m.PrevLogIndex)+len(m.Entries), t.after.truncations > t.before.truncations
 	switch {
 	case m.Term < t.after.Term:
 		t.say("tells %s that term %d is over", from, m.Term)
@@ -242,12 +270,12 @@ func (t *teller) appendRequest(m *raft.Message, from string) {
 		t.say("forgets its vote")
 	}
 	switch {
-	case !t.Sent[0].Body.Granted:
-		t.say("lacks %s's entry %d, so it refuses", from, m.Last.Index)
-	case cut && len(m.Entries()) == 0:
+	case !asAppendReply(t.Sent[0].Body).Success:
+		t.say("lacks %s's entry %d, so it refuses", from, m.PrevLogIndex)
+	case cut && len(m.Entries) == 0:
 		t.say("erases its log from entry %d", verified+1)
 	case cut:
-		t.say("replaces the end of its log with %s", t.entries(int(m.Last.Index), verified))
+		t.say("replaces the end of its log with %s", t.entries(int(m.PrevLogIndex), verified))
 	case t.after.entries > t.before.entries:
 		t.say("stores %s", t.entries(t.before.entries, t.after.entries))
 	case len(t.clauses) == 0:
@@ -255,20 +283,20 @@ func (t *teller) appendRequest(m *raft.Message, from string) {
 	}
 }
 
-func (t *teller) appendReply(m *raft.Message, from string) {
+func (t *teller) appendEntriesReply(m raft.AppendEntriesReply, from string) {
 	switch {
 	case t.after.Term > t.before.Term:
 		t.say("learns of term %d from %s", m.Term, from)
 	case t.after.Role != raft.Leader || m.Term != t.after.Term:
 		t.say("ignores %s's late reply", from)
-	case !m.Granted && len(t.Sent) > 0:
-		t.say("backs up, to send %s its log from entry %d", from, t.Sent[0].Body.Last.Index+1)
-	case !m.Granted:
+	case !m.Success && len(t.Sent) > 0:
+		t.say("backs up, to send %s its log from entry %d", from, asAppend(t.Sent[0].Body).PrevLogIndex+1)
+	case !m.Success:
 		t.say("ignores %s's outdated refusal", from)
-	case m.Index == 0:
+	case m.MatchIndex == 0:
 		t.say("hears that %s holds none of its entries yet", from)
 	default:
-		t.say("hears that %s holds up to entry %d", from, m.Index)
+		t.say("hears that %s holds up to entry %d", from, m.MatchIndex)
 	}
 }
 
@@ -282,9 +310,10 @@ func (t *teller) outcome() {
 	}
 	const mostTold = 3
 	var written []string
-	for _, reply := range t.Replies[:min(len(t.Replies), mostTold)] {
+	for _, message := range t.Replies[:min(len(t.Replies), mostTold)] {
+		reply, _ := message.(raft.ClientReply)
 		switch c := reply.Command; {
-		case !reply.Granted:
+		case !reply.Success:
 		case c.Op == raft.Get:
 			t.say("answers that %s is %d", keyName(c.Key), c.Value)
 		case t.after.commit != t.before.commit+1:

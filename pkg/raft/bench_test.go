@@ -56,13 +56,13 @@ func commands(b *testing.B, op raft.Op, checked bool) {
 		must(b, err)
 		var safety raft.Safety
 		waiting := func(step sim.Step) bool {
-			if checked && safety.Observe(step.At, step.Node, nodes[step.Node].State()) != nil {
+			if checked && safety.Observe(step.At, step.Node, nodes[step.Node].View()) != nil {
 				b.Fatal("a property broke")
 			}
 			return len(s.Replies()) == 0
 		}
 		for seq := uint32(1); b.Loop(); seq++ {
-			if s.Submit(0, leader, raft.Request(raft.Command{Op: op, Seq: seq})) != nil || s.Run(b.Context(), sim.Forever, waiting) != nil {
+			if s.Submit(0, leader, raft.ClientRequest{Command: raft.Command{Op: op, Seq: seq}}) != nil || s.Run(b.Context(), sim.Forever, waiting) != nil {
 				b.Fatal("a step failed")
 			}
 		}

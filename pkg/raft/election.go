@@ -1,79 +1,65 @@
 package raft
 
-import "example.com/dsx/pkg/sim"
+import (
+	"slices"
 
-// stand starts an election in the next term, with the node's own vote (§5.2).
-func (n *Node) stand(env *Env) {
-	n.saved.Term++
-	n.saved.VotedFor = env.Self
-	n.askForVotes(env, Candidate, VoteRequest, n.saved.Term)
-	n.collectVote(env, env.Self)
-}
+	"example.com/dsx/pkg/sim"
+)
 
-func (n *Node) askForVotes(env *Env, role Role, kind Kind, term Term) {
-	n.role, n.leader = role, sim.Nobody
-	n.seekOffice(env)
-	n.restartElectionTimer(env)
-	last := n.last()
-	for voter := range sim.NodeID(env.Nodes) {
-		if voter != env.Self {
-			post(env, voter, kind, term).Last = last
-		}
+// becomeCandidate starts an election: the node increments currentTerm, votes for
+// itself, resets its election timer and sends RequestVote to all others (§5.2).
+func (n *Node) becomeCandidate(env *Env) {
+	n.setRole(Candidate, sim.Nobody)
+	n.CurrentTerm++
+	n.VotedFor = env.Self
+	n.resetElectionTimer(env)
+	env.Broadcast(n.requestVote(env, n.CurrentTerm))
+	if n.recordVote(env, env.Self) { // a single node is its own majority
+		n.becomeLeader(env)
 	}
 }
 
-// onVoteRequest grants at most one vote per term (§5.2), and only to a
-// candidate whose log is as new as ours (§5.4.1).
-func (n *Node) onVoteRequest(env *Env, candidate sim.NodeID, m *Message) {
-	rules := n.config.Rules
-	granted := m.Term == n.saved.Term && rules.MayVote(n.saved.VotedFor, candidate) && rules.UpToDate(m.Last, n.last())
+func (n *Node) requestVote(env *Env, term Term) RequestVote {
+	last := n.Log.Last()
+	return RequestVote{Term: term, CandidateID: env.Self, LastLogIndex: last.Index, LastLogTerm: last.Term}
+}
+
+// handleRequestVote grants at most one vote per term (§5.2), and only to a
+// candidate whose log is at least as up to date as the voter's (§5.4.1).
+func (n *Node) handleRequestVote(env *Env, m RequestVote) RequestVoteReply {
+	n.updateTerm(env, m.Term)
+	if m.Term < n.CurrentTerm {
+		return RequestVoteReply{Term: n.CurrentTerm, VoteGranted: false}
+	}
+	granted := n.config.Rules.MayVote(n.VotedFor, m.CandidateID) && n.candidateIsUpToDate(m)
 	if granted {
-		n.saved.VotedFor = candidate
-		n.restartElectionTimer(env)
+		n.VotedFor = m.CandidateID
+		n.resetElectionTimer(env)
 	}
-	post(env, candidate, VoteReply, n.saved.Term).Granted = granted
+	return RequestVoteReply{Term: n.CurrentTerm, VoteGranted: granted}
 }
 
-func (n *Node) onVoteReply(env *Env, voter sim.NodeID, m *Message) {
-	if n.role == Candidate && m.Granted && n.config.Rules.CountsGrant(m.Term, n.saved.Term) {
-		n.collectVote(env, voter)
-	}
+func (n *Node) candidateIsUpToDate(m RequestVote) bool {
+	return n.config.Rules.UpToDate(Position{Index: m.LastLogIndex, Term: m.LastLogTerm}, n.Log.Last())
 }
 
-// collectVote counts a vote or a pre-vote, and moves on if it makes a majority.
-func (n *Node) collectVote(env *Env, voter sim.NodeID) {
-	o := n.office
-	if o.grants++; !o.peers[voter].voted {
-		o.peers[voter].voted = true
-		o.voters++
+// handleRequestVoteReply counts a vote only in the term that it was granted in:
+// in a later term, the voter may have voted for another candidate.
+func (n *Node) handleRequestVoteReply(env *Env, voter sim.NodeID, m RequestVoteReply) {
+	n.updateTerm(env, m.Term)
+	if n.Role != Candidate || m.Term != n.CurrentTerm || !m.VoteGranted {
+		return
 	}
-	o.votes = n.config.Rules.Tally(o.voters, o.grants)
-	switch {
-	case o.votes < Majority(env.Nodes):
-	case n.role == PreCandidate:
-		n.stand(env)
-	default:
-		n.takeOffice(env)
+	if n.recordVote(env, voter) {
+		n.becomeLeader(env)
 	}
 }
 
-// follow makes the node a follower in term. A running election timer runs on:
-// were a newer term enough to restart it, a candidate that cannot win could
-// keep the nodes that can from ever standing.
-func (n *Node) follow(env *Env, term Term, leader sim.NodeID) {
-	if !n.config.Rules.KeepsVote(n.saved.Term, term) {
-		n.saved.VotedFor = sim.Nobody
+// recordVote adds a voter to VotesGranted, and reports whether they are a majority.
+// Each voter counts once, because the network can duplicate a reply.
+func (n *Node) recordVote(env *Env, voter sim.NodeID) (majority bool) {
+	if i, found := slices.BinarySearch(n.VotesGranted, voter); !found {
+		n.VotesGranted = slices.Insert(n.VotesGranted, i, voter)
 	}
-	if n.role == Leader {
-		env.StopTimer(HeartbeatTimer)
-		if n.config.CheckQuorum > 0 {
-			env.StopTimer(QuorumTimer)
-		}
-		n.restartElectionTimer(env)
-	}
-	n.saved.Term, n.role, n.leader = term, Follower, leader
-}
-
-func (n *Node) restartElectionTimer(env *Env) {
-	env.SetTimer(ElectionTimer, n.config.ElectionTimeout.Draw(env.Rand))
+	return len(n.VotesGranted) >= Majority(env.Nodes)
 }

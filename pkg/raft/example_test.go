@@ -33,13 +33,15 @@ func Example() {
 	for _, command := range []raft.Command{{Op: raft.Put, Key: 1, Value: 42, Seq: 1}, {Op: raft.Get, Key: 1, Seq: 2}} {
 		start := s.Now()
 		err := errors.Join(
-			s.Submit(start, leader, raft.Request(command)),
+			s.Submit(start, leader, raft.ClientRequest{Command: command}),
 			s.Run(ctx, sim.Forever, func(sim.Step) bool { return len(s.Replies()) == 0 }),
 		)
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println(s.Replies()[0].Command.Value, "after", s.Now()-start)
+		if reply, ok := s.Replies()[0].(raft.ClientReply); ok {
+			fmt.Println(reply.Command.Value, "after", s.Now()-start)
+		}
 	}
 	// Output:
 	// there is a leader in term 1

@@ -1,105 +1,97 @@
 package raft
 
-import (
-	"fmt"
+import "example.com/dsx/pkg/sim"
 
-	"example.com/dsx/pkg/sim"
-)
+// Message is one of the eight types in this file, passed by value.
+type Message interface{ isMessage() }
 
-// MaxBatch is the most entries that a message can carry.
-const MaxBatch = 8
-
-// Kind says what a message is for.
-type Kind uint8
-
-// The kinds of message.
-const (
-	VoteRequest Kind = iota + 1
-	VoteReply
-	AppendRequest // without entries, a heartbeat
-	AppendReply
-	PreVoteRequest
-	PreVoteReply
-	ClientRequest
-	ClientReply
-)
-
-// String is the kind's name in lower case, such as "vote request".
-func (k Kind) String() string {
-	names := [...]string{
-		"vote request", "vote reply", "append request", "append reply",
-		"pre-vote request", "pre-vote reply", "client request", "client reply",
-	}
-	if k < VoteRequest || k > ClientReply {
-		return fmt.Sprintf("kind %d", uint8(k))
-	}
-	return names[k-VoteRequest]
+// RequestVote is sent by a candidate to gather votes (§5.2).
+type RequestVote struct {
+	Term         Term
+	CandidateID  sim.NodeID
+	LastLogIndex Index
+	LastLogTerm  Term
 }
 
-// Message is any of Raft's messages.
-type Message struct {
-	Kind Kind
-	// Granted is the answer in a reply: the vote is given, the entries are
-	// accepted, or the client's command is done.
-	Granted bool
-	count   uint8 // of entries
-	// Term is the sender's, except that a PreVoteRequest, and a reply that
-	// grants it, bear the term that the candidate would stand in.
-	Term Term
-	// Last is the end of the candidate's log in a request for a vote, and the
-	// entry before the new ones in an AppendRequest and its reply.
-	Last Position
-	// Index is the leader's commit index in an AppendRequest. In the reply it is
-	// how far the logs agree or, on a refusal, the furthest that is worth trying.
-	Index Index
-	// Round counts the leader's reads in an AppendRequest. The reply repeats it.
-	Round uint32
-	// Command is that of a ClientRequest. The reply repeats it, with the Value that a Get found.
+// RequestVoteReply answers a RequestVote.
+type RequestVoteReply struct {
+	Term        Term // the voter's currentTerm
+	VoteGranted bool
+}
+
+// AppendEntries is sent by a leader to replicate its log (§5.3). Without entries it is a heartbeat.
+type AppendEntries struct {
+	Term         Term
+	LeaderID     sim.NodeID
+	PrevLogIndex Index // of the entry just before the new ones
+	PrevLogTerm  Term
+	Entries      []Entry
+	LeaderCommit Index // the leader's commitIndex
+	// ReadRound is how many reads the leader has received in its term (§8).
+	ReadRound uint32
+}
+
+// AppendEntriesReply answers an AppendEntries. Figure 2 has only Term and Success,
+// because the caller of an RPC knows its own request. Here replies can be
+// reordered and duplicated, so each says what it answers.
+type AppendEntriesReply struct {
+	Term    Term // the follower's currentTerm
+	Success bool
+	// PrevLogIndex and ReadRound repeat those of the request.
+	PrevLogIndex Index
+	ReadRound    uint32
+	// MatchIndex, on success, is the request's PrevLogIndex plus the number of its entries.
+	MatchIndex Index
+	// ConflictIndex, if the logs did not match, is the nextIndex that the leader should try.
+	ConflictIndex Index
+}
+
+// PreVote asks whether a RequestVote with the same fields would be granted.
+// Its Term is one that the sender has not entered yet.
+type PreVote RequestVote
+
+// PreVoteReply answers a PreVote.
+type PreVoteReply struct {
+	Term        Term // that of the request if VoteGranted, and otherwise the voter's currentTerm
+	VoteGranted bool
+}
+
+// ClientRequest submits a command from outside the cluster. The leader sends a
+// ClientReply to sim.Outside once the command is done; any other node refuses at once.
+type ClientRequest struct {
 	Command Command
-	entries *[MaxBatch]Entry // in the sender's log, where no entry is ever overwritten
 }
 
-// Entries is what an AppendRequest carries. They must not be changed.
-func (m *Message) Entries() []Entry {
-	if m.count == 0 {
-		return nil
-	}
-	return m.entries[:m.count]
+// ClientReply answers a ClientRequest.
+type ClientReply struct {
+	Success bool
+	Command Command // that of the request, with the Value that a Get found
 }
 
-// SetEntries makes the message carry the first MaxBatch of some entries, which must not change afterwards.
-func (m *Message) SetEntries(entries []Entry) {
-	if cap(entries) < MaxBatch {
-		entries = append(make([]Entry, 0, MaxBatch), entries...)
-	}
-	m.entries, m.count = (*[MaxBatch]Entry)(entries[:MaxBatch]), uint8(min(len(entries), MaxBatch))
-}
+func (RequestVote) isMessage()        {}
+func (RequestVoteReply) isMessage()   {}
+func (AppendEntries) isMessage()      {}
+func (AppendEntriesReply) isMessage() {}
+func (PreVote) isMessage()            {}
+func (PreVoteReply) isMessage()       {}
+func (ClientRequest) isMessage()      {}
+func (ClientReply) isMessage()        {}
 
-// String spells out the entries, where fmt would print an address that differs from run to run.
-func (m Message) String() string {
-	return fmt.Sprintf("%v {Term:%d Granted:%t Last:%v Index:%d Round:%d Command:%v Entries:%v}",
-		m.Kind, m.Term, m.Granted, m.Last, m.Index, m.Round, m.Command, m.Entries())
-}
-
-// Request is the message that submits a command from outside the cluster. The
-// leader sends a ClientReply to sim.Outside once it is done; any other node refuses at once.
-func Request(command Command) Message { return Message{Kind: ClientRequest, Command: command} }
-
-// post adds a message to the outbox and returns it, to be filled in before the
-// next is posted. It is blanked field by field, because writing a whole value
-// that holds a pointer is slow whenever the garbage collector is at work.
-func post(env *Env, to sim.NodeID, kind Kind, term Term) *Message {
-	last := len(env.Messages)
-	if last == cap(env.Messages) {
-		env.Send(to, Message{})
+// TermOf is the Term field of a message, or 0 if it has none.
+func TermOf(message Message) Term {
+	switch m := message.(type) {
+	case RequestVote:
+		return m.Term
+	case RequestVoteReply:
+		return m.Term
+	case AppendEntries:
+		return m.Term
+	case AppendEntriesReply:
+		return m.Term
+	case PreVote:
+		return m.Term
+	case PreVoteReply:
+		return m.Term
 	}
-	env.Messages = env.Messages[:last+1]
-	out := &env.Messages[last]
-	m := &out.Body
-	out.To, m.Kind, m.Term = to, kind, term
-	m.Granted, m.count, m.Last, m.Index, m.Round, m.Command = false, 0, Position{}, 0, 0, Command{}
-	if m.entries != nil {
-		m.entries = nil
-	}
-	return m
+	return 0
 }

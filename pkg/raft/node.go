@@ -2,10 +2,8 @@ package raft
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"example.com/dsx/pkg/sim"
 )
@@ -18,108 +16,30 @@ const (
 	LeaseTimer                      // on followers, under PreVote or CheckQuorum
 )
 
-// Config is the settings of a node.
-type Config struct {
-	// ElectionTimeout is how long a node waits for a leader before it stands.
-	// It is drawn afresh for each wait: a wider spread splits fewer votes, and a
-	// longer wait replaces a dead leader later.
-	ElectionTimeout sim.Distribution
-	// MinElectionTimeout is the least that ElectionTimeout draws, which PreVote
-	// needs. Zero means the Min of a sim.Uniform or a sim.Exponential.
-	MinElectionTimeout time.Duration
-	// FirstTimeout, if positive, replaces the draw when the node starts, to stage an election.
-	FirstTimeout time.Duration
-	// Heartbeat is how often an idle leader asserts itself. Keep it well under the
-	// shortest election timeout, or followers will depose a healthy leader.
-	Heartbeat time.Duration
-	// Batch is the most entries in one message, and so per round trip to a
-	// follower. Zero means MaxBatch.
-	Batch int
-	// EmptyHeartbeats keeps entries out of heartbeats: what a follower lacks is
-	// sent when it replies, one round trip later.
-	EmptyHeartbeats bool
-	// SkipNoOp stops a new leader from appending an empty entry. What earlier
-	// leaders left uncommitted then waits for the next command.
-	SkipNoOp bool
-	// PreVote makes a node ask whether it could win before it raises its term,
-	// so that one that was cut off does not depose the leader on its return.
-	// A leader refuses, and so does a follower that holds a lease: one that has
-	// heard from its leader within MinElectionTimeout.
-	PreVote bool
-	// SkipPreVoteLease drops those two refusals, as etcd does without CheckQuorum.
-	// A returning node whose log is up to date can then depose a healthy leader.
-	SkipPreVoteLease bool
-	// CheckQuorum, if positive, makes a leader resign after a period of this
-	// length without word from a majority. In return, a leader, and a follower that
-	// has heard from it within this time, ignore candidates. As in etcd, that
-	// holds for votes and pre-votes alike. Use the shortest election timeout.
-	CheckQuorum time.Duration
-	// Log is what the node holds when a run begins, in the term of its last entry.
-	Log []Entry
-	// Rules, unless nil, replace some of Raft's own.
-	Rules *Rules
-}
-
-func (c *Config) validate() error {
-	switch {
-	case c.ElectionTimeout == nil:
-		return errors.New("raft: ElectionTimeout is not set")
-	case c.Heartbeat <= 0:
-		return fmt.Errorf("raft: Heartbeat is %v; it must be positive", c.Heartbeat)
-	case c.Batch < 0 || c.Batch > MaxBatch:
-		return fmt.Errorf("raft: Batch is %d; it must be from 0 to %d", c.Batch, MaxBatch)
-	case c.CheckQuorum != 0 && c.CheckQuorum <= c.Heartbeat:
-		return fmt.Errorf("raft: CheckQuorum is %v; it must be 0, or longer than the heartbeat of %v", c.CheckQuorum, c.Heartbeat)
-	case c.usesPreVoteLease() && c.leaseDuration() <= 0:
-		return errors.New("raft: PreVote needs the shortest election timeout; set MinElectionTimeout to a positive duration")
-	}
-	return nil
-}
-
-// Durable is what a node saves before it answers, and so what survives a crash.
-type Durable struct {
-	Term     Term
-	VotedFor sim.NodeID // in Term, or sim.Nobody
-	// Log only ever grows in place: a shorter one takes new memory before it grows
-	// again. So no entry is overwritten, and messages and States can share them.
-	Log []Entry
-}
-
-// Status is a node's view of its term.
-type Status struct {
-	Term     Term
-	VotedFor sim.NodeID // or sim.Nobody
-	Leader   sim.NodeID // or sim.Nobody, until it hears from one
-	Votes    int        // that it has collected as a candidate, its own included
-	Role     Role
-}
-
-// State is a node's status and its log.
-type State struct {
-	Status
-	// Log is the node's own: do not change it. Later steps leave it as it is.
-	Log []Entry
-	// Commit is how many entries the node has committed and applied since it started.
-	Commit int
-	// Truncations counts the times that the log has lost entries in this run.
-	Truncations int
-}
-
 // Env is the world as a Raft node sees it.
 type Env = sim.Env[Message]
 
 // Node is one Raft server. It implements [sim.Node].
 type Node struct {
-	config      *Config // shared by a cluster's nodes
-	saved       Durable
-	truncations int32
+	State
+	// Truncations counts the times that the log has lost entries in this run.
+	// Only observers read it, so it is not part of State.
+	Truncations int
 
-	role   Role
-	leased bool // it has heard from leader, and LeaseTimer has not run out since
-	leader sim.NodeID
-	commit Index
-	store  *store  // nil until it applies a write
-	office *office // nil until it first stands
+	config Config
+}
+
+// NewNode returns a node that has not started yet.
+func NewNode(config Config) (*Node, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	config.Batch = cmp.Or(config.Batch, MaxBatch)
+	config.Log = slices.Clone(config.Log)
+	config.Rules = config.Rules.withDefaults()
+	n := &Node{config: config}
+	n.Reset()
+	return n, nil
 }
 
 // NewCluster returns a number of nodes with the same settings, which have not started yet.
@@ -127,92 +47,35 @@ func NewCluster(size int, config Config) ([]*Node, error) {
 	if size < 1 {
 		return nil, fmt.Errorf("raft: a cluster of %d nodes; it needs at least 1", size)
 	}
-	if err := config.validate(); err != nil {
-		return nil, err
-	}
-	all := new(struct { // one allocation, for a cluster of the usual size
-		config  Config
-		nodes   [usualSize]Node
-		cluster [usualSize]*Node
-	})
-	config.Log, config.Rules = slices.Clip(slices.Clone(config.Log)), config.Rules.completed()
-	config.Batch = cmp.Or(config.Batch, MaxBatch)
-	all.config = config
-	nodes, cluster := resized(all.nodes[:], size), resized(all.cluster[:], size)
+	nodes := make([]*Node, size)
 	for i := range nodes {
-		n := &nodes[i]
-		n.config, cluster[i] = &all.config, n
-		n.Reset()
+		var err error
+		if nodes[i], err = NewNode(config); err != nil {
+			return nil, err
+		}
 	}
-	return cluster, nil
+	return nodes, nil
 }
-
-// usualSize is the largest cluster that is made room for in advance.
-const usualSize = 5
-
-// resized returns size items, in the memory of room if they fit.
-func resized[T any](room []T, size int) []T {
-	if size <= cap(room) {
-		return room[:size:size]
-	}
-	return make([]T, size)
-}
-
-// NewNode returns a node with settings of its own, which has not started yet.
-func NewNode(config Config) (*Node, error) {
-	nodes, err := NewCluster(1, config)
-	if err != nil {
-		return nil, err
-	}
-	return nodes[0], nil
-}
-
-// Status reports the node's view of its term.
-func (n *Node) Status() Status {
-	votes := 0
-	if n.role != Follower {
-		votes = n.office.votes
-	}
-	return Status{Term: n.saved.Term, VotedFor: n.saved.VotedFor, Leader: n.leader, Votes: votes, Role: n.role}
-}
-
-// Leader reports whom the node takes to lead its term, or sim.Nobody, and that
-// term. It costs much less than Status, for a caller that asks after every step.
-func (n *Node) Leader() (sim.NodeID, Term) { return n.leader, n.saved.Term }
-
-// State reports the node's status and its log.
-func (n *Node) State() State {
-	return State{Status: n.Status(), Log: n.saved.Log, Commit: int(n.commit), Truncations: int(n.truncations)}
-}
-
-// Value is what this node's store holds under key, which may be out of date.
-func (n *Node) Value(key Key) int32 { return n.store.value(key) }
 
 // Reset returns the node to the state in which it was made.
 func (n *Node) Reset() {
-	n.saved.Log, n.truncations = n.config.Log, 0
-	n.saved.Term, n.saved.VotedFor = n.last().Term, sim.Nobody
-	n.forget()
+	log := slices.Clone(n.config.Log)
+	n.restore(PersistentState{CurrentTerm: log.Last().Term, VotedFor: sim.Nobody, Log: log})
+	n.Truncations = 0
 }
 
-// forget loses what is kept only in memory.
-func (n *Node) forget() {
-	n.role, n.leader, n.leased, n.commit = Follower, sim.Nobody, false, 0
-	n.store.reset()
+// restore makes the node a follower that has only the given state.
+func (n *Node) restore(saved PersistentState) {
+	n.State = State{PersistentState: saved, Role: Follower, LeaderID: sim.Nobody}
 }
 
-// Start boots the node as a follower that knows only what it saved.
+// Start boots the node, at first or after a crash, which loses all volatile state.
 func (n *Node) Start(env *Env) error {
-	if written := len(n.saved.Log); n.saved.Term > 0 { // in term 0 it has saved nothing
-		if n.saved = n.config.Rules.Restore(n.saved); len(n.saved.Log) < written {
-			n.cut(n.end())
-		}
-	}
-	n.forget()
+	n.restore(n.PersistentState)
 	if n.config.FirstTimeout > 0 {
 		env.SetTimer(ElectionTimer, n.config.FirstTimeout)
 	} else {
-		n.restartElectionTimer(env)
+		n.resetElectionTimer(env)
 	}
 	return nil
 }
@@ -222,54 +85,84 @@ func (n *Node) Timeout(env *Env, timer sim.Timer) error {
 	switch timer {
 	case ElectionTimer:
 		if n.config.PreVote {
-			n.canvass(env)
+			n.startPreVote(env)
 		} else {
-			n.stand(env)
+			n.becomeCandidate(env)
 		}
 	case HeartbeatTimer:
-		n.sendHeartbeat(env)
+		n.sendHeartbeats(env)
 	case QuorumTimer:
 		n.checkQuorum(env)
 	case LeaseTimer:
-		n.leased = false
+		n.HasLease = false
 	default:
 		return fmt.Errorf("raft: unknown timer %d", timer)
 	}
 	return nil
 }
 
-// Receive handles a message, after adopting its term if that is newer (§5.1).
-func (n *Node) Receive(env *Env, from sim.NodeID, m Message) error {
-	if m.Kind == ClientRequest {
-		return n.onClientRequest(env, m.Command)
+// Receive handles a message from another node, or a client's request.
+func (n *Node) Receive(env *Env, from sim.NodeID, message Message) error {
+	if request, ok := message.(ClientRequest); ok {
+		return n.handleClientRequest(env, request.Command)
 	}
 	if from < 0 || int(from) >= env.Nodes {
-		return fmt.Errorf("raft: %v from node %d, which is not in the cluster", m.Kind, from)
+		return fmt.Errorf("raft: %T from node %d, which is not in the cluster", message, from)
 	}
-	if m.Term > n.saved.Term {
-		switch {
-		case (m.Kind == VoteRequest || m.Kind == PreVoteRequest) && n.trustsLeader():
-			return nil
-		case m.Kind == PreVoteRequest, m.Kind == PreVoteReply && m.Granted: // that term has not begun
-		default:
-			n.follow(env, m.Term, sim.Nobody)
+	switch m := message.(type) {
+	case RequestVote:
+		if !n.ignoresCandidate(m.Term) {
+			env.Send(from, n.handleRequestVote(env, m))
 		}
-	}
-	switch m.Kind {
-	case VoteRequest:
-		n.onVoteRequest(env, from, &m)
-	case VoteReply:
-		n.onVoteReply(env, from, &m)
-	case AppendRequest:
-		n.onAppendRequest(env, from, &m)
-	case AppendReply:
-		n.onAppendReply(env, from, &m)
-	case PreVoteRequest:
-		n.onPreVoteRequest(env, from, &m)
+	case RequestVoteReply:
+		n.handleRequestVoteReply(env, from, m)
+	case AppendEntries:
+		env.Send(from, n.handleAppendEntries(env, m))
+	case AppendEntriesReply:
+		n.handleAppendEntriesReply(env, from, m)
+	case PreVote:
+		if !n.ignoresCandidate(m.Term) {
+			env.Send(from, n.handlePreVote(m))
+		}
 	case PreVoteReply:
-		n.onPreVoteReply(env, from, &m)
+		n.handlePreVoteReply(env, from, m)
 	default:
-		return fmt.Errorf("raft: a node cannot handle a message of %v", m.Kind)
+		return fmt.Errorf("raft: a node cannot handle a message of type %T", message)
 	}
 	return nil
+}
+
+// updateTerm is a rule for all servers: on a request or a reply with a term
+// greater than currentTerm, enter that term as a follower (§5.1).
+func (n *Node) updateTerm(env *Env, term Term) {
+	if term > n.CurrentTerm {
+		n.CurrentTerm, n.VotedFor = term, sim.Nobody
+		n.becomeFollower(env, sim.Nobody)
+	}
+}
+
+// ApplyCommitted is the other rule for all servers: while commitIndex is greater
+// than lastApplied, apply the next entry (§5.3). A leader also answers the client.
+// The node calls it whenever it raises CommitIndex.
+func (n *Node) ApplyCommitted(env *Env) {
+	for n.CommitIndex > n.LastApplied {
+		n.LastApplied++
+		command := n.Log.At(n.LastApplied).Command
+		if command.Op == Put && !n.hasExecuted(command) {
+			n.Store.put(command)
+		}
+		if n.Role == Leader {
+			replyToClient(env, command, true)
+		}
+	}
+}
+
+// setRole changes the node's role, and drops the volatile state of the previous one.
+func (n *Node) setRole(role Role, leader sim.NodeID) {
+	n.Role, n.LeaderID = role, leader
+	n.HasLease, n.VotesGranted, n.LeaderState = false, nil, LeaderState{}
+}
+
+func (n *Node) resetElectionTimer(env *Env) {
+	env.SetTimer(ElectionTimer, n.config.ElectionTimeout.Draw(env.Rand))
 }

@@ -3,22 +3,30 @@
 // are that paper's.
 //
 // A [Node] elects leaders, replicates a log and applies it to a key-value store.
-// Commands come from outside the cluster by [Request]. One that is retried takes
-// effect once, and a read does not write to the log. There are no snapshots and
-// no changes of membership.
+// Commands come from outside the cluster in a [ClientRequest]. A retried command
+// takes effect once, and a read does not write to the log. There are no snapshots
+// and no changes of membership.
 //
-// The decisions that implementations tend to get wrong are gathered in [Rules],
-// so that an experiment can replace one and watch [Safety], or a check of the
-// clients' history, catch it.
+// The boxes of the paper's Figure 2 are in these files:
+//
+//	State                           state.go, log.go
+//	RequestVote RPC                 message.go; its receiver is in election.go
+//	AppendEntries RPC               message.go; its receiver is in follower.go
+//	Rules for all servers           node.go
+//	Rules for candidates            election.go
+//	Rules for leaders               leader.go
+//
+// Clients (§8) are in client.go and store.go. The optional extensions of Ongaro's
+// dissertation are in prevote.go and lease.go.
+//
+// [Safety] checks a run against the five properties of Figure 3. To see one fail,
+// replace one of the [Rules], or wrap a Node in a type that changes its [State].
 package raft
 
 import "fmt"
 
 // Term numbers the elections. Each has at most one winner.
 type Term uint32
-
-// Index counts the entries of a log, from 1.
-type Index int32
 
 // Role is what a node is doing in its term.
 type Role uint8
@@ -44,18 +52,6 @@ func (r Role) String() string {
 		return "pre-candidate"
 	}
 	return fmt.Sprintf("role %d", uint8(r))
-}
-
-// Entry is one entry of a log.
-type Entry struct {
-	Term    Term // of the leader that made it
-	Command Command
-}
-
-// Position identifies a log entry. The zero Position is the end of an empty log.
-type Position struct {
-	Index Index
-	Term  Term
 }
 
 // Majority is the number of votes that wins in a cluster of the given size.

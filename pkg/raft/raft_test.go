@@ -2,7 +2,6 @@ package raft_test
 
 import (
 	"errors"
-	"reflect"
 	"testing"
 	"time"
 
@@ -34,7 +33,7 @@ func newNode(tb testing.TB, config raft.Config) *raft.Node {
 
 func newCluster(tb testing.TB, size int, rules raft.Rules) (*sim.Sim[raft.Message], []*raft.Node) {
 	tb.Helper()
-	w := newWorld(tb, size, raft.Config{Rules: &rules, SkipNoOp: true}, sim.Network{Delay: sim.Fixed(5 * ms)})
+	w := newWorld(tb, size, raft.Config{Rules: rules, SkipNoOp: true}, sim.Network{Delay: sim.Fixed(5 * ms)})
 	return w.sim, w.servers
 }
 
@@ -47,14 +46,24 @@ func alone(t *testing.T, config raft.Config) (*raft.Node, *raft.Env) {
 	return node, env
 }
 
+// sent returns message i of the outbox, which must have type M.
+func sent[M raft.Message](t *testing.T, env *raft.Env, i int) M {
+	t.Helper()
+	m, ok := env.Messages[i].Body.(M)
+	if !ok {
+		t.Fatalf("message %d is a %T, not a %T", i, env.Messages[i].Body, m)
+	}
+	return m
+}
+
 func TestOnlyAnUpToDateCandidateGetsAVoteAndRestartsTheTimer(t *testing.T) {
 	for last, want := range map[raft.Position]bool{
 		{}: false, {Index: 9, Term: 1}: false, {Index: 2, Term: 2}: false,
 		{Index: 3, Term: 2}: true, {Index: 4, Term: 2}: true, {Index: 1, Term: 3}: true,
 	} {
 		node, env := alone(t, raft.Config{Log: []raft.Entry{{Term: 1}, {Term: 2}, {Term: 2}}})
-		must(t, node.Receive(env, 1, raft.Message{Kind: raft.VoteRequest, Term: 4, Last: last}))
-		if reply := env.Messages[0].Body; reply.Granted != want || reply.Term != 4 || (len(env.Timers) > 0) != want {
+		must(t, node.Receive(env, 1, raft.RequestVote{Term: 4, CandidateID: 1, LastLogIndex: last.Index, LastLogTerm: last.Term}))
+		if reply := sent[raft.RequestVoteReply](t, env, 0); reply.VoteGranted != want || reply.Term != 4 || (len(env.Timers) > 0) != want {
 			t.Errorf("log ending at %+v: replied %+v with timers %+v, want granted = %v", last, reply, env.Timers, want)
 		}
 	}
@@ -67,37 +76,37 @@ func TestANodeVotesForOneCandidatePerTerm(t *testing.T) {
 		term raft.Term
 		want bool
 	}{{1, 2, true}, {2, 2, false}, {1, 2, true}, {1, 1, false}, {2, 3, true}} {
-		must(t, node.Receive(env, request.from, raft.Message{Kind: raft.VoteRequest, Term: request.term}))
-		if got := env.Messages[i].Body.Granted; got != request.want {
+		must(t, node.Receive(env, request.from, raft.RequestVote{Term: request.term, CandidateID: request.from}))
+		if got := sent[raft.RequestVoteReply](t, env, i).VoteGranted; got != request.want {
 			t.Errorf("request %d, %+v: granted = %v", i, request, got)
 		}
 	}
 }
 
-func TestARepeatedGrantCountsOnce(t *testing.T) {
-	roleAfterRepeat := func(rules raft.Rules) raft.Role {
-		node, env := alone(t, raft.Config{Rules: &rules})
+func TestACandidateCountsEachVoterOnceAndOnlyInItsOwnTerm(t *testing.T) {
+	node, env := alone(t, raft.Config{})
+	for range 2 { // to term 2
 		must(t, node.Timeout(env, raft.ElectionTimer))
-		for range 2 {
-			must(t, node.Receive(env, 1, raft.Message{Kind: raft.VoteReply, Term: 1, Granted: true}))
+	}
+	for i, reply := range []struct {
+		from sim.NodeID
+		term raft.Term
+		want raft.Role
+	}{{3, 2, raft.Candidate}, {3, 2, raft.Candidate}, {1, 1, raft.Candidate}, {1, 2, raft.Leader}} {
+		must(t, node.Receive(env, reply.from, raft.RequestVoteReply{Term: reply.term, VoteGranted: true}))
+		if node.Role != reply.want {
+			t.Errorf("reply %d, %+v, made a %v", i, reply, node.Role)
 		}
-		return node.Status().Role
-	}
-	if role := roleAfterRepeat(raft.Rules{}); role != raft.Candidate {
-		t.Errorf("two votes of five made a %v", role)
-	}
-	if role := roleAfterRepeat(raft.Rules{Tally: func(_, grants int) int { return grants }}); role != raft.Leader {
-		t.Errorf("counting replies made a %v, so the rule is not used", role)
 	}
 }
 
-func TestALeaderKeepsOfficeUntilItCrashes(t *testing.T) {
+func TestALeaderStaysLeaderUntilItCrashes(t *testing.T) {
 	s, nodes := newCluster(t, 5, raft.Rules{})
 	must(t, s.Run(t.Context(), 2*time.Second, nil))
 	first := nodes[0].Status()
 	must(t, s.Run(t.Context(), time.Minute, nil))
 	if got := nodes[0].Status(); got != first || first.Leader == sim.Nobody {
-		t.Fatalf("on a calm network %+v became %+v", first, got)
+		t.Fatalf("without faults %+v became %+v", first, got)
 	}
 	must(t, s.Apply(sim.Step{Kind: sim.Crash, Node: first.Leader}))
 	must(t, s.Run(t.Context(), 2*time.Minute, nil))
@@ -112,10 +121,10 @@ func TestALeaderThatHearsOfALaterTermSwapsItsTimers(t *testing.T) {
 	node, env := alone(t, raft.Config{})
 	must(t, node.Timeout(env, raft.ElectionTimer))
 	for _, voter := range []sim.NodeID{1, 2} {
-		must(t, node.Receive(env, voter, raft.Message{Kind: raft.VoteReply, Term: 1, Granted: true}))
+		must(t, node.Receive(env, voter, raft.RequestVoteReply{Term: 1, VoteGranted: true}))
 	}
 	env.Clear()
-	must(t, node.Receive(env, 3, raft.Message{Kind: raft.AppendReply, Term: 2}))
+	must(t, node.Receive(env, 3, raft.AppendEntriesReply{Term: 2}))
 	if node.Status().Role != raft.Follower || len(env.Timers) != 2 || !env.Timers[0].Stop || env.Timers[1].Timer != raft.ElectionTimer {
 		t.Errorf("status %+v, timers %+v", node.Status(), env.Timers)
 	}
@@ -154,18 +163,8 @@ func TestElectionSafetyHoldsUnlessARuleIsBroken(t *testing.T) {
 	if breaksSafety(t, raft.Rules{}) {
 		t.Error("correct Raft elected two leaders in a term")
 	}
-	for name, rules := range map[string]raft.Rules{
-		"voting twice":       {MayVote: func(_, _ sim.NodeID) bool { return true }},
-		"counting old votes": {CountsGrant: func(_, _ raft.Term) bool { return true }},
-		"clearing the vote":  {KeepsVote: func(_, _ raft.Term) bool { return false }},
-		"losing the vote": {Restore: func(saved raft.Durable) raft.Durable {
-			saved.VotedFor = sim.Nobody
-			return saved
-		}},
-	} {
-		if !breaksSafety(t, rules) {
-			t.Errorf("%s went unnoticed", name)
-		}
+	if !breaksSafety(t, raft.Rules{MayVote: func(_, _ sim.NodeID) bool { return true }}) {
+		t.Error("voting twice went unnoticed")
 	}
 }
 
@@ -185,30 +184,21 @@ func TestAnUnusableConfigIsRefused(t *testing.T) {
 	}
 }
 
-func TestAMessageKeepsNothingOfWhatTheOutboxHeld(t *testing.T) {
-	dirty := appendRequest(9, raft.Position{Index: 9, Term: 9}, 9, 9)
-	dirty.Granted, dirty.Round, dirty.Command = true, 9, raft.Command{Value: 9}
-	for field, value := range reflect.ValueOf(dirty).Fields() {
-		if value.IsZero() {
-			t.Fatalf("this test leaves %s clean", field.Name)
-		}
-	}
+func TestAMessageThatNoNodeCouldHaveSentIsAnError(t *testing.T) {
 	node, env := alone(t, raft.Config{})
-	env.Broadcast(dirty)
-	env.Clear()
-	must(t, node.Timeout(env, raft.ElectionTimer))
-	if got, want := env.Messages[0].Body, (raft.Message{Kind: raft.VoteRequest, Term: 1}); got != want {
-		t.Errorf("sent %+v, want %+v", got, want)
-	}
-}
-
-func TestAnElectionInAUsedClusterAllocatesNothing(t *testing.T) {
-	s, _ := newCluster(t, 7, raft.Rules{})
-	allocations := testing.AllocsPerRun(3, func() {
-		s.Reset(1)
-		must(t, s.Run(t.Context(), time.Second, nil))
-	})
-	if allocations != 0 {
-		t.Errorf("%v allocations", allocations)
+	for _, c := range []struct {
+		from    sim.NodeID
+		message raft.Message
+	}{
+		{1, nil},
+		{1, raft.ClientReply{}},
+		{1, &raft.RequestVote{}},
+		{5, raft.AppendEntriesReply{}},
+		{sim.Outside, raft.RequestVote{}},
+		{sim.Outside, raft.ClientRequest{Command: raft.Command{Op: raft.Get + 1}}},
+	} {
+		if node.Receive(env, c.from, c.message) == nil {
+			t.Errorf("accepted %#v from %d", c.message, c.from)
+		}
 	}
 }

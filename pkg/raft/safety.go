@@ -37,25 +37,23 @@ type Safety struct {
 	Elections Elections
 
 	nodes     []observed
-	newest    table[int32] // by index from 0: its newest version, counted from 1
-	versions  []version
-	committed []commitment // by index from 0
+	entries   map[Position]firstSeen // every entry that any log has held
+	committed []commitment           // by index from 0
 }
 
 // observed is a node as of its latest step.
 type observed struct {
-	log         []Entry
-	leads       Term // or 0
+	log         Log
+	leads       Term // the term that it leads, or 0
 	commit      int
 	truncations int
 }
 
-// version is an entry that has stood at some index of some log.
-type version struct {
-	Entry
-	after  Term // of the entry before it
-	holder sim.NodeID
-	older  int32 // the version before it at this index, counted from 1
+// firstSeen is an entry as the first node to hold it had it.
+type firstSeen struct {
+	command  Command
+	prevTerm Term // of the entry before it
+	holder   sim.NodeID
 }
 
 // commitment is the first commit of an entry.
@@ -71,30 +69,31 @@ func (s *Safety) Reset() {
 	for i := range s.nodes {
 		s.nodes[i] = observed{log: s.nodes[i].log[:0]}
 	}
-	s.newest, s.versions, s.committed = s.newest[:0], s.versions[:0], s.committed[:0]
+	clear(s.entries)
+	s.committed = s.committed[:0]
 }
 
 // Committed is how many entries any node has committed.
 func (s *Safety) Committed() int { return len(s.committed) }
 
-// Observe takes in a server's state, and must be called after each of its steps.
+// Observe takes in a view of a node, and must be called after each of its steps.
 // It returns the first violation that it finds, which ends the run, or nil.
-func (s *Safety) Observe(now time.Duration, id sim.NodeID, state State) *Violation {
+func (s *Safety) Observe(now time.Duration, id sim.NodeID, view View) *Violation {
 	for len(s.nodes) <= int(id) {
 		s.nodes = append(s.nodes, observed{})
 	}
 	was, leads := &s.nodes[id], Term(0)
-	if state.Role == Leader {
-		leads = state.Term
+	if view.Role == Leader {
+		leads = view.Term
 	}
 	won := leads != 0 && leads != was.leads
-	if won && s.Elections.Observe(now, id, state.Status) != nil {
+	if won && s.Elections.Observe(now, id, view.Status) != nil {
 		first, _ := s.Elections.Winner(leads)
 		return violated(ElectionSafety, "%s and %s both won term %d", s.name(first.Leader), s.name(id), leads)
 	}
 	was.leads = leads
-	if len(state.Log) != len(was.log) || state.Truncations != was.truncations {
-		if v := s.observeLog(id, &state, leads != 0 && !won); v != nil {
+	if len(view.Log) != len(was.log) || view.Truncations != was.truncations {
+		if v := s.observeLog(id, &view, leads != 0 && !won); v != nil {
 			return v
 		}
 	}
@@ -103,24 +102,24 @@ func (s *Safety) Observe(now time.Duration, id sim.NodeID, state State) *Violati
 			return v
 		}
 	}
-	if state.Commit != was.commit {
-		return s.observeCommit(id, &state)
+	if int(view.CommitIndex) != was.commit {
+		return s.observeCommit(id, &view)
 	}
 	return nil
 }
 
-func (s *Safety) observeLog(id sim.NodeID, state *State, inOffice bool) *Violation {
+func (s *Safety) observeLog(id sim.NodeID, view *View, stillLeader bool) *Violation {
 	was := &s.nodes[id]
 	kept := len(was.log)
-	if state.Truncations != was.truncations || len(state.Log) < kept {
-		kept = sharedPrefix(was.log, state.Log)
+	if view.Truncations != was.truncations || len(view.Log) < kept {
+		kept = sharedPrefix(was.log, view.Log)
 	}
-	if inOffice && kept < len(was.log) {
-		return violated(LeaderAppendOnly, "%s removed its entry %d while leading term %d", s.name(id), kept+1, state.Term)
+	if stillLeader && kept < len(was.log) {
+		return violated(LeaderAppendOnly, "%s removed its entry %d while leading term %d", s.name(id), kept+1, view.Term)
 	}
-	was.log, was.truncations = append(was.log[:kept], state.Log[kept:]...), state.Truncations
+	was.log, was.truncations = append(was.log[:kept], view.Log[kept:]...), view.Truncations
 	for i := kept; i < len(was.log); i++ {
-		if v := s.checkMatching(id, was.log, i); v != nil {
+		if v := s.checkMatching(id, was.log, Index(i+1)); v != nil {
 			return v
 		}
 	}
@@ -129,43 +128,40 @@ func (s *Safety) observeLog(id sim.NodeID, state *State, inOffice bool) *Violati
 
 // checkMatching requires an index and a term to determine the command, and the
 // term of the entry before. By induction, they then determine all before.
-func (s *Safety) checkMatching(id sim.NodeID, log []Entry, i int) *Violation {
-	added := version{Entry: log[i], holder: id, older: s.newest.get(i)}
-	if i > 0 {
-		added.after = log[i-1].Term
-	}
-	for at := added.older; at != 0; at = s.versions[at-1].older {
-		switch known := &s.versions[at-1]; {
-		case known.Term != added.Term:
-		case known.Command == added.Command && known.after == added.after:
-			return nil
-		default:
-			return violated(LogMatching, "%s and %s both held an entry %d of term %d, but their logs differ up to there",
-				s.name(known.holder), s.name(id), i+1, added.Term)
+func (s *Safety) checkMatching(id sim.NodeID, log Log, index Index) *Violation {
+	entry, prevTerm := log.At(index), log.TermAt(index-1)
+	position := Position{Index: index, Term: entry.Term}
+	first, seen := s.entries[position]
+	switch {
+	case !seen:
+		if s.entries == nil {
+			s.entries = map[Position]firstSeen{}
 		}
+		s.entries[position] = firstSeen{command: entry.Command, prevTerm: prevTerm, holder: id}
+	case first.command != entry.Command || first.prevTerm != prevTerm:
+		return violated(LogMatching, "%s and %s both held an entry %d of term %d, but their logs differ up to there",
+			s.name(first.holder), s.name(id), index, entry.Term)
 	}
-	s.versions = append(s.versions, added)
-	s.newest.set(i, int32(len(s.versions)))
 	return nil
 }
 
-func (s *Safety) observeCommit(id sim.NodeID, state *State) *Violation {
+func (s *Safety) observeCommit(id sim.NodeID, view *View) *Violation {
 	was, before := &s.nodes[id], len(s.committed)
-	for i := was.commit; i < min(state.Commit, len(state.Log)); i++ {
+	for i := was.commit; i < min(int(view.CommitIndex), len(view.Log)); i++ {
 		if i == len(s.committed) {
-			s.committed = append(s.committed, commitment{Entry: state.Log[i], by: id, in: state.Term})
-		} else if first := &s.committed[i]; first.Entry != state.Log[i] {
+			s.committed = append(s.committed, commitment{Entry: view.Log[i], by: id, in: view.Term})
+		} else if first := &s.committed[i]; first.Entry != view.Log[i] {
 			return violated(StateMachineSafety, "at index %d, %s applied an entry of term %d, where %s had applied one of term %d",
-				i+1, s.name(id), state.Log[i].Term, s.name(first.by), first.Term)
+				i+1, s.name(id), view.Log[i].Term, s.name(first.by), first.Term)
 		}
 	}
-	was.commit = min(state.Commit, len(state.Log))
+	was.commit = min(int(view.CommitIndex), len(view.Log))
 	if len(s.committed) == before {
 		return nil
 	}
 	// A deposed leader can still commit, after its successor has won.
 	for other := range s.nodes {
-		if s.nodes[other].leads > state.Term {
+		if s.nodes[other].leads > view.Term {
 			if v := s.checkComplete(sim.NodeID(other)); v != nil {
 				return v
 			}
@@ -174,7 +170,7 @@ func (s *Safety) observeCommit(id sim.NodeID, state *State) *Violation {
 	return nil
 }
 
-// checkComplete looks for the last entry committed before a leader's term. Log Matching vouches for the rest.
+// checkComplete looks for the last entry committed before a leader's term. Log Matching implies the rest.
 func (s *Safety) checkComplete(id sim.NodeID) *Violation {
 	leader := &s.nodes[id]
 	for i, c := range slices.Backward(s.committed) {

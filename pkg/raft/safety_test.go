@@ -9,13 +9,13 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-type sighting struct {
+type observation struct {
 	node sim.NodeID
-	raft.State
+	raft.View
 }
 
-func seen(node sim.NodeID, role raft.Role, term raft.Term, commit int, log []raft.Entry) sighting {
-	return sighting{node, raft.State{Status: raft.Status{Role: role, Term: term}, Log: log, Commit: commit}}
+func seen(node sim.NodeID, role raft.Role, term raft.Term, commit raft.Index, log []raft.Entry) observation {
+	return observation{node, raft.View{Status: raft.Status{Role: role, Term: term}, Log: log, CommitIndex: commit}}
 }
 
 func TestEachPropertyFailsAtTheStepThatBreaksIt(t *testing.T) {
@@ -24,7 +24,7 @@ func TestEachPropertyFailsAtTheStepThatBreaksIt(t *testing.T) {
 	rewritten := seen(0, leader, 2, 0, logOf(2))
 	rewritten.Truncations = 1
 	var safety raft.Safety
-	for want, run := range map[string][]sighting{
+	for want, run := range map[string][]observation{
 		"Election Safety: node 0 and node 1 both won term 1": {
 			seen(0, leader, 1, 0, nil), seen(0, follower, 2, 0, nil), seen(1, leader, 1, 0, nil),
 		},
@@ -50,7 +50,7 @@ func TestEachPropertyFailsAtTheStepThatBreaksIt(t *testing.T) {
 	} {
 		safety.Reset()
 		for i, s := range run {
-			if v := safety.Observe(0, s.node, s.State); (v != nil) != (i == len(run)-1) || v != nil && v.Error() != want {
+			if v := safety.Observe(0, s.node, s.View); (v != nil) != (i == len(run)-1) || v != nil && v.Error() != want {
 				t.Errorf("step %d gave %v; want, at the last step only, %s", i, v, want)
 			}
 		}
@@ -59,8 +59,8 @@ func TestEachPropertyFailsAtTheStepThatBreaksIt(t *testing.T) {
 
 func TestALateWinnerNeedNotHoldWhatLaterTermsCommitted(t *testing.T) {
 	var safety raft.Safety
-	for _, s := range []sighting{seen(0, raft.Leader, 2, 1, logOf(2)), seen(1, raft.Leader, 1, 0, logOf(1))} {
-		if v := safety.Observe(0, s.node, s.State); v != nil {
+	for _, s := range []observation{seen(0, raft.Leader, 2, 1, logOf(2)), seen(1, raft.Leader, 1, 0, logOf(1))} {
+		if v := safety.Observe(0, s.node, s.View); v != nil {
 			t.Error(v)
 		}
 	}
@@ -80,7 +80,7 @@ func TestLogMatchingAgreesWithComparingEveryPairOfLogsEverHeld(t *testing.T) {
 	for seed := range uint64(3000) {
 		safety.Reset()
 		r := random.New(seed)
-		var states [3]raft.State
+		var states [3]raft.View
 		var held [][]raft.Entry
 		for matching := true; matching; {
 			id := r.IntN(len(states))

@@ -25,57 +25,22 @@ type Command struct {
 	Value  int32
 }
 
-// store is the replicated state machine. It lives in memory, and is rebuilt from the log after a crash.
-type store struct {
-	values table[int32]  // by key
-	latest table[uint32] // by client: the Seq of its last applied command
+// Store is the replicated state machine. It is volatile, and is rebuilt from the log after a crash.
+type Store struct {
+	Values  map[Key]int32
+	LastSeq map[uint16]uint32 // by client: the Seq of its last executed command
 }
 
-func (s *store) reset() {
-	if s != nil {
-		s.values, s.latest = s.values[:0], s.latest[:0]
+func (s *Store) put(command Command) {
+	if s.Values == nil {
+		s.Values = map[Key]int32{}
 	}
-}
-
-func (s *store) value(key Key) int32 {
-	if s == nil {
-		return 0
-	}
-	return s.values.get(int(key))
-}
-
-// hasApplied reports whether c is a retry of a command that has taken effect.
-func (n *Node) hasApplied(c Command) bool {
-	return c.Seq != 0 && n.store != nil && n.config.Rules.IsRepeat(c.Seq, n.store.latest.get(int(c.Client)))
-}
-
-func (n *Node) apply(c Command) {
-	if c.Op != Put || n.hasApplied(c) {
+	s.Values[command.Key] = command.Value
+	if command.Seq == 0 {
 		return
 	}
-	if n.store == nil {
-		n.store = new(store)
+	if s.LastSeq == nil {
+		s.LastSeq = map[uint16]uint32{}
 	}
-	n.store.values.set(int(c.Key), c.Value)
-	if c.Seq != 0 {
-		n.store.latest.set(int(c.Client), c.Seq)
-	}
-}
-
-// table maps small numbers to values, which are zero until set.
-type table[T any] []T
-
-func (t table[T]) get(i int) (value T) {
-	if i < len(t) {
-		value = t[i]
-	}
-	return value
-}
-
-func (t *table[T]) set(i int, value T) {
-	var zero T
-	for len(*t) <= i {
-		*t = append(*t, zero)
-	}
-	(*t)[i] = value
+	s.LastSeq[command.Client] = command.Seq
 }

@@ -17,7 +17,7 @@ type TickedConfig struct {
 	Tick time.Duration
 	// ElectionTicks is the shortest wait for a leader. The longest is twice that, less one.
 	ElectionTicks int
-	// Established begins a run in term 1 with node 0 in office, instead of with an election.
+	// Established begins a run in term 1 with node 0 as leader, instead of with an election.
 	Established bool
 }
 
@@ -53,8 +53,8 @@ func NewTicked(config TickedConfig) (*Ticked, error) {
 // Leader is as [Node.Leader].
 func (t *Ticked) Leader() (sim.NodeID, Term) { return t.node.Leader() }
 
-// State is as [Node.State].
-func (t *Ticked) State() State { return t.node.State() }
+// View is as [Node.View].
+func (t *Ticked) View() View { return t.node.View() }
 
 // Reset returns the node to the state in which NewTicked made it.
 func (t *Ticked) Reset() { t.node.Reset() }
@@ -65,15 +65,13 @@ func (t *Ticked) Start(env *Env) error {
 	if err := n.Start(env); err != nil {
 		return err
 	}
-	if t.config.Established && n.saved.Term == 0 {
-		n.follow(env, 1, 0)
-		n.saved.VotedFor = 0
+	if t.config.Established && n.CurrentTerm == 0 {
+		n.CurrentTerm, n.VotedFor, n.LeaderID = 1, 0, 0
 		if env.Self == 0 {
-			n.seekOffice(env)
-			n.takeOffice(env)
+			n.becomeLeader(env)
 		}
 	}
-	t.redraw(env)
+	t.drawTimeout(env)
 	wait := sim.Uniform{Max: t.config.Tick}.Draw(env.Rand)
 	t.due = env.Now + wait
 	env.Timers = env.Timers[:0]
@@ -81,10 +79,10 @@ func (t *Ticked) Start(env *Env) error {
 	return nil
 }
 
-// Timeout handles a tick. The count of ticks stands in for the inner node's timers, which are discarded.
+// Timeout handles a tick. The count of ticks replaces the inner node's timers, which are discarded.
 func (t *Ticked) Timeout(env *Env, _ sim.Timer) error {
 	n := t.node
-	role, term := n.role, n.saved.Term
+	role, term := n.Role, n.CurrentTerm
 	t.elapsed++
 	switch {
 	case role == Leader:
@@ -92,14 +90,14 @@ func (t *Ticked) Timeout(env *Env, _ sim.Timer) error {
 			t.elapsed = 0
 			n.checkQuorum(env)
 		}
-		if n.role == Leader {
-			n.sendHeartbeat(env)
+		if n.Role == Leader {
+			n.sendHeartbeats(env)
 		}
 	case t.elapsed >= t.timeout:
 		t.elapsed, t.refusers = 0, t.refusers[:0]
-		n.canvass(env)
+		n.startPreVote(env)
 	}
-	t.settle(env, role, term)
+	t.finishStep(env, role, term)
 	t.due += t.config.Tick
 	if overdue := env.Now - t.due; overdue >= 0 {
 		t.due += (overdue/t.config.Tick + 1) * t.config.Tick
@@ -111,13 +109,12 @@ func (t *Ticked) Timeout(env *Env, _ sim.Timer) error {
 // Receive handles a message.
 func (t *Ticked) Receive(env *Env, from sim.NodeID, m Message) error {
 	n := t.node
-	role, term := n.role, n.saved.Term
-	n.leased = t.elapsed < t.config.ElectionTicks
+	role, term := n.Role, n.CurrentTerm
+	n.HasLease = n.LeaderID != sim.Nobody && t.elapsed < t.config.ElectionTicks
 	if err := n.Receive(env, from, m); err != nil {
 		return err
 	}
-	answered := n.role == Candidate && m.Kind == VoteReply || n.role == PreCandidate && m.Kind == PreVoteReply
-	if answered && !m.Granted && m.Term == term {
+	if isRefusal(m, n.Role) && TermOf(m) == term {
 		t.countRefusal(env, from)
 	}
 	for _, change := range env.Timers {
@@ -125,8 +122,19 @@ func (t *Ticked) Receive(env *Env, from sim.NodeID, m Message) error {
 			t.elapsed = 0
 		}
 	}
-	t.settle(env, role, term)
+	t.finishStep(env, role, term)
 	return nil
+}
+
+// isRefusal reports whether a message refuses the kind of vote that a node in the given role is asking for.
+func isRefusal(message Message, role Role) bool {
+	switch m := message.(type) {
+	case RequestVoteReply:
+		return role == Candidate && !m.VoteGranted
+	case PreVoteReply:
+		return role == PreCandidate && !m.VoteGranted
+	}
+	return false
 }
 
 // countRefusal ends a candidacy that can no longer reach a majority.
@@ -135,20 +143,20 @@ func (t *Ticked) countRefusal(env *Env, voter sim.NodeID) {
 		t.refusers = append(t.refusers, voter)
 	}
 	if n := t.node; env.Nodes-len(t.refusers) < Majority(env.Nodes) {
-		n.follow(env, n.saved.Term, sim.Nobody)
+		n.becomeFollower(env, sim.Nobody)
 	}
 }
 
-// settle ends a step that began in the given role and term. Becoming a
+// finishStep ends a step that began in the given role and term. Becoming a
 // pre-candidate is the one change of either that keeps the timeout.
-func (t *Ticked) settle(env *Env, role Role, term Term) {
-	if n := t.node; n.saved.Term != term || n.role != role && n.role != PreCandidate {
-		t.redraw(env)
+func (t *Ticked) finishStep(env *Env, role Role, term Term) {
+	if n := t.node; n.CurrentTerm != term || n.Role != role && n.Role != PreCandidate {
+		t.drawTimeout(env)
 	}
 	env.Timers = env.Timers[:0]
 }
 
-func (t *Ticked) redraw(env *Env) {
+func (t *Ticked) drawTimeout(env *Env) {
 	t.elapsed, t.refusers = 0, t.refusers[:0]
 	t.timeout = t.config.ElectionTicks + env.Rand.IntN(t.config.ElectionTicks)
 }

@@ -38,9 +38,9 @@ func (d driven) tick() (sent bool) {
 	return len(d.env.Messages) > 0
 }
 
-func (d driven) hear(from sim.NodeID, kind raft.Kind, term raft.Term) (answered bool) {
+func (d driven) hear(from sim.NodeID, m raft.Message) (answered bool) {
 	d.env.Clear()
-	must(d.t, d.Receive(d.env, from, raft.Message{Kind: kind, Term: term}))
+	must(d.t, d.Receive(d.env, from, m))
 	return len(d.env.Messages) > 0
 }
 
@@ -58,7 +58,7 @@ func TestTickedWaitsTenToNineteenTicksAndKeepsItsDraw(t *testing.T) {
 	for seed := range uint64(100) {
 		d := drive(t, seed)
 		d.tick()
-		d.hear(0, raft.AppendRequest, 1)
+		d.hear(0, raft.AppendEntries{Term: 1, LeaderID: 0})
 		first := d.wait()
 		if fresh, again := drive(t, seed).wait(), d.wait(); first != fresh || again != first {
 			t.Fatalf("waited %d ticks at first, %d after a heartbeat and %d as pre-candidate", fresh, first, again)
@@ -72,11 +72,11 @@ func TestTickedWaitsTenToNineteenTicksAndKeepsItsDraw(t *testing.T) {
 
 func TestTickedDrawsAgainInANewTermOrRole(t *testing.T) {
 	for name, event := range map[string]func(driven){
-		"a new term":     func(d driven) { d.hear(2, raft.AppendRequest, 2) },
-		"a leader heard": func(d driven) { d.hear(0, raft.AppendRequest, 1) },
+		"a new term":     func(d driven) { d.hear(2, raft.AppendEntries{Term: 2, LeaderID: 2}) },
+		"a leader heard": func(d driven) { d.hear(0, raft.AppendEntries{Term: 1, LeaderID: 0}) },
 		"a lost pre-vote": func(d driven) {
-			d.hear(0, raft.PreVoteReply, 1)
-			d.hear(2, raft.PreVoteReply, 1)
+			d.hear(0, raft.PreVoteReply{Term: 1})
+			d.hear(2, raft.PreVoteReply{Term: 1})
 		},
 	} {
 		changed := 0
@@ -96,7 +96,7 @@ func TestTickedDrawsAgainInANewTermOrRole(t *testing.T) {
 func TestTickedIgnoresCandidatesForTenTicks(t *testing.T) {
 	d := drive(t, 1)
 	for elapsed := range electionTicks + 1 {
-		if answered := d.hear(2, raft.PreVoteRequest, 2); answered != (elapsed == electionTicks) {
+		if answered := d.hear(2, raft.PreVote{Term: 2, CandidateID: 2}); answered != (elapsed == electionTicks) {
 			t.Errorf("after %d ticks, answered = %v", elapsed, answered)
 		}
 		d.tick()
@@ -115,7 +115,7 @@ func TestTickedMissesTheTicksOfAPauseAndKeepsItsPhase(t *testing.T) {
 	}
 }
 
-func TestTickedClusterElectsALeaderThatResignsWhenCutOff(t *testing.T) {
+func TestTickedClusterElectsALeaderThatStepsDownWhenCutOff(t *testing.T) {
 	nodes := make([]*raft.Ticked, 3)
 	for i := range nodes {
 		var err error
@@ -131,7 +131,7 @@ func TestTickedClusterElectsALeaderThatResignsWhenCutOff(t *testing.T) {
 	}
 	must(t, world.Apply(sim.Split([]sim.NodeID{first})))
 	must(t, world.Run(t.Context(), 20*time.Second, nil))
-	if state := nodes[first].State(); state.Role == raft.Leader || state.Term != term {
+	if state := nodes[first].View(); state.Role == raft.Leader || state.Term != term {
 		t.Errorf("the leader that was cut off in term %d is %+v", term, state.Status)
 	}
 	if next, _ := nodes[(first+1)%3].Leader(); next == first || next == sim.Nobody {

@@ -53,7 +53,7 @@ func (w *world) offer(tb testing.TB, command raft.Command) {
 	tb.Helper()
 	for id := range sim.NodeID(len(w.servers)) {
 		if w.sim.Up(id) {
-			must(tb, w.sim.Submit(0, id, raft.Request(command)))
+			must(tb, w.sim.Submit(0, id, raft.ClientRequest{Command: command}))
 			w.observe(sim.Step{Kind: sim.Submit, Node: id})
 		}
 	}
@@ -61,10 +61,11 @@ func (w *world) offer(tb testing.TB, command raft.Command) {
 
 func (w *world) observe(step sim.Step) bool {
 	if w.violation == nil && step.Kind.RunsNode() {
-		w.violation = w.safety.Observe(w.sim.Now(), step.Node, w.servers[step.Node].State())
+		w.violation = w.safety.Observe(w.sim.Now(), step.Node, w.servers[step.Node].View())
 	}
-	for _, reply := range w.sim.Replies() {
-		if op := &w.history.Ops[reply.Command.Client]; reply.Granted && op.Outcome != consistency.OK {
+	for _, message := range w.sim.Replies() {
+		reply, _ := message.(raft.ClientReply)
+		if op := &w.history.Ops[reply.Command.Client]; reply.Success && op.Outcome != consistency.OK {
 			op.Return, op.Value, op.Outcome = w.moment(), consistency.Value(reply.Command.Value), consistency.OK
 			w.answered++
 		}
@@ -77,14 +78,14 @@ func (w *world) wait(tb testing.TB, d time.Duration) {
 	must(tb, w.sim.Run(tb.Context(), w.sim.Now()+d, w.observe))
 }
 
-// storm runs clients under random faults, then in calm, and returns the property that broke, if any.
-func storm(t *testing.T, seed uint64, rules raft.Rules) (*world, raft.Property) {
+// runWithFaults runs clients under random faults, then without any, and returns the property that broke, if any.
+func runWithFaults(t *testing.T, seed uint64, rules raft.Rules) (*world, raft.Property) {
 	t.Helper()
 	r := random.New(seed)
 	size := []int{1, 2, 3, 3, 3, 3, 5, 5}[r.IntN(8)]
 	w := newWorld(t, size, raft.Config{
 		Batch: 1 << r.IntN(4), EmptyHeartbeats: r.IntN(2) == 0, SkipNoOp: r.IntN(2) == 0,
-		PreVote: r.IntN(3) == 0, CheckQuorum: time.Duration(r.IntN(3)/2) * 150 * ms, Rules: &rules,
+		PreVote: r.IntN(3) == 0, CheckQuorum: time.Duration(r.IntN(3)/2) * 150 * ms, Rules: rules,
 	}, sim.Network{Delay: sim.Exponential{Min: ms, Mean: time.Duration(2+r.IntN(40)) * ms}, Loss: r.Float64() / 4, Duplication: r.Float64() / 4})
 	w.sim.Reset(seed)
 	w.wait(t, 0)
@@ -131,18 +132,18 @@ func storm(t *testing.T, seed uint64, rules raft.Rules) (*world, raft.Property) 
 	return w, ""
 }
 
-func TestRaftIsSafeInAStormAndAnswersEveryoneAfterIt(t *testing.T) {
+func TestRaftIsSafeUnderFaultsAndAnswersEveryoneAfterThem(t *testing.T) {
 	answered, truncations := 0, 0
 	for seed := range uint64(1500) {
-		w, broken := storm(t, seed, raft.Rules{})
+		w, broken := runWithFaults(t, seed, raft.Rules{})
 		if broken != "" || w.answered != len(w.commands) {
 			t.Fatalf("seed %d: broke %q (%v), and answered %d of %d", seed, broken, w.violation, w.answered, len(w.commands))
 		}
 		answered += w.answered
 		for _, server := range w.servers {
-			state, first := server.State(), w.servers[0].State()
+			state, first := server.View(), w.servers[0].View()
 			truncations += state.Truncations
-			if state.Commit != first.Commit || !slices.Equal(state.Log[:state.Commit], first.Log[:first.Commit]) || server.Value(0) != w.servers[0].Value(0) {
+			if state.CommitIndex != first.CommitIndex || !slices.Equal(state.Log[:state.CommitIndex], first.Log[:first.CommitIndex]) || server.Value(0) != w.servers[0].Value(0) {
 				t.Fatalf("seed %d: servers end as %+v and %+v", seed, first, state)
 			}
 		}
@@ -157,17 +158,13 @@ func TestBreakingARuleOfReplicationBreaksAProperty(t *testing.T) {
 		rules  raft.Rules
 		breaks raft.Property
 	}{
-		"UpToDate":       {raft.Rules{UpToDate: func(c, v raft.Position) bool { return c.Index >= v.Index }}, raft.LeaderCompleteness},
-		"MayCommit":      {raft.Rules{MayCommit: func(_, _ raft.Term) bool { return true }}, raft.LeaderCompleteness},
-		"FollowerCommit": {raft.Rules{FollowerCommit: func(commit, _, end raft.Index) raft.Index { return min(commit, end) }}, raft.StateMachineSafety},
-		"Truncates":      {raft.Rules{Truncates: func(bool) bool { return true }}, raft.LeaderCompleteness},
-		"Matched":        {raft.Rules{Matched: func(_, end raft.Index) raft.Index { return end }}, raft.LeaderCompleteness},
-		"MayRead":        {raft.Rules{MayRead: func(_, _ bool) bool { return true }}, linearizability},
-		"IsRepeat":       {raft.Rules{IsRepeat: func(_, _ uint32) bool { return false }}, linearizability},
+		"UpToDate":  {raft.Rules{UpToDate: func(c, v raft.Position) bool { return c.Index >= v.Index }}, raft.LeaderCompleteness},
+		"MayCommit": {raft.Rules{MayCommit: func(_, _ raft.Term) bool { return true }}, raft.LeaderCompleteness},
+		"IsRepeat":  {raft.Rules{IsRepeat: func(_, _ uint32) bool { return false }}, linearizability},
 	} {
 		found := false
 		for seed := uint64(0); seed < 20_000 && !found; seed++ {
-			_, broken := storm(t, seed, flaw.rules)
+			_, broken := runWithFaults(t, seed, flaw.rules)
 			if found = broken == flaw.breaks; found {
 				t.Logf("%s: seed %d", name, seed)
 			}

@@ -45,7 +45,7 @@ func (n *raftReplica) Timeout(env *Env, timer sim.Timer) error {
 func (n *raftReplica) Receive(env *Env, from sim.NodeID, m Message) error {
 	switch leader, _ := n.node.Leader(); {
 	case m.kind == consensus:
-		return n.step(env, func(inner *raft.Env) error { return n.node.Receive(inner, from, *m.raft) })
+		return n.step(env, func(inner *raft.Env) error { return n.node.Receive(inner, from, m.raft) })
 	case m.kind == answer:
 		env.Send(sim.Outside, m)
 	case leader != env.Self:
@@ -62,7 +62,7 @@ func (n *raftReplica) propose(env *Env, c caller) error {
 	if c.Value == 0 {
 		command.Op = raft.Get
 	}
-	return n.step(env, func(inner *raft.Env) error { return n.node.Receive(inner, sim.Outside, raft.Request(command)) })
+	return n.step(env, func(inner *raft.Env) error { return n.node.Receive(inner, sim.Outside, raft.ClientRequest{Command: command}) })
 }
 
 // step runs one of the node's handlers, and translates what it asks for.
@@ -74,12 +74,12 @@ func (n *raftReplica) step(env *Env, handler func(*raft.Env) error) error {
 	}
 	env.Timers = append(env.Timers, n.inner.Timers...)
 	for _, out := range n.inner.Messages {
-		if body := out.Body; body.Kind != raft.ClientReply {
-			env.Send(out.To, Message{kind: consensus, raft: &body})
-		} else if c := n.callers[body.Command.Client]; body.Granted && c.ID == body.Command.Seq {
+		if reply, ok := out.Body.(raft.ClientReply); !ok {
+			env.Send(out.To, Message{kind: consensus, raft: out.Body})
+		} else if c := n.callers[reply.Command.Client]; reply.Success && c.ID == reply.Command.Seq {
 			var found []Value
 			if c.Value == 0 {
-				found = only(Value(body.Command.Value))
+				found = only(Value(reply.Command.Value))
 			}
 			c.answer(env, found)
 		}

@@ -145,7 +145,7 @@ type Message struct {
 	snapshot snapshot
 	version  version
 	copies   []keyedCopy
-	raft     *raft.Message
+	raft     raft.Message
 }
 
 // Ask is the message that submits a request.

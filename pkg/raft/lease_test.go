@@ -24,7 +24,7 @@ func TestPreVoteStopsAReturningNodeFromDeposingTheLeader(t *testing.T) {
 	for _, preVote := range []bool{false, true} {
 		w := led(t, raft.Config{PreVote: preVote})
 		must(t, w.sim.Apply(sim.Split([]sim.NodeID{4})))
-		must(t, w.sim.Submit(0, 0, raft.Request(raft.Command{Op: raft.Put})))
+		must(t, w.sim.Submit(0, 0, raft.ClientRequest{Command: raft.Command{Op: raft.Put}}))
 		w.wait(t, 2*time.Second)
 		must(t, w.sim.Apply(sim.Step{Kind: sim.Heal}))
 		w.wait(t, 2*time.Second)
@@ -87,11 +87,11 @@ func grantsPreVote(t *testing.T, node *raft.Node, env *raft.Env) bool {
 	t.Helper()
 	env.Clear()
 	before := node.Status()
-	must(t, node.Receive(env, 2, raft.Message{Kind: raft.PreVoteRequest, Term: 9, Last: raft.Position{Index: 9, Term: 8}}))
+	must(t, node.Receive(env, 2, raft.PreVote{Term: 9, CandidateID: 2, LastLogIndex: 9, LastLogTerm: 8}))
 	if after := node.Status(); after != before || len(env.Timers) > 0 {
 		t.Errorf("a pre-vote changed %+v to %+v, and set the timers %+v", before, after, env.Timers)
 	}
-	return env.Messages[0].Body.Granted
+	return sent[raft.PreVoteReply](t, env, 0).VoteGranted
 }
 
 func TestALeaderRefusesPreVotes(t *testing.T) {
@@ -109,11 +109,11 @@ func TestAFollowerRefusesPreVotesUntilItsLeaseEnds(t *testing.T) {
 		"the election timer": func(n *raft.Node, env *raft.Env) error { return n.Timeout(env, raft.ElectionTimer) },
 		"a restart":          (*raft.Node).Start,
 		"a newer term": func(n *raft.Node, env *raft.Env) error {
-			return n.Receive(env, 3, raft.Message{Kind: raft.VoteRequest, Term: 2})
+			return n.Receive(env, 3, raft.RequestVote{Term: 2, CandidateID: 3})
 		},
 	} {
 		node, env := alone(t, raft.Config{PreVote: true})
-		must(t, node.Receive(env, 1, appendRequest(1, raft.Position{}, 0)))
+		must(t, node.Receive(env, 1, appendEntries(1, raft.Position{}, 0)))
 		if grantsPreVote(t, node, env) {
 			t.Error("granted right after a heartbeat")
 		}
@@ -123,8 +123,8 @@ func TestAFollowerRefusesPreVotesUntilItsLeaseEnds(t *testing.T) {
 	}
 }
 
-// lottery is a distribution whose least value a Config cannot know.
-type lottery struct{ sim.Uniform }
+// customDistribution is a distribution whose least value a Config cannot know.
+type customDistribution struct{ sim.Uniform }
 
 func TestALeaseLastsTheShortestElectionTimeout(t *testing.T) {
 	for _, c := range []struct {
@@ -133,8 +133,8 @@ func TestALeaseLastsTheShortestElectionTimeout(t *testing.T) {
 	}{
 		{timeout: sim.Uniform{Min: 150 * ms, Max: 300 * ms}, want: 150 * ms},
 		{timeout: sim.Exponential{Min: 200 * ms, Mean: 300 * ms}, want: 200 * ms},
-		{timeout: lottery{sim.Fixed(time.Second)}, given: time.Second, want: time.Second},
-		{timeout: lottery{sim.Fixed(time.Second)}},
+		{timeout: customDistribution{sim.Fixed(time.Second)}, given: time.Second, want: time.Second},
+		{timeout: customDistribution{sim.Fixed(time.Second)}},
 	} {
 		node, err := raft.NewNode(raft.Config{ElectionTimeout: c.timeout, MinElectionTimeout: c.given, Heartbeat: 50 * ms, PreVote: true})
 		if (err != nil) != (c.want == 0) {
@@ -143,7 +143,7 @@ func TestALeaseLastsTheShortestElectionTimeout(t *testing.T) {
 			continue
 		}
 		env := &raft.Env{Nodes: 3, Rand: random.New(1)}
-		must(t, node.Receive(env, 1, appendRequest(1, raft.Position{}, 0)))
+		must(t, node.Receive(env, 1, appendEntries(1, raft.Position{}, 0)))
 		var want raft.Env
 		if want.SetTimer(raft.LeaseTimer, c.want); !slices.Contains(env.Timers, want.Timers[0]) {
 			t.Errorf("%+v: timers %+v", c, env.Timers)
@@ -151,7 +151,7 @@ func TestALeaseLastsTheShortestElectionTimeout(t *testing.T) {
 	}
 }
 
-func TestCheckQuorumMakesALeaderWithoutAMajorityResign(t *testing.T) {
+func TestCheckQuorumMakesALeaderWithoutAMajorityStepDown(t *testing.T) {
 	for period, want := range map[time.Duration]bool{0: true, 150 * ms: false} {
 		w := led(t, raft.Config{CheckQuorum: period})
 		must(t, w.sim.Apply(sim.Split([]sim.NodeID{0, 1})))
@@ -164,13 +164,12 @@ func TestCheckQuorumMakesALeaderWithoutAMajorityResign(t *testing.T) {
 
 func TestAFollowerIgnoresCandidatesUntilItsLeaseEnds(t *testing.T) {
 	node, env := alone(t, raft.Config{CheckQuorum: 150 * ms})
-	must(t, node.Receive(env, 1, appendRequest(1, raft.Position{}, 0)))
+	must(t, node.Receive(env, 1, appendEntries(1, raft.Position{}, 0)))
 	for _, want := range []int{0, 2} {
 		env.Clear()
-		for _, kind := range []raft.Kind{raft.PreVoteRequest, raft.VoteRequest} {
-			must(t, node.Receive(env, 2, raft.Message{Kind: kind, Term: 2}))
-		}
-		if len(env.Messages) != want || want > 0 && (!env.Messages[0].Body.Granted || !env.Messages[1].Body.Granted) {
+		must(t, node.Receive(env, 2, raft.PreVote{Term: 2, CandidateID: 2}))
+		must(t, node.Receive(env, 2, raft.RequestVote{Term: 2, CandidateID: 2}))
+		if len(env.Messages) != want || want > 0 && (!sent[raft.PreVoteReply](t, env, 0).VoteGranted || !sent[raft.RequestVoteReply](t, env, 1).VoteGranted) {
 			t.Errorf("replied %+v, want %d grants", env.Messages, want)
 		}
 		must(t, node.Timeout(env, raft.LeaseTimer))
