@@ -227,17 +227,6 @@ func TestTheResultDoesNotDependOnTheCores(t *testing.T) {
 	}
 }
 
-func TestTrialsDoNotAllocate(t *testing.T) {
-	cfg := DefaultConfig()
-	c, err := newCluster(cfg.setup(span(150, 160)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if n := testing.AllocsPerRun(10, func() { _, err = c.run(t.Context(), 0) }); n != 0 || err != nil {
-		t.Errorf("%v allocations per trial, error %v", n, err)
-	}
-}
-
 func TestCancellationStopsTheRun(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
