@@ -42,7 +42,7 @@ each run, and a scenario has its own, unless you give them.`,
 	rangeFlag(cmd, &cfg.Delay, "delay", "one-way delay in the story, fixed or a uniform range")
 	probabilityFlag(cmd, &cfg.Loss, "loss", "chance that a message of the story is lost, as 0.01 or 1%")
 	cmd.Flags().BoolVar(&preVote, "prevote", false, "ask before raising the term; a node that hears a leader refuses")
-	cmd.Flags().BoolVar(&checkQuorum, "check-quorum", false, "a leader without a majority resigns, and one with it is trusted")
+	cmd.Flags().BoolVar(&checkQuorum, "check-quorum", false, "a leader without a majority steps down, and one with it is trusted")
 	labFlags(a, cmd, &cfg.Options, raft.Flaws, raft.Scenarios)
 	return cmd
 }

@@ -15,12 +15,12 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// clients stand outside the network, so that a request is one step and a
+// clients are outside the network, so that a request is one step and a
 // scenario need not name its client. Each command goes to a client that has no
 // other under way, and a client whose command is never answered waits for ever.
 type clients struct {
-	journal  journal
-	commands []raft.Command // by operation of the journal
+	recorder recorder
+	commands []raft.Command // by operation of the recorder
 	current  []int          // by client: its latest operation
 	idle     []uint16
 	largest  int32              // of the values that have been put
@@ -46,7 +46,7 @@ func (c *clients) admit(request raft.Command, now time.Duration) raft.Command {
 		request.Client, request.Seq = uint16(len(c.current)), 1
 		c.current = append(c.current, 0)
 	}
-	c.current[request.Client] = c.journal.call(request, now)
+	c.current[request.Client] = c.recorder.call(request, now)
 	c.commands, c.largest = append(c.commands, request), max(c.largest, request.Value)
 	return request
 }
@@ -58,7 +58,7 @@ func (c *clients) hear(message raft.Message, now time.Duration) (op int, complet
 	if !reply.Success || c.commands[op].Seq != reply.Command.Seq || c.answered(op) {
 		return op, false
 	}
-	c.journal.complete(op, reply.Command.Value, now)
+	c.recorder.complete(op, reply.Command.Value, now)
 	c.idle = append(c.idle, reply.Command.Client)
 	if reply.Command.Op == raft.Get {
 		c.reads++
@@ -66,7 +66,7 @@ func (c *clients) hear(message raft.Message, now time.Duration) (op int, complet
 	return op, true
 }
 
-func (c *clients) answered(op int) bool { return c.journal.history.Ops[op].Outcome == consistency.OK }
+func (c *clients) answered(op int) bool { return c.recorder.history.Ops[op].Outcome == consistency.OK }
 
 // next draws a request. Most share a key, so that they can conflict, and each put
 // has a value of its own, so that a read tells which one it saw.
@@ -88,13 +88,13 @@ func (c *clients) next(r *rand.Rand) raft.Message {
 // check decides whether what the clients have seen is linearizable, or runs out of budget.
 func (c *clients) check() *cluster.Violation {
 	ctx := context.Background() // the budget bounds the check
-	result, err := consistency.Check(ctx, &c.journal.history, consistency.Linearizable, consistency.Options{Budget: c.budget})
+	result, err := consistency.Check(ctx, &c.recorder.history, consistency.Linearizable, consistency.Options{Budget: c.budget})
 	if err == nil && result.Verdict == consistency.Fails {
-		result, err = consistency.Check(ctx, &c.journal.history, consistency.Linearizable, consistency.Options{Budget: c.budget, Explain: true})
+		result, err = consistency.Check(ctx, &c.recorder.history, consistency.Linearizable, consistency.Options{Budget: c.budget, Explain: true})
 	}
 	switch {
 	case err != nil:
-		panic(err) // a journal is always a valid history
+		panic(err) // a recorder always holds a valid history
 	case result.Verdict == consistency.Holds:
 		return nil
 	case result.Verdict == consistency.Unknown:
@@ -104,7 +104,7 @@ func (c *clients) check() *cluster.Violation {
 }
 
 func (c *clients) named() *history.File {
-	file := &history.File{History: c.journal.history}
+	file := &history.File{History: c.recorder.history}
 	for client := range c.current {
 		file.Processes = append(file.Processes, "client "+strconv.Itoa(client+1))
 	}

@@ -18,7 +18,7 @@ const (
 	longTimeout = 10_000 * time.Hour
 )
 
-// Cost is what a command takes under a leader that keeps office, one command at a time.
+// Cost is what a command takes under a stable leader, one command at a time.
 type Cost struct {
 	CommitMs, ReadMs stats.Mean // from a request reaching the leader to its answer
 	Messages         stats.Mean // that carry a write's entry, and their replies
@@ -33,8 +33,8 @@ type meter struct {
 	world    *sim.Sim[raft.Message]
 	events   sim.Trace[raft.Message] // holds only the latest
 	messages int
-	// lull is how long after a heartbeat its last reply can arrive.
-	lull time.Duration
+	// roundTrip is the longest that the reply to a heartbeat can take.
+	roundTrip time.Duration
 }
 
 func measureCost(ctx context.Context, cfg Config) (Cost, error) {
@@ -64,7 +64,7 @@ func measureCost(ctx context.Context, cfg Config) (Cost, error) {
 
 // newMeter elects the first node on a network without loss, and then brings in the real one.
 func newMeter(ctx context.Context, cfg Config, p protocol) (_ *meter, err error) {
-	m := &meter{ctx: ctx, lull: 2 * cfg.Delay.Max}
+	m := &meter{ctx: ctx, roundTrip: 2 * cfg.Delay.Max}
 	if m.system, err = p.build(cfg.setup()); err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (m *meter) untilIdle(done func() bool) error {
 			return err
 		}
 		if e.Kind == sim.Timeout && done() && !slices.ContainsFunc(e.Sent, carriesEntries) {
-			return m.world.Run(m.ctx, e.At+m.lull, nil)
+			return m.world.Run(m.ctx, e.At+m.roundTrip, nil)
 		}
 	}
 }
@@ -123,7 +123,7 @@ func (m *meter) time(request raft.Message) (float64, error) {
 		return 0, err
 	}
 	err := m.untilIdle(func() bool { return clients.answered(op) })
-	span := clients.journal.spans[op]
+	span := clients.recorder.spans[op]
 	return stats.Millis(span.answered - span.sent), err
 }
 

@@ -19,7 +19,7 @@ var Flaws = flaw.Catalogue[Patch]{
 			Name: "duplicate-votes", Breaks: string(raft.ElectionSafety),
 			Wrong: "A candidate counts the replies that grant a vote.",
 			Right: "It counts the distinct nodes that granted one.",
-			Why:   "The network can deliver a message twice, and one voter then stands in for two.",
+			Why:   "The network can deliver a message twice, and one voter then counts as two.",
 		},
 		Patch: Patch{Wrap: func(n *raft.Node) node { return duplicateVotes{n} }},
 	},
@@ -27,8 +27,8 @@ var Flaws = flaw.Catalogue[Patch]{
 		Flaw: flaw.Flaw{
 			Name: "stale-votes", Breaks: string(raft.ElectionSafety),
 			Wrong: "A candidate counts a vote of an earlier term.",
-			Right: "It counts only votes of the term that it stands in.",
-			Why:   "A vote binds its voter for one term, so the voter may since have backed a rival.",
+			Right: "It counts only votes of its current term.",
+			Why:   "A vote binds its voter for one term, so the voter may since have voted for another candidate.",
 		},
 		Patch: Patch{Wrap: func(n *raft.Node) node { return staleVotes{n} }},
 	},
@@ -64,7 +64,7 @@ var Flaws = flaw.Catalogue[Patch]{
 			Name: "commit-old-term", Breaks: string(raft.LeaderCompleteness),
 			Wrong: "A leader commits any entry that a majority holds.",
 			Right: "It counts copies only of entries of its own term.",
-			Why: "A rival whose last entry is of a later term can still win the votes of that majority, " +
+			Why: "A node whose last entry is of a later term can still win the votes of that majority, " +
 				"and overwrite the entry. This is Figure 8 of the Raft paper.",
 		},
 		Patch: Patch{Rules: raft.Rules{MayCommit: func(_, _ raft.Term) bool { return true }}},
@@ -73,7 +73,7 @@ var Flaws = flaw.Catalogue[Patch]{
 		Flaw: flaw.Flaw{
 			Name: "commit-unverified", Breaks: string(raft.StateMachineSafety),
 			Wrong: "A follower commits as far as its own log goes.",
-			Right: "It commits only as far as the message vouches for.",
+			Right: "It commits only up to the message's last entry.",
 			Why:   "Past that point its log may hold an earlier leader's entries, which it then applies.",
 		},
 		Patch: Patch{Wrap: func(n *raft.Node) node { return commitUnverified{n} }},
@@ -81,9 +81,9 @@ var Flaws = flaw.Catalogue[Patch]{
 	{
 		Flaw: flaw.Flaw{
 			Name: "always-truncate", Breaks: string(raft.LeaderCompleteness),
-			Wrong: "A follower cuts its log where each message ends.",
-			Right: "It cuts its log only at an entry that conflicts.",
-			Why:   "A late message then erases entries that the follower has acknowledged, and that are committed on its word.",
+			Wrong: "A follower truncates its log where each message ends.",
+			Right: "It truncates its log only at an entry that conflicts.",
+			Why:   "A late message then erases entries that the follower has acknowledged, and that the leader has therefore committed.",
 		},
 		Patch: Patch{Wrap: func(n *raft.Node) node { return alwaysTruncate{n} }},
 	},
@@ -118,7 +118,7 @@ var Flaws = flaw.Catalogue[Patch]{
 		Flaw: flaw.Flaw{
 			Name: "local-reads", Breaks: linearizability,
 			Wrong: "A leader answers a read at once from its own store.",
-			Right: "It first catches up, and has a majority confirm its office.",
+			Right: "It first catches up, and has a majority confirm that it leads.",
 			Why:   "It may have been replaced without knowing it, or be too new to know what is committed.",
 		},
 		Patch: Patch{Wrap: func(n *raft.Node) node { return localReads{n} }},

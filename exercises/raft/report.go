@@ -22,7 +22,7 @@ func (r Result) reportStory() *report.Report {
 		out.Summarize(counter, report.Int(story.Coverage[i]))
 	}
 	out.Notef("Messages take %v one way%s, and election timeouts are %v. In a log, [2:x=1] is a write of term 2 that the node knows to be "+
-		"committed, (2:x=1) one that it does not, and 2:- the empty entry with which a leader opens its term.",
+		"committed, (2:x=1) one that it does not, and 2:no-op the empty entry with which a leader opens its term.",
 		cfg.Delay, r.conditions(), input.Range{Min: p.timeout, Max: 2 * p.timeout})
 	for _, chapter := range story.Chapters {
 		chapter.addTo(out)
@@ -43,7 +43,7 @@ func (r Result) reportStory() *report.Report {
 		return out
 	}
 	for _, property := range spec.Properties {
-		if property != progress { // which needs a calm network
+		if property != progress { // which needs a network without faults
 			out.Checks = append(out.Checks, cluster.Unbroken(property, story.Undecided))
 		}
 	}

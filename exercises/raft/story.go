@@ -19,7 +19,7 @@ const keyX raft.Key = 0
 // Story is one run with scripted clients and faults. Elections and repairs take their own course.
 type Story struct {
 	Chapters []Chapter
-	// GaveUp says that the story ends early, since it waited in vain for Patience.
+	// GaveUp says that the story ends early, because the nodes did not agree within Patience.
 	GaveUp    bool
 	Patience  time.Duration
 	Violation *cluster.Violation
@@ -48,33 +48,33 @@ type NodeState struct {
 	Up bool
 }
 
-// narrator takes a director through the story.
-type narrator struct {
-	*director
+// script is the story's client requests and faults, played through a driver.
+type script struct {
+	*driver
 	points []TurningPoint // of the chapter under way
 }
 
 func tellStory(ctx context.Context, cfg Config, p protocol) (Story, error) {
-	d, err := newDirector(ctx, cfg, p)
+	d, err := newDriver(ctx, cfg, p)
 	if err != nil {
 		return Story{}, err
 	}
-	n, story := &narrator{director: d}, Story{Patience: d.patience()}
+	s, story := &script{driver: d}, Story{Patience: d.patience()}
 	chapters := []struct {
 		name, title string
 		play        func()
 	}{
-		{"writes", "An election and two writes", n.writes},
-		{"crash", "The leader crashes", n.crash},
-		{"partition", "A partition and its repair", n.partition},
+		{"writes", "An election and two writes", s.writes},
+		{"crash", "The leader crashes", s.crash},
+		{"partition", "A partition and its repair", s.partition},
 	}
 	if !survivesOne(d.Setup.Nodes) {
 		chapters = chapters[:1]
 	}
 	for i, from := 0, 0; i < len(chapters) && d.err == nil; i, from = i+1, len(d.Trace) {
-		n.points = nil
+		s.points = nil
 		chapters[i].play()
-		story.Chapters = append(story.Chapters, Chapter{Name: chapters[i].name, Title: chapters[i].title, Points: n.points, Diagram: draw(d.Player, from)})
+		story.Chapters = append(story.Chapters, Chapter{Name: chapters[i].name, Title: chapters[i].title, Points: s.points, Diagram: draw(d.Player, from)})
 	}
 	if d.err != nil && !errors.Is(d.err, errStopped) {
 		return Story{}, d.err
@@ -88,79 +88,79 @@ func tellStory(ctx context.Context, cfg Config, p protocol) (Story, error) {
 // survivesOne reports whether a cluster still has a majority without one of its nodes.
 func survivesOne(nodes int) bool { return nodes > raft.Majority(nodes) }
 
-func (n *narrator) mark(point, format string, args ...any) {
-	if n.err != nil {
+func (s *script) mark(point, format string, args ...any) {
+	if s.err != nil {
 		return
 	}
-	p := TurningPoint{Name: point, At: n.World.Now(), Account: fmt.Sprintf(format, args...)}
-	for _, node := range n.everyone() {
-		state := n.system.servers[node].raft.View()
+	p := TurningPoint{Name: point, At: s.World.Now(), Account: fmt.Sprintf(format, args...)}
+	for _, node := range s.allNodes() {
+		state := s.system.servers[node].raft.View()
 		state.Log = slices.Clone(state.Log)
-		p.Nodes = append(p.Nodes, NodeState{View: state, Up: n.World.Up(node)})
+		p.Nodes = append(p.Nodes, NodeState{View: state, Up: s.World.Up(node)})
 	}
-	n.points = append(n.points, p)
+	s.points = append(s.points, p)
 }
 
-// victory says when the given leader won.
-func (n *narrator) victory(leader sim.NodeID) string {
-	return fmt.Sprintf("%s wins term %d at %s", name(leader), n.view(leader).Term, report.Duration(n.view(leader).since))
+// election says when the given leader won.
+func (s *script) election(leader sim.NodeID) string {
+	return fmt.Sprintf("%s wins term %d at %s", name(leader), s.view(leader).Term, report.Duration(s.view(leader).since))
 }
 
-func (n *narrator) writes() {
-	opening := n.victory(n.settle())
-	n.call(put(keyX, 1))
-	n.call(put(keyX, 2))
-	n.settle()
-	n.mark("after two writes", "%s and appends an empty entry. A client puts x=1 and then x=2. Each is committed once it is on %d of %s.",
-		opening, raft.Majority(n.Setup.Nodes), report.Plural(n.Setup.Nodes, "node"))
+func (s *script) writes() {
+	opening := s.election(s.awaitStableLeader())
+	s.call(put(keyX, 1))
+	s.call(put(keyX, 2))
+	s.awaitStableLeader()
+	s.mark("after two writes", "%s and appends a no-op. A client puts x=1 and then x=2. Each is committed once it is on %d of %s.",
+		opening, raft.Majority(s.Setup.Nodes), report.Plural(s.Setup.Nodes, "node"))
 }
 
-func (n *narrator) crash() {
-	old, crashed := n.settle(), n.World.Now()
-	n.submit(old, put(keyX, 3))
-	n.apply(sim.Step{Kind: sim.Crash, Node: old})
-	successor := n.settle()
-	victory, fate := n.victory(successor), "It never got x=3, so the client's retry appends it anew."
-	if n.system.servers[successor].raft.Value(keyX) == 3 {
-		fate = "Its own empty entry commits x=3 too, so the client's retry is answered without a second copy."
+func (s *script) crash() {
+	old, crashed := s.awaitStableLeader(), s.World.Now()
+	s.submit(old, put(keyX, 3))
+	s.apply(sim.Step{Kind: sim.Crash, Node: old})
+	successor := s.awaitStableLeader()
+	election, fate := s.election(successor), "It never got x=3, so the client's retry appends it anew."
+	if s.system.servers[successor].raft.Value(keyX) == 3 {
+		fate = "Its own no-op commits x=3 too, so the client's retry is answered without a second copy."
 	}
-	n.call(retry(keyX, 3))
-	n.settle()
-	n.mark("with the leader down", "%s appends x=3 and crashes at %s, before it can answer. %s. %s", name(old), report.Duration(crashed), victory, fate)
-	n.apply(sim.Step{Kind: sim.Start, Node: old})
-	n.settle()
+	s.call(retry(keyX, 3))
+	s.awaitStableLeader()
+	s.mark("with the leader down", "%s appends x=3 and crashes at %s, before it can answer. %s. %s", name(old), report.Duration(crashed), election, fate)
+	s.apply(sim.Step{Kind: sim.Start, Node: old})
+	s.awaitStableLeader()
 }
 
-func (n *narrator) partition() {
-	old := n.settle()
-	others := slices.DeleteFunc(n.everyone(), func(node sim.NodeID) bool { return node == old })
-	majority := others[len(others)-raft.Majority(n.Setup.Nodes):]
-	if int(old) > n.Setup.Nodes/2 { // so that each side's lanes are neighbours in the picture
+func (s *script) partition() {
+	old := s.awaitStableLeader()
+	others := slices.DeleteFunc(s.allNodes(), func(node sim.NodeID) bool { return node == old })
+	majority := others[len(others)-raft.Majority(s.Setup.Nodes):]
+	if int(old) > s.Setup.Nodes/2 { // so that each side's lanes are neighbours in the picture
 		majority = others[:len(majority)]
 	}
-	minority := slices.DeleteFunc(n.everyone(), func(node sim.NodeID) bool { return slices.Contains(majority, node) })
-	n.apply(sim.Split(minority, majority))
-	n.submit(old, put(keyX, 4))
-	n.submit(old, get(keyX))
-	n.await(func() bool { return slices.Contains(majority, n.system.leader()) })
-	victory := n.victory(n.settle())
-	n.call(put(keyX, 5))
-	n.settle()
-	stranded := "has stopped leading"
-	if n.view(old).Role == raft.Leader {
-		stranded = "still takes itself for the leader"
+	minority := slices.DeleteFunc(s.allNodes(), func(node sim.NodeID) bool { return slices.Contains(majority, node) })
+	s.apply(sim.Split(minority, majority))
+	s.submit(old, put(keyX, 4))
+	s.submit(old, get(keyX))
+	s.await(func() bool { return slices.Contains(majority, s.system.leader()) })
+	election := s.election(s.awaitStableLeader())
+	s.call(put(keyX, 5))
+	s.awaitStableLeader()
+	oldLeaderRole := "has stopped leading"
+	if s.view(old).Role == raft.Leader {
+		oldLeaderRole = "still takes itself for the leader"
 	}
-	n.mark("during the partition", "With every node back, the network cuts %s off from %s. "+
+	s.mark("during the partition", "With every node back, the network cuts %s off from %s. "+
 		"The leader %s appends x=4 and takes a read, but without a majority it can answer neither. "+
 		"On the other side %s and commits x=5. %s %s.",
-		report.And(cluster.Names(minority...)), report.And(cluster.Names(majority...)), name(old), victory, name(old), stranded)
+		report.And(cluster.Names(minority...)), report.And(cluster.Names(majority...)), name(old), election, name(old), oldLeaderRole)
 
-	n.apply(sim.Step{Kind: sim.Heal, Node: sim.Nobody})
-	healed := n.World.Now()
-	leader := n.settle()
-	took := n.World.Now() - healed
-	if read := n.call(get(keyX)); n.err == nil {
-		n.mark("after the repair", "The network heals, and within %s all follow %s, whose log overwrites x=4. No client was told that x=4 was done, "+
-			"so no promise is broken. A read returns %d.", report.Duration(took), name(leader), n.system.clients.journal.history.Ops[read].Value)
+	s.apply(sim.Step{Kind: sim.Heal, Node: sim.Nobody})
+	healed := s.World.Now()
+	leader := s.awaitStableLeader()
+	took := s.World.Now() - healed
+	if read := s.call(get(keyX)); s.err == nil {
+		s.mark("after the repair", "The network heals, and within %s all follow %s, whose log overwrites x=4. No client was told that x=4 was done, "+
+			"so no promise is broken. A read returns %d.", report.Duration(took), name(leader), s.system.clients.recorder.history.Ops[read].Value)
 	}
 }

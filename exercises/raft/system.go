@@ -16,7 +16,7 @@ import (
 
 const (
 	// How many shortest election timeouts a leader must last to count as progress.
-	// Across broken links, a node that misses it may have to stand twice to pass
+	// Across broken links, a node that misses it may have to start two elections to pass
 	// its term, and the news then takes a heartbeat to reach it.
 	tenureTimeouts, cutTenureTimeouts = 4, 6
 	// shortHistory is the most operations that are checked at each read, which
@@ -175,7 +175,7 @@ func (s *system) Stalled() *cluster.Violation {
 	case s.calm.writes == 0:
 		return stalled("No new write was committed, though %s still leads term %d.", name(leader), s.servers[leader].seen.Term)
 	case leader == sim.Nobody || s.world.Now()-max(s.calm.from, s.servers[leader].seen.since) < tenure:
-		return stalled("No leader kept office for %s. There were %s, and writes got through only in the gaps.",
+		return stalled("No leader lasted for %s. There were %s, and writes got through only in the gaps.",
 			report.Duration(tenure), report.Plural(s.elections-s.calm.elections, "election"))
 	}
 	for id := range sim.NodeID(len(s.servers)) {

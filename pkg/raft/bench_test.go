@@ -19,7 +19,7 @@ func atSizes(b *testing.B, work func(b *testing.B, size int)) {
 	}
 }
 
-// elect builds a cluster, and runs it until a node wins. A short delay keeps rivals rare at any size.
+// elect builds a cluster, and runs it until a node wins. A short delay keeps competing candidates rare at any size.
 func elect(ctx context.Context, size int, seed uint64) (s *sim.Sim[raft.Message], nodes []*raft.Node, leader sim.NodeID, err error) {
 	if nodes, err = raft.NewCluster(size, timed(raft.Config{})); err == nil {
 		s, err = sim.New(sim.Config{Seed: seed, Network: sim.Network{Delay: sim.Fixed(ms / 100)}}, nodes)

@@ -58,6 +58,9 @@ func (n *Node) handleRequestVoteReply(env *Env, voter sim.NodeID, m RequestVoteR
 // recordVote adds a voter to VotesGranted, and reports whether they are a majority.
 // Each voter counts once, because the network can duplicate a reply.
 func (n *Node) recordVote(env *Env, voter sim.NodeID) (majority bool) {
+	if n.VotesGranted == nil {
+		n.VotesGranted = make([]sim.NodeID, 0, Majority(env.Nodes))
+	}
 	if i, found := slices.BinarySearch(n.VotesGranted, voter); !found {
 		n.VotesGranted = slices.Insert(n.VotesGranted, i, voter)
 	}

@@ -14,16 +14,16 @@ import (
 
 type event = sim.Event[raft.Message]
 
-// sentence gives a checker's words a capital and a full stop.
+// sentence gives a checker's clause a capital and a full stop.
 func sentence(words string) string {
 	first := min(1, len(words))
 	return strings.ToUpper(words[:first]) + strings.TrimSuffix(words[first:], ".") + "."
 }
 
-// entryText spells an entry as its term and its command: "2:x=1", or "2:-" for a no-op.
+// entryText spells an entry as its term and its command: "2:x=1", or "2:no-op" for a no-op.
 func entryText(e raft.Entry) string {
 	if e.Command.Op == raft.NoOp {
-		return fmt.Sprintf("%d:-", e.Term)
+		return fmt.Sprintf("%d:no-op", e.Term)
 	}
 	return fmt.Sprintf("%d:%s=%d", e.Term, keyName(e.Command.Key), e.Command.Value)
 }
@@ -56,8 +56,8 @@ func (s *system) State(node sim.NodeID) diagram.State {
 	}
 }
 
-// teller words one step, as clauses about its node.
-type teller struct {
+// stepNarrator describes one step, as clauses about its node.
+type stepNarrator struct {
 	*event
 	before, after view
 	log           []raft.Entry
@@ -68,7 +68,7 @@ type teller struct {
 
 func (s *system) Tell(e *event, _ diagram.State) string {
 	node := &s.servers[e.Node]
-	t := teller{event: e, before: s.before, after: node.seen, log: node.raft.Log, majority: raft.Majority(len(s.servers))}
+	t := stepNarrator{event: e, before: s.before, after: node.seen, log: node.raft.Log, majority: raft.Majority(len(s.servers))}
 	t.keepsLeader = s.preVoteLease && node.raft.HasCurrentLeader()
 	switch e.Kind {
 	case sim.Timeout:
@@ -110,19 +110,19 @@ func (s *system) tellLeases() string {
 	return " " + report.And(holders) + " will not until their lease timers run out."
 }
 
-func (t *teller) say(format string, args ...any) {
+func (t *stepNarrator) say(format string, args ...any) {
 	t.clauses = append(t.clauses, fmt.Sprintf(format, args...))
 }
 
 // entries names the part of the log after one index, up to another.
-func (t *teller) entries(after, last int) string {
+func (t *stepNarrator) entries(after, last int) string {
 	if last == after+1 {
 		return fmt.Sprintf("entry %d (%s)", last, entryText(t.log[after]))
 	}
 	return fmt.Sprintf("entries %d-%d", after+1, last)
 }
 
-func (t *teller) timeout() {
+func (t *stepNarrator) timeout() {
 	switch {
 	case t.Timer == raft.HeartbeatTimer && slices.ContainsFunc(t.Sent, carriesEntries):
 		t.say("sends a heartbeat, with entries that a follower lacks")
@@ -131,19 +131,19 @@ func (t *teller) timeout() {
 	case t.Timer == raft.LeaseTimer:
 		t.say("stops waiting for its leader, so it will listen to candidates")
 	case t.Timer == raft.QuorumTimer && t.after.Role == raft.Leader:
-		t.say("has heard from a majority lately, so it stays in office")
+		t.say("has heard from a majority lately, so it remains leader")
 	case t.Timer == raft.QuorumTimer:
-		t.say("has not heard from a majority lately, so it resigns")
+		t.say("has not heard from a majority lately, so it steps down")
 	case t.after.Role == raft.PreCandidate:
 		t.say("asks who would vote for it in term %d", t.after.Term+1)
 	default:
-		t.say("stands in term %d", t.after.Term)
+		t.say("starts an election in term %d", t.after.Term)
 	}
 }
 
 func carriesEntries(p sim.Packet[raft.Message]) bool { return len(asAppend(p.Body).Entries) > 0 }
 
-func (t *teller) restart() {
+func (t *stepNarrator) restart() {
 	switch {
 	case t.before.Term == 0: // it had nothing to remember
 	case t.after.VotedFor != sim.Nobody:
@@ -155,7 +155,7 @@ func (t *teller) restart() {
 	}
 }
 
-func (t *teller) request() {
+func (t *stepNarrator) request() {
 	command := commandOf(t.Packet.Body)
 	switch {
 	case t.after.Role != raft.Leader:
@@ -172,7 +172,7 @@ func (t *teller) request() {
 	}
 }
 
-func (t *teller) delivery() {
+func (t *stepNarrator) delivery() {
 	from := name(t.Packet.From)
 	if t.before.Role == raft.Leader && t.after.Role != raft.Leader {
 		t.say("steps down")
@@ -193,10 +193,10 @@ func (t *teller) delivery() {
 	}
 }
 
-func (t *teller) requestVote(m raft.RequestVote, from string) {
+func (t *stepNarrator) requestVote(m raft.RequestVote, from string) {
 	switch {
 	case len(t.Sent) == 0:
-		t.say("ignores %s, since it trusts its leader", from)
+		t.say("ignores %s, since it has a current leader", from)
 	case grantsVote(t.Sent[0].Body):
 		t.say("votes for %s in term %d", from, m.Term)
 	case m.Term < t.after.Term:
@@ -204,14 +204,14 @@ func (t *teller) requestVote(m raft.RequestVote, from string) {
 	case t.after.VotedFor != sim.Nobody:
 		t.say("refuses %s, having voted for %s in term %d", from, name(t.after.VotedFor), m.Term)
 	default:
-		t.say("refuses %s in term %d, for its log", from, m.Term)
+		t.say("refuses %s in term %d, since %[1]s's log is less up to date", from, m.Term)
 	}
 }
 
-func (t *teller) preVote(m raft.PreVote, from string) {
+func (t *stepNarrator) preVote(m raft.PreVote, from string) {
 	switch {
 	case len(t.Sent) == 0:
-		t.say("ignores %s, since it trusts its leader", from)
+		t.say("ignores %s, since it has a current leader", from)
 	case grantsVote(t.Sent[0].Body):
 		t.say("would vote for %s in term %d", from, m.Term)
 	case m.Term <= t.after.Term:
@@ -221,16 +221,16 @@ func (t *teller) preVote(m raft.PreVote, from string) {
 	case t.keepsLeader:
 		t.say("refuses %s, having heard from its leader %s lately", from, name(t.after.Leader))
 	default:
-		t.say("refuses %s in term %d, for its log", from, m.Term)
+		t.say("refuses %s in term %d, since %[1]s's log is less up to date", from, m.Term)
 	}
 }
 
-func (t *teller) requestVoteReply(m raft.RequestVoteReply, from string) {
+func (t *stepNarrator) requestVoteReply(m raft.RequestVoteReply, from string) {
 	switch {
 	case !m.VoteGranted:
 		t.refusedBy(from)
 	case t.after.Votes <= t.before.Votes:
-		t.say("has no use for %s's vote of term %d", from, m.Term)
+		t.say("does not count %s's vote of term %d", from, m.Term)
 	case m.Term < t.after.Term:
 		t.say("counts %s's vote of term %d (%d of %d needed)", from, m.Term, t.after.Votes, t.majority)
 	default:
@@ -238,18 +238,18 @@ func (t *teller) requestVoteReply(m raft.RequestVoteReply, from string) {
 	}
 }
 
-func (t *teller) preVoteReply(m raft.PreVoteReply, from string) {
+func (t *stepNarrator) preVoteReply(m raft.PreVoteReply, from string) {
 	switch {
 	case !m.VoteGranted:
 		t.refusedBy(from)
 	case t.after.Term > t.before.Term:
-		t.say("could win, so it stands in term %d", t.after.Term)
+		t.say("could win, so it starts an election in term %d", t.after.Term)
 	default:
 		t.say("hears that %s would vote for it", from)
 	}
 }
 
-func (t *teller) refusedBy(voter string) {
+func (t *stepNarrator) refusedBy(voter string) {
 	if t.after.Term > t.before.Term {
 		t.say("learns of term %d from %s", t.after.Term, voter)
 	} else {
@@ -257,8 +257,8 @@ func (t *teller) refusedBy(voter string) {
 	}
 }
 
-func (t *teller) appendEntries(m raft.AppendEntries, from string) {
-	verified, cut := int(m.PrevLogIndex)+len(m.Entries), t.after.truncations > t.before.truncations
+func (t *stepNarrator) appendEntries(m raft.AppendEntries, from string) {
+	lastNew, truncated := int(m.PrevLogIndex)+len(m.Entries), t.after.truncations > t.before.truncations
 	switch {
 	case m.Term < t.after.Term:
 		t.say("tells %s that term %d is over", from, m.Term)
@@ -272,10 +272,10 @@ func (t *teller) appendEntries(m raft.AppendEntries, from string) {
 	switch {
 	case !asAppendReply(t.Sent[0].Body).Success:
 		t.say("lacks %s's entry %d, so it refuses", from, m.PrevLogIndex)
-	case cut && len(m.Entries) == 0:
-		t.say("erases its log from entry %d", verified+1)
-	case cut:
-		t.say("replaces the end of its log with %s", t.entries(int(m.PrevLogIndex), verified))
+	case truncated && len(m.Entries) == 0:
+		t.say("truncates its log from entry %d", lastNew+1)
+	case truncated:
+		t.say("replaces the end of its log with %s", t.entries(int(m.PrevLogIndex), lastNew))
 	case t.after.entries > t.before.entries:
 		t.say("stores %s", t.entries(t.before.entries, t.after.entries))
 	case len(t.clauses) == 0:
@@ -283,7 +283,7 @@ func (t *teller) appendEntries(m raft.AppendEntries, from string) {
 	}
 }
 
-func (t *teller) appendEntriesReply(m raft.AppendEntriesReply, from string) {
+func (t *stepNarrator) appendEntriesReply(m raft.AppendEntriesReply, from string) {
 	switch {
 	case t.after.Term > t.before.Term:
 		t.say("learns of term %d from %s", m.Term, from)
@@ -301,7 +301,7 @@ func (t *teller) appendEntriesReply(m raft.AppendEntriesReply, from string) {
 }
 
 // outcome tells what any kind of step can lead to.
-func (t *teller) outcome() {
+func (t *stepNarrator) outcome() {
 	if t.after.Role == raft.Leader && t.before.Role != raft.Leader {
 		t.say("wins term %d", t.after.Term)
 	}

@@ -15,25 +15,25 @@ import (
 // errStopped ends a story early: a property broke, or what it waited for did not come.
 var errStopped = errors.New("the story cannot go on")
 
-// director runs a recorded cluster in real order, and acts as its client.
+// driver runs a recorded cluster in the order of simulated time, and acts as its client.
 // After its first error it does nothing, so a script checks only at the end of a part.
-type director struct {
+type driver struct {
 	*cluster.Player[raft.Message]
 	ctx    context.Context
 	system *system
 	err    error
 }
 
-func newDirector(ctx context.Context, cfg Config, p protocol) (*director, error) {
+func newDriver(ctx context.Context, cfg Config, p protocol) (*driver, error) {
 	player, err := cluster.Play(p, cfg.setup(), cfg.Seed)
 	if err != nil {
 		return nil, err
 	}
 	built, _ := player.System.(*system) // it is what p builds
-	return &director{Player: player, ctx: ctx, system: built}, player.World.SetNetwork(cfg.network())
+	return &driver{Player: player, ctx: ctx, system: built}, player.World.SetNetwork(cfg.network())
 }
 
-func (d *director) take(move sim.Move[raft.Message]) {
+func (d *driver) take(move sim.Move[raft.Message]) {
 	if d.err == nil {
 		d.err = cmp.Or(d.ctx.Err(), d.Take(move))
 	}
@@ -42,12 +42,12 @@ func (d *director) take(move sim.Move[raft.Message]) {
 	}
 }
 
-func (d *director) apply(step sim.Step) { d.take(sim.Move[raft.Message]{Step: step}) }
+func (d *driver) apply(step sim.Step) { d.take(sim.Move[raft.Message]{Step: step}) }
 
-func (d *director) patience() time.Duration { return cluster.Patience * d.Spec.Timeout }
+func (d *driver) patience() time.Duration { return cluster.Patience * d.Spec.Timeout }
 
 // await takes steps as they fall due, until done.
-func (d *director) await(done func() bool) {
+func (d *driver) await(done func() bool) {
 	for deadline := d.World.Now() + d.patience(); d.err == nil && !done(); {
 		step, ok := d.World.Next()
 		if !ok || step.At > deadline {
@@ -58,14 +58,14 @@ func (d *director) await(done func() bool) {
 }
 
 // submit hands a node a request, and returns the clients' latest operation.
-func (d *director) submit(to sim.NodeID, request raft.Message) (op int) {
+func (d *driver) submit(to sim.NodeID, request raft.Message) (op int) {
 	d.take(sim.Move[raft.Message]{Step: sim.Step{Kind: sim.Submit, Node: to}, Request: request})
 	return len(d.system.clients.commands) - 1
 }
 
 // call has a command carried out, and returns its operation. Should the leader
 // change first, it repeats a put, and starts a get afresh.
-func (d *director) call(request raft.Message) (op int) {
+func (d *driver) call(request raft.Message) (op int) {
 	var asked raft.Term
 	d.await(func() bool {
 		if leader := d.system.leader(); leader != sim.Nobody && d.view(leader).Term != asked {
@@ -79,15 +79,15 @@ func (d *director) call(request raft.Message) (op int) {
 	return op
 }
 
-func (d *director) view(node sim.NodeID) view { return d.system.servers[node].seen }
+func (d *driver) view(node sim.NodeID) view { return d.system.servers[node].seen }
 
-// settle waits until a leader, and every node that it reaches, has committed all of its log, and returns it.
-func (d *director) settle() (leader sim.NodeID) {
+// awaitStableLeader waits until a leader, and every node that it reaches, has committed all of its log, and returns it.
+func (d *driver) awaitStableLeader() (leader sim.NodeID) {
 	d.await(func() bool {
 		if leader = d.system.leader(); leader == sim.Nobody {
 			return false
 		}
-		return !slices.ContainsFunc(d.everyone(), func(node sim.NodeID) bool {
+		return !slices.ContainsFunc(d.allNodes(), func(node sim.NodeID) bool {
 			own, led := d.view(node), d.view(leader)
 			return d.World.Up(node) && d.World.Reaches(leader, node) && (own.Term != led.Term || own.commit < led.entries)
 		})
@@ -95,7 +95,7 @@ func (d *director) settle() (leader sim.NodeID) {
 	return max(leader, 0) // after an error, any node will do
 }
 
-func (d *director) everyone() []sim.NodeID {
+func (d *driver) allNodes() []sim.NodeID {
 	nodes := make([]sim.NodeID, d.Setup.Nodes)
 	for i := range nodes {
 		nodes[i] = sim.NodeID(i)

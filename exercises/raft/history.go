@@ -7,13 +7,13 @@ import (
 	"example.com/dsx/pkg/raft"
 )
 
-// journal is what the clients of a run saw.
-type journal struct {
+// recorder keeps the history of what the clients of a run saw.
+type recorder struct {
 	// history can be checked at any moment: an operation counts as crashed until
-	// it is answered. Its processes are the clients, from 0. Its moments count
+	// it is answered. Its processes are the clients, from 0. Its timestamps count
 	// calls and returns, so their order survives a replay in which no time passes.
 	history consistency.History
-	moments int64
+	clock   int64
 	spans   []span // by operation
 }
 
@@ -21,24 +21,24 @@ type journal struct {
 type span struct{ sent, answered time.Duration }
 
 // call records that a command has begun, and returns its operation.
-func (j *journal) call(command raft.Command, now time.Duration) int {
+func (r *recorder) call(command raft.Command, now time.Duration) int {
 	op := consistency.Op{
-		Call: j.moments, Return: j.moments, Process: int32(command.Client), Key: int32(command.Key),
+		Call: r.clock, Return: r.clock, Process: int32(command.Client), Key: int32(command.Key),
 		Kind: consistency.Read, Outcome: consistency.Crashed,
 	}
 	if command.Op == raft.Put {
 		op.Kind, op.Value = consistency.Write, consistency.Value(command.Value)
 	}
-	j.history.Timed = true
-	j.history.Ops, j.spans = append(j.history.Ops, op), append(j.spans, span{sent: now})
-	j.moments++
-	return len(j.spans) - 1
+	r.history.Timed = true
+	r.history.Ops, r.spans = append(r.history.Ops, op), append(r.spans, span{sent: now})
+	r.clock++
+	return len(r.spans) - 1
 }
 
 // complete records that an operation was answered, with the value that it put or found.
-func (j *journal) complete(index int, value int32, now time.Duration) {
-	op := &j.history.Ops[index]
-	op.Return, op.Value, op.Outcome = j.moments, consistency.Value(value), consistency.OK
-	j.spans[index].answered = now
-	j.moments++
+func (r *recorder) complete(index int, value int32, now time.Duration) {
+	op := &r.history.Ops[index]
+	op.Return, op.Value, op.Outcome = r.clock, consistency.Value(value), consistency.OK
+	r.spans[index].answered = now
+	r.clock++
 }
