@@ -47,7 +47,7 @@ func ringComparisons() []comparison {
 }
 
 func dsxRing(_ context.Context, names []string) (func(string) string, error) {
-	r, err := ring.New(ring.XXHash, ringPoints, ring.Named(names...))
+	r, err := ring.New(ring.Config{Nodes: ring.Named(names...), Hash: ring.XXHash, VirtualNodes: ringPoints})
 	return r.Owner, err
 }
 

@@ -49,7 +49,7 @@ func newSweep(servers []ring.Node, ownVirtualNodes int, own *tally) (*sweep, err
 		if virtualNodes == ownVirtualNodes || ring.TotalWeight(servers) > maxSweptPoints/virtualNodes {
 			continue
 		}
-		placement, err := ring.New(ring.MD5, virtualNodes, servers)
+		placement, err := ring.New(ring.Config{Nodes: servers, Hash: ring.MD5, VirtualNodes: virtualNodes})
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +104,7 @@ func sampleRings(ctx context.Context, servers []ring.Node, virtualNodes int, key
 		for i := range renamed {
 			renamed[i].Name = fmt.Sprintf("%x", random.Derive(seed, nameStream, uint64(virtualNodes), uint64(trial.From), uint64(i)))
 		}
-		placement, err := ring.New(hash, virtualNodes, renamed)
+		placement, err := ring.New(ring.Config{Nodes: renamed, Hash: hash, VirtualNodes: virtualNodes})
 		if err != nil {
 			return 0, err
 		}

@@ -98,7 +98,7 @@ func (r Result) arcs() (report.Picture, error) {
 
 // tokens returns the points of a ring of these nodes, which are numbered as in everyNode.
 func (r Result) tokens(nodes []ring.Node) ([]chart.Token, error) {
-	placement, err := ring.New(ring.MD5, r.VirtualNodes, nodes)
+	placement, err := ring.New(ring.Config{Nodes: nodes, Hash: ring.MD5, VirtualNodes: r.VirtualNodes})
 	if err != nil {
 		return nil, err
 	}

@@ -54,8 +54,8 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	circle, ringErr := ring.New(ring.MD5, cfg.VirtualNodes, plan.Servers)
-	modulo, moduloErr := ring.NewModulo(ring.MD5, plan.Servers)
+	circle, ringErr := ring.New(ring.Config{Nodes: plan.Servers, Hash: ring.MD5, VirtualNodes: cfg.VirtualNodes})
+	modulo, moduloErr := ring.NewModulo(ring.ModuloConfig{Nodes: plan.Servers, Hash: ring.MD5})
 	if err := cmp.Or(ringErr, moduloErr); err != nil {
 		return Result{}, err
 	}
@@ -69,7 +69,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 		return Result{}, err
 	}
 	byModulo, err := newComparison(ctx, plan, modulo, ring.ExpectedModuloMoves, func(change *Change) (*ring.Modulo, error) {
-		return ring.NewModulo(ring.MD5, change.After)
+		return ring.NewModulo(ring.ModuloConfig{Nodes: change.After, Hash: ring.MD5})
 	})
 	if err != nil {
 		return Result{}, err

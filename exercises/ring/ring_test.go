@@ -77,8 +77,12 @@ func TestMovesAgreeWithComparingOwnersKeyByKey(t *testing.T) {
 	r := run(t, cfg)
 
 	for scheme, build := range map[*Scheme]func([]ring.Node) (ring.Placement, error){
-		&r.Ring:   func(nodes []ring.Node) (ring.Placement, error) { return ring.New(ring.MD5, 150, nodes) },
-		&r.Modulo: func(nodes []ring.Node) (ring.Placement, error) { return ring.NewModulo(ring.MD5, nodes) },
+		&r.Ring: func(nodes []ring.Node) (ring.Placement, error) {
+			return ring.New(ring.Config{Nodes: nodes, Hash: ring.MD5, VirtualNodes: 150})
+		},
+		&r.Modulo: func(nodes []ring.Node) (ring.Placement, error) {
+			return ring.NewModulo(ring.ModuloConfig{Nodes: nodes, Hash: ring.MD5})
+		},
 	} {
 		for change, got := range map[*Change]*Move{r.Removal: scheme.Removal, r.Addition: scheme.Addition} {
 			before, errBefore := build(cfg.Servers)

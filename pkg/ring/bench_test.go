@@ -12,7 +12,7 @@ func BenchmarkOwner(b *testing.B) {
 	keys := numbered("user:", 1<<16)
 	for hash, name := range []string{MD5: "md5", XXHash: "xxhash"} {
 		bench(b, name, func(nodes int) func() {
-			r, i := must(New(Hash(hash), 0, numbered("db-node-", nodes))), uint16(0)
+			r, i := must(New(Config{Nodes: numbered("db-node-", nodes), Hash: Hash(hash), VirtualNodes: 0})), uint16(0)
 			return func() { r.Owner(keys[i].Name); i++ }
 		})
 	}
@@ -28,7 +28,7 @@ func BenchmarkRing(b *testing.B) {
 		"Points":   func(r *Ring) { r.Points()(func(uint32, int) bool { return true }) },
 	} {
 		bench(b, name, func(nodes int) func() {
-			r := must(New(XXHash, 0, Numbered(nodes)))
+			r := must(New(Config{Nodes: Numbered(nodes), Hash: XXHash, VirtualNodes: 0}))
 			return func() { use(r) }
 		})
 	}

@@ -39,7 +39,7 @@ func newCassandra(m members, c Cluster) (Placement, error) {
 		if i > 0 && token.Value == sorted[i-1].Value {
 			return nil, fmt.Errorf("token %d is listed twice, for %q and %q", token.Value, sorted[i-1].Node, token.Node)
 		}
-		r.tokens[i], r.owners[i], hasToken[node] = token.Value, newPoint(0, node), true
+		r.tokens[i], r.owners[i], hasToken[node] = token.Value, point{node: int32(node)}, true
 	}
 	if node := slices.Index(hasToken, false); node >= 0 {
 		return nil, fmt.Errorf("node %q has no tokens, and Cassandra's cannot be derived from a name", m.nodes[node].Name)
@@ -56,7 +56,7 @@ func (r *cassandra) successor(key []byte) int {
 	return at
 }
 
-func (r *cassandra) Locate(key []byte) int { return r.owners[r.successor(key)].node() }
+func (r *cassandra) Locate(key []byte) int { return int(r.owners[r.successor(key)].node) }
 
 func (r *cassandra) LocateAll(keys [][]byte, owners []int) {
 	for i, key := range keys {

@@ -17,9 +17,9 @@ func TestAChangedRingIsTheRingBuiltAfresh(t *testing.T) {
 		return r
 	}
 	for _, virtualNodes := range []int{1, 100_000} {
-		grown := must(must(ring.New(ring.XXHash, virtualNodes, ring.Named("c", "a"))).With(ring.Named("b")[0]))
+		grown := must(must(ring.New(ring.Config{Nodes: ring.Named("c", "a"), Hash: ring.XXHash, VirtualNodes: virtualNodes})).With(ring.Named("b")[0]))
 		for _, changed := range []*ring.Ring{grown, must(grown.Without("a")), must(grown.Without("c"))} {
-			if fresh := must(ring.New(ring.XXHash, virtualNodes, changed.Nodes())); !slices.Equal(changed.Shares(), fresh.Shares()) {
+			if fresh := must(ring.New(ring.Config{Nodes: changed.Nodes(), Hash: ring.XXHash, VirtualNodes: virtualNodes})); !slices.Equal(changed.Shares(), fresh.Shares()) {
 				t.Errorf("%v: shares %v, want %v", changed.Nodes(), changed.Shares(), fresh.Shares())
 			}
 		}

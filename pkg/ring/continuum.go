@@ -5,7 +5,7 @@ import (
 	"crypto/md5"
 	"encoding/binary"
 	"fmt"
-	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -16,33 +16,30 @@ const pointsPerServer = 160
 type continuum struct {
 	members
 	hash   func(key []byte) uint32
-	circle circle
+	points []point // sorted by position
+	index  index
 }
 
 // newContinuum gives a shared position to the point that comes first in points.
 // Those programs leave that to qsort, which is stable in glibc.
 func newContinuum(m members, points []point, hash func([]byte) uint32, tag string) *continuum {
 	sortByPosition(points)
-	c := &continuum{members: m, hash: hash, circle: newCircle(points)}
+	c := &continuum{members: m, hash: hash, points: points, index: newIndex(points)}
 	if tag != "" {
 		c.hash = func(key []byte) uint32 { return hash(tagged(key, tag)) }
 	}
 	return c
 }
 
-func (c *continuum) Locate(key []byte) int { return c.circle.at(c.hash(key)) }
+func (c *continuum) Locate(key []byte) int { return c.index.owner(c.hash(key)) }
 
 func (c *continuum) LocateAll(keys [][]byte, owners []int) {
-	for some := range slices.Chunk(keys, block) {
-		for i, key := range some {
-			owners[i] = int(c.hash(key))
-		}
-		c.circle.resolve(owners[:len(some)])
-		owners = owners[len(some):]
+	for i, key := range keys {
+		owners[i] = c.Locate(key)
 	}
 }
 
-func (c *continuum) Shares() []float64 { return c.circle.shares(len(c.nodes)) }
+func (c *continuum) Shares() []float64 { return shares(c.points, len(c.nodes)) }
 
 func newMD5Ketama(m members, c Cluster) (Placement, error) {
 	hash := func(key []byte) uint32 {
@@ -111,19 +108,19 @@ func newKetama(m members, labelOf func(name string) string, order func(a, b stri
 	points := make([]point, 0, len(m.nodes)*pointsPerServer)
 	labelled, totalWeight := make(map[string]string, len(m.nodes)), TotalWeight(m.nodes)
 	var text []byte
-	for _, index := range m.order(order) {
-		node := m.nodes[index]
+	for _, i := range m.order(order) {
+		node := m.nodes[i]
 		label := labelOf(node.Name)
 		if other, listed := labelled[label]; listed {
 			return nil, fmt.Errorf("%q and %q are the same server, since one only spells out the default port", other, node.Name)
 		}
 		labelled[label] = node.Name
-		text = append(append(text[:0], label...), "-0"...)
-		for range ketamaDigests(node.Weight, totalWeight, len(m.nodes)) {
+		text = append(append(text[:0], label...), '-')
+		for number := range ketamaDigests(node.Weight, totalWeight, len(m.nodes)) {
+			text = strconv.AppendInt(text[:len(label)+1], int64(number), 10)
 			digest := md5.Sum(text)
-			text = countUp(text, len(label)+1)
 			for at := 0; at < md5.Size; at += 4 {
-				points = append(points, newPoint(binary.LittleEndian.Uint32(digest[at:]), index))
+				points = append(points, point{position: binary.LittleEndian.Uint32(digest[at:]), node: int32(i)})
 			}
 		}
 	}

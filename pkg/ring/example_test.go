@@ -8,7 +8,7 @@ import (
 )
 
 func Example() {
-	three, err := ring.New(ring.MD5, ring.DefaultVirtualNodes, ring.Named("db-node-1", "db-node-2", "db-node-3"))
+	three, err := ring.New(ring.Config{Nodes: ring.Named("db-node-1", "db-node-2", "db-node-3"), Hash: ring.MD5, VirtualNodes: ring.DefaultVirtualNodes})
 	if err != nil {
 		log.Fatal(err)
 	}

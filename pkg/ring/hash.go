@@ -23,31 +23,14 @@ const (
 // Position returns where key falls.
 func (h Hash) Position(key []byte) uint32 {
 	if h == XXHash {
-		return xxPosition(key)
+		return uint32(xxhash.Sum64(key) >> 32)
 	}
-	return md5Position(key)
+	digest := md5.Sum(key)
+	return binary.BigEndian.Uint32(digest[:])
 }
 
 // PositionOf is Position for a string, which it does not copy.
 func (h Hash) PositionOf(key string) uint32 { return h.Position(bytesOf(key)) }
-
-// positions is Position for many keys, with one call less for each.
-func (h Hash) positions(keys [][]byte, positions []int) {
-	for i, key := range keys {
-		if h == XXHash {
-			positions[i] = int(xxPosition(key))
-		} else {
-			positions[i] = int(md5Position(key))
-		}
-	}
-}
-
-func xxPosition(key []byte) uint32 { return uint32(xxhash.Sum64(key) >> 32) }
-
-func md5Position(key []byte) uint32 {
-	digest := md5.Sum(key)
-	return binary.BigEndian.Uint32(digest[:])
-}
 
 func (h Hash) validate() error {
 	if h != MD5 && h != XXHash {

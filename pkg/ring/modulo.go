@@ -1,9 +1,12 @@
 package ring
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Modulo is hash % N: the remainder indexes the list of nodes, in which a node
-// of weight w stands w times in a row. It balances as well as the hash allows,
+// of weight w appears w times in a row. It balances as well as the hash allows,
 // but a change of N gives most keys a new owner.
 type Modulo struct {
 	members
@@ -11,25 +14,37 @@ type Modulo struct {
 	slots []int32
 }
 
-// NewModulo builds the placement for nodes in the order given.
-func NewModulo(hash Hash, nodes []Node) (*Modulo, error) {
-	if err := hash.validate(); err != nil {
-		return nil, err
-	}
-	m, err := newMembers(nodes)
+// ModuloConfig describes a [Modulo].
+type ModuloConfig struct {
+	Nodes []Node // their order matters
+	Hash  Hash
+}
+
+// NewModulo builds the placement.
+func NewModulo(config ModuloConfig) (*Modulo, error) {
+	m, err := config.build()
 	if err != nil {
+		return nil, fmt.Errorf("ring: %w", err)
+	}
+	return m, nil
+}
+
+// build is NewModulo without the package's name in its errors, for [Scheme.Build].
+func (c ModuloConfig) build() (*Modulo, error) {
+	m, err := newMembers(c.Nodes)
+	if err := cmp.Or(c.Hash.validate(), err); err != nil {
 		return nil, err
 	}
-	if weight := TotalWeight(nodes); weight > MaxPoints {
+	if weight := TotalWeight(c.Nodes); weight > MaxPoints {
 		return nil, fmt.Errorf("modulo lists a node once per unit of weight, and the weights add up to more than %d", MaxPoints)
 	}
-	slots := make([]int32, 0, TotalWeight(nodes))
-	for i, node := range nodes {
+	slots := make([]int32, 0, TotalWeight(c.Nodes))
+	for i, node := range c.Nodes {
 		for range node.Weight {
 			slots = append(slots, int32(i))
 		}
 	}
-	return &Modulo{members: m, hash: hash, slots: slots}, nil
+	return &Modulo{members: m, hash: c.Hash, slots: slots}, nil
 }
 
 // Owner returns the name of the node that holds key.

@@ -31,14 +31,14 @@ func newNginx(m members, c Cluster) (Placement, error) {
 	}
 	kept := points[:0]
 	for _, p := range points {
-		if node := nodeOfLine[p.node()]; node >= 0 {
-			kept = append(kept, newPoint(p.position(), node))
+		if node := nodeOfLine[p.node]; node >= 0 {
+			kept = append(kept, point{position: p.position, node: int32(node)})
 		}
 	}
 	if len(kept) == 0 {
 		return nil, errors.New("none of the upstream's servers is among the nodes")
 	}
-	return &continuum{members: m, hash: crc32.ChecksumIEEE, circle: newCircle(kept)}, nil
+	return &continuum{members: m, hash: crc32.ChecksumIEEE, points: kept, index: newIndex(kept)}, nil
 }
 
 // nginxRing returns the points of server lines in order. Of several at one position, only the earliest line's is kept.
@@ -53,7 +53,7 @@ func nginxRing(lines []Node) ([]point, error) {
 	}
 	points := nginxPoints(lines)
 	sortByPosition(points)
-	return slices.CompactFunc(points, func(a, b point) bool { return a.position() == b.position() }), nil
+	return slices.CompactFunc(points, func(a, b point) bool { return a.position == b.position }), nil
 }
 
 // nginxPoints chains each server's points: one is the CRC-32 of the host, a zero
@@ -66,7 +66,7 @@ func nginxPoints(nodes []Node) []point {
 		var previous [4]byte
 		for range node.Weight * pointsPerServer {
 			position := crc32.Update(base, crc32.IEEETable, previous[:])
-			points = append(points, newPoint(position, index))
+			points = append(points, point{position: position, node: int32(index)})
 			binary.LittleEndian.PutUint32(previous[:], position)
 		}
 	}
@@ -99,11 +99,11 @@ func NginxUnplaced(nodes []Node, down func(index int) bool) (float64, error) {
 	}
 	share, run, n := 0.0, 0, len(points)
 	for i := range n + nginxTries - 1 {
-		if run++; !down(points[i%n].node()) {
+		if run++; !down(int(points[i%n].node)) {
 			run = 0
 		}
 		if first := i - nginxTries + 1; run >= nginxTries {
-			share += float64(points[first].position()-points[(first+n-1)%n].position()) / (1 << 32)
+			share += float64(points[first].position-points[(first+n-1)%n].position) / (1 << 32)
 		}
 	}
 	return share, nil

@@ -10,14 +10,14 @@ func TestNginxUnplacedIsTheShareOfPositionsWhoseWalkFindsNoServer(t *testing.T) 
 	const samples = 1 << 16
 	nodes := Numbered(20)
 	points := nginxPoints(nodes)
-	slices.Sort(points)
+	slices.SortStableFunc(points, byPosition)
 	for _, downs := range []int{0, 3, 16, 18, 19, 20} {
 		down := func(index int) bool { return index < downs }
 		want := 0.0
 		for sample := range uint32(samples) {
-			at, _ := slices.BinarySearch(points, newPoint(sample<<16, 0))
+			at := successor(points, sample<<16)
 			tries := 0
-			for tries <= 20 && down(points[(at+tries)%len(points)].node()) {
+			for tries <= 20 && down(int(points[(at+tries)%len(points)].node)) {
 				tries++
 			}
 			if tries > 20 && downs != len(nodes)-1 { // a lone server gets every turn
@@ -35,18 +35,18 @@ func TestNginxWalksPastTheSharedPointsOfAnAddressThatIsDown(t *testing.T) {
 	lines := []Node{{"a:1", 1}, {"down:1", 1000}, {"b:1", 1500}, {"a:1", 1500}}
 	built := must(SchemeNginx.Build(Cluster{Nodes: []Node{{"a:1", 1500}, {"b:1", 1500}}, Upstream: lines})).(*continuum)
 	all := nginxPoints(lines)
-	slices.Sort(all)
-	points, contested := slices.CompactFunc(slices.Clone(all), func(a, b point) bool { return a.position() == b.position() }), 0
+	slices.SortStableFunc(all, byPosition)
+	points, contested := slices.CompactFunc(slices.Clone(all), func(a, b point) bool { return a.position == b.position }), 0
 	for i, p := range all[:len(all)-1] {
-		if all[i+1].position() != p.position() {
+		if all[i+1].position != p.position {
 			continue
 		}
-		at, _ := slices.BinarySearch(points, newPoint(p.position(), 0))
-		for ; points[at%len(points)].node() == 1; at++ {
+		at := successor(points, p.position)
+		for ; points[at%len(points)].node == 1; at++ {
 			contested++
 		}
-		if got, want := built.nodes[built.circle.at(p.position())].Name, lines[points[at%len(points)].node()].Name; got != want {
-			t.Errorf("position %d: got %s, want %s", p.position(), got, want)
+		if got, want := built.nodes[built.index.owner(p.position)].Name, lines[points[at%len(points)].node].Name; got != want {
+			t.Errorf("position %d: got %s, want %s", p.position, got, want)
 		}
 	}
 	if contested == 0 {

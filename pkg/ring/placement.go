@@ -1,10 +1,3 @@
-// Package ring places keys on nodes: by consistent hashing (Karger et al.,
-// 1997) with virtual nodes and weights, by hash % N for comparison, or exactly
-// as a real system does. [New] builds a ring, and [Scheme.Build] any of them.
-//
-// A placement never changes once built, so any number of goroutines may look
-// keys up without locks. To change membership, build another one and publish it
-// through a [sync/atomic.Pointer].
 package ring
 
 import (
@@ -28,8 +21,7 @@ type Placement interface {
 	Nodes() []Node
 	// Locate returns the index in Nodes of the key's owner.
 	Locate(key []byte) int
-	// LocateAll sets owners[i] to Locate(keys[i]), and is the faster way to look up
-	// many keys. There must be room in owners for every key.
+	// LocateAll sets owners[i] to Locate(keys[i]). There must be room in owners for every key.
 	LocateAll(keys [][]byte, owners []int)
 }
 
@@ -135,7 +127,7 @@ func (m members) order(compare func(a, b string) int) []int {
 	return order
 }
 
-// computed is a placement that has nothing to gain from seeing many keys at once.
+// computed is a placement that is a function of the key, and looks up many keys one by one.
 type computed struct {
 	members
 	locate func(key []byte) int

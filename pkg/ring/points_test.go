@@ -7,7 +7,7 @@ import (
 )
 
 func TestEachPointIsListedInOrderWithItsOwner(t *testing.T) {
-	r, err := ring.New(ring.MD5, 20, ring.Named("c", "a", "b"))
+	r, err := ring.New(ring.Config{Nodes: ring.Named("c", "a", "b"), Hash: ring.MD5, VirtualNodes: 20})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,7 +30,9 @@ func numbered(prefix string, n int) []Node {
 	return nodes
 }
 
-func dbRing(n int) *Ring { return must(New(MD5, 150, numbered("db-node-", n))) }
+func dbRing(n int) *Ring {
+	return must(New(Config{Nodes: numbered("db-node-", n), Hash: MD5, VirtualNodes: 150}))
+}
 
 func TestChangingARingEqualsBuildingTheChangedOne(t *testing.T) {
 	grown, shrunk, five := must(dbRing(4).With(Node{"db-node-5", 1})), must(dbRing(6).Without("db-node-6")), dbRing(5)
@@ -70,7 +72,7 @@ func TestReplicasAgreeWithSortingEveryPointByDistance(t *testing.T) {
 			}
 		}
 
-		r := must(New(XXHash, virtualNodes, nodes))
+		r := must(New(Config{Nodes: nodes, Hash: XXHash, VirtualNodes: virtualNodes}))
 		if got := r.Replicas(key, n); !slices.Equal(got, want) {
 			t.Fatalf("replicas = %v, want %v", got, want)
 		}
@@ -89,25 +91,24 @@ func drawNodes(t *rapid.T, label string) []Node {
 	return nodes
 }
 
-func TestCircleFindsTheSuccessorAmongCrowdedAndExtremePoints(t *testing.T) {
+func TestTheIndexAgreesWithBinarySearchAmongCrowdedAndExtremePoints(t *testing.T) {
 	positions := rapid.OneOf(rapid.Uint32(), rapid.Uint32Range(0, 3), rapid.Uint32Range(math.MaxUint32-3, math.MaxUint32))
 	testkit.Check(t, func(t *rapid.T) {
 		sorted := slices.Sorted(slices.Values(rapid.SliceOfN(positions, 1, 60).Draw(t, "points")))
 		var points []point
 		for i, position := range sorted {
-			points = append(points, newPoint(position, i))
+			points = append(points, point{position: position, node: int32(i)})
 		}
-		c := newCircle(points)
+		x := newIndex(points)
 		for _, near := range append(rapid.SliceOf(positions).Draw(t, "keys"), sorted...) {
 			for _, position := range []uint32{near - 1, near, near + 1} {
-				want, _ := slices.BinarySearch(sorted, position)
-				got := []int{int(position), c.at(position), c.slots[c.successor(position)].node()}
-				if c.resolve(got[:1]); !slices.Equal(got, slices.Repeat([]int{want % len(sorted)}, 3)) {
-					t.Fatalf("successor of %d is point %d, want %d", position, got, want%len(sorted))
+				want := max(0, slices.IndexFunc(sorted, func(p uint32) bool { return p >= position }))
+				if searched, indexed := successor(points, position), x.owner(position); searched != want || indexed != want {
+					t.Fatalf("successor of %d is point %d by search and %d by index, want %d", position, searched, indexed, want)
 				}
 			}
 		}
-		for i, share := range c.shares(len(points)) {
+		for i, share := range shares(points, len(points)) {
 			arc := float64(sorted[i] - sorted[(i+len(sorted)-1)%len(sorted)])
 			if i == 0 && arc == 0 {
 				arc = 1 << 32
@@ -121,7 +122,7 @@ func TestCircleFindsTheSuccessorAmongCrowdedAndExtremePoints(t *testing.T) {
 
 func TestAskingForMoreReplicasThanNodesGivesEveryNodeOnce(t *testing.T) {
 	for _, n := range []int{1, 5, 1500} {
-		replicas := must(New(XXHash, 3, numbered("n", n))).Replicas("key", math.MaxInt)
+		replicas := must(New(Config{Nodes: numbered("n", n), Hash: XXHash, VirtualNodes: 3})).Replicas("key", math.MaxInt)
 		if distinct := slices.Compact(slices.Sorted(slices.Values(replicas))); len(replicas) != n || len(distinct) != n {
 			t.Errorf("%d nodes gave %d replicas, %d distinct", n, len(replicas), len(distinct))
 		}
@@ -135,7 +136,7 @@ func TestTheSmallerNameHoldsACollisionUntilItLeaves(t *testing.T) {
 		}
 	}
 	for _, names := range [][]string{{"shard-144", "shard-715", "db-node-1"}, {"db-node-1", "shard-715", "shard-144"}} {
-		r := must(New(MD5, 150, Named(names...)))
+		r := must(New(Config{Nodes: Named(names...), Hash: MD5, VirtualNodes: 150}))
 		if got := r.Replicas("user:236", 2); !slices.Equal(got, []string{"shard-144", "shard-715"}) {
 			t.Errorf("%v: replicas = %v", names, got)
 		}
@@ -149,7 +150,7 @@ func TestTheSmallerNameHoldsACollisionUntilItLeaves(t *testing.T) {
 
 func TestLookupsAreUndisturbedByOtherGoroutinesAndByTheCallersSlices(t *testing.T) {
 	nodes := numbered("db-node-", 5)
-	shared, reference := must(New(MD5, 150, nodes)), dbRing(5)
+	shared, reference := must(New(Config{Nodes: nodes, Hash: MD5, VirtualNodes: 150})), dbRing(5)
 	clear(nodes)
 	var group sync.WaitGroup
 	for range 8 {
@@ -170,7 +171,7 @@ func TestLookupsAreUndisturbedByOtherGoroutinesAndByTheCallersSlices(t *testing.
 func TestLookupsDoNotAllocate(t *testing.T) {
 	key, names := strings.Repeat("long key ", 20), make([]string, 0, 3)
 	for _, hash := range []Hash{MD5, XXHash} {
-		r, m := must(New(hash, 10, numbered("n", 1000))), must(NewModulo(hash, numbered("n", 5)))
+		r, m := must(New(Config{Nodes: numbered("n", 1000), Hash: hash, VirtualNodes: 10})), must(NewModulo(ModuloConfig{Nodes: numbered("n", 5), Hash: hash}))
 		allocations := testing.AllocsPerRun(10, func() {
 			names = append(names[:0], r.Owner(key), m.Owner(key))
 			names = r.AppendReplicas(names[:0], key, 3)
@@ -187,12 +188,12 @@ func TestImpossiblePlacementsAreRefused(t *testing.T) {
 		"at least one node":   refusal(dbRing(1).Without("db-node-1")),
 		"not on the ring":     refusal(dbRing(2).Without("db-node-3")),
 		"listed twice":        refusal(dbRing(2).With(Node{"db-node-2", 1})),
-		"no name":             refusal(NewModulo(MD5, Named(""))),
-		"has weight 0":        refusal(NewModulo(MD5, []Node{{Name: "a"}})),
-		"add up to more":      refusal(NewModulo(MD5, []Node{{"a", 1}, {"b", math.MaxInt}})),
-		"at least 1, not -1":  refusal(New(MD5, -1, Named("a"))),
-		"that a ring holds":   refusal(New(MD5, math.MaxInt, Named("a", "b"))),
-		"neither MD5 nor XXH": refusal(New(7, 1, Named("a"))),
+		"no name":             refusal(NewModulo(ModuloConfig{Nodes: Named(""), Hash: MD5})),
+		"has weight 0":        refusal(NewModulo(ModuloConfig{Nodes: []Node{{Name: "a"}}, Hash: MD5})),
+		"add up to more":      refusal(NewModulo(ModuloConfig{Nodes: []Node{{"a", 1}, {"b", math.MaxInt}}, Hash: MD5})),
+		"at least 1, not -1":  refusal(New(Config{Nodes: Named("a"), Hash: MD5, VirtualNodes: -1})),
+		"that a ring holds":   refusal(New(Config{Nodes: Named("a", "b"), Hash: MD5, VirtualNodes: math.MaxInt})),
+		"neither MD5 nor XXH": refusal(New(Config{Nodes: Named("a"), Hash: 7, VirtualNodes: 1})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want %q", err, want)

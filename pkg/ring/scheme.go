@@ -89,7 +89,7 @@ type definition struct {
 var definitions = []definition{
 	{SchemeMD5, hasWeights | hasVirtualNodes | hasReplicas, ringOn(MD5)},
 	{SchemeXXHash, hasWeights | hasVirtualNodes | hasReplicas, ringOn(XXHash)},
-	{SchemeModulo, hasWeights, func(m members, _ Cluster) (Placement, error) { return NewModulo(MD5, m.nodes) }},
+	{SchemeModulo, hasWeights, func(m members, _ Cluster) (Placement, error) { return ModuloConfig{Nodes: m.nodes, Hash: MD5}.build() }},
 	{SchemeJump, hasNumbers, partitioned(jumpPartition)},
 	{SchemeRendezvous, 0, newRendezvous},
 	{SchemeKetama, hasWeights | hasHashTag | hasTwemproxy, newMD5Ketama},
@@ -104,7 +104,7 @@ var definitions = []definition{
 
 func ringOn(hash Hash) func(members, Cluster) (Placement, error) {
 	return func(m members, c Cluster) (Placement, error) {
-		return New(hash, c.VirtualNodes, m.nodes)
+		return Config{Nodes: m.nodes, Hash: hash, VirtualNodes: c.VirtualNodes}.build()
 	}
 }
 

@@ -2,6 +2,7 @@ package ring
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -33,7 +34,7 @@ func userKeys(n int) [][]byte {
 }
 
 func TestEverySchemeAnswersABatchAsItDoesOneKeyAndWithoutAllocating(t *testing.T) {
-	keys := append(userKeys(4*block), nil, bytes.Repeat([]byte("é{"), 100))
+	keys := append(userKeys(1024), nil, bytes.Repeat([]byte("é{"), 100))
 	for _, s := range Schemes() {
 		for _, n := range []int{1, 7} {
 			p, owners := must(s.Build(clusterFor(s, n))), slices.Repeat([]int{-1}, len(keys)+1)
@@ -153,7 +154,7 @@ func TestTwemproxyGivesASharedPointToTheShorterLabelInEitherOrder(t *testing.T) 
 	const shared = 1556359475
 	for _, nodes := range [][]Node{Named("cache25", "cache501"), Named("cache501", "cache25")} {
 		c := must(SchemeTwemproxy.Build(Cluster{Nodes: nodes})).(*continuum)
-		if got := nodes[c.circle.at(shared)].Name; got != "cache25" {
+		if got := nodes[c.index.owner(shared)].Name; got != "cache25" {
 			t.Errorf("%v: %s holds the point", nodes, got)
 		}
 	}
@@ -199,13 +200,15 @@ func TestCassandraPutsTheEmptyKeyOnTheLowestToken(t *testing.T) {
 	}
 }
 
+func byPosition(a, b point) int { return cmp.Compare(a.position, b.position) }
+
 func TestRadixSortKeepsTheOrderOfEqualPositions(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		var points []point
-		for i, position := range rapid.SliceOf(rapid.Uint32()).Draw(t, "positions") {
-			points = append(points, newPoint(position, i))
+		for i, position := range rapid.SliceOf(rapid.OneOf(rapid.Uint32(), rapid.Uint32Max(3))).Draw(t, "positions") {
+			points = append(points, point{position: position, node: int32(i)})
 		}
-		want := slices.Sorted(slices.Values(points))
+		want := slices.SortedStableFunc(slices.Values(points), byPosition)
 		if sortByPosition(points); !slices.Equal(points, want) {
 			t.Fatalf("points = %x, want %x", points, want)
 		}

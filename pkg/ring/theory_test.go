@@ -32,7 +32,7 @@ func TestFormulasGiveTheFamiliarFiguresForEqualNodes(t *testing.T) {
 func TestModuloMovesAgreeWithEnumeration(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		before, after := drawNodes(t, "before"), drawNodes(t, "after")
-		from, to := must(NewModulo(MD5, before)), must(NewModulo(MD5, after))
+		from, to := must(NewModulo(ModuloConfig{Nodes: before, Hash: MD5})), must(NewModulo(ModuloConfig{Nodes: after, Hash: MD5}))
 		period, moved := TotalWeight(before)*TotalWeight(after), 0.0
 		for position := range uint32(period) {
 			if before[from.At(position)].Name != after[to.At(position)].Name {
@@ -53,7 +53,7 @@ func TestWeightedRingsMatchTheFormulasOnAverage(t *testing.T) {
 		name := func(s string) string { return fmt.Sprint(s, trial) }
 		before = []Node{{name("a"), 1}, {name("b"), 2}, {name("c"), 4}}
 		after = []Node{{name("b"), 4}, {name("c"), 2}, {name("d"), 3}}
-		from, to := must(New(XXHash, virtualNodes, before)), must(New(XXHash, virtualNodes, after))
+		from, to := must(New(Config{Nodes: before, Hash: XXHash, VirtualNodes: virtualNodes})), must(New(Config{Nodes: after, Hash: XXHash, VirtualNodes: virtualNodes}))
 		loads, moved := make([]int64, len(before)), 0.0
 		for i := range keys {
 			key := strconv.Itoa(trial*keys + i)

@@ -45,12 +45,16 @@ type placement interface {
 
 // NewModulo places keys by hash % nodes.
 func NewModulo(nodes int) (Hashed, error) {
-	return newHashed(nodes, func(members []ring.Node) (placement, error) { return ring.NewModulo(hash, members) })
+	return newHashed(nodes, func(members []ring.Node) (placement, error) {
+		return ring.NewModulo(ring.ModuloConfig{Nodes: members, Hash: hash})
+	})
 }
 
 // NewRing places keys on a consistent-hashing ring; 0 virtual nodes means [ring.DefaultVirtualNodes].
 func NewRing(nodes, virtualNodes int) (Hashed, error) {
-	return newHashed(nodes, func(members []ring.Node) (placement, error) { return ring.New(hash, virtualNodes, members) })
+	return newHashed(nodes, func(members []ring.Node) (placement, error) {
+		return ring.New(ring.Config{Nodes: members, Hash: hash, VirtualNodes: virtualNodes})
+	})
 }
 
 func newHashed(nodes int, build func([]ring.Node) (placement, error)) (Hashed, error) {

@@ -12,19 +12,19 @@ import (
 func TestAWalkThatSkipsFindsWhatOneThatDoesNotWould(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		const heavy, light = 2, 3
-		points := make([]point, rapid.IntRange(1, 6).Draw(t, "stretches")*stretch+rapid.IntRange(-1, 1).Draw(t, "more"))
+		points := make([]point, rapid.IntRange(1, 6).Draw(t, "blocks")*blockSize+rapid.IntRange(-1, 1).Draw(t, "more"))
 		for at := range points {
-			points[at] = newPoint(0, at%heavy)
+			points[at] = point{node: int32(at % heavy)}
 		}
 		place := rapid.IntRange(0, len(points)-1)
 		for i, at := range rapid.SliceOfNDistinct(place, light, 2*light, rapid.ID).Draw(t, "light points") {
-			points[at] = newPoint(0, heavy+i%light)
+			points[at] = point{node: int32(heavy + i%light)}
 		}
 		w := newWalker(points, heavy+light)
 		for start := range points {
 			var want []int
 			for at := start; len(want) < heavy+light; at++ {
-				if node := points[at%len(points)].node(); !slices.Contains(want, node) {
+				if node := int(points[at%len(points)].node); !slices.Contains(want, node) {
 					want = append(want, node)
 				}
 			}
