@@ -62,7 +62,9 @@ func (n *raftReplica) propose(env *Env, c caller) error {
 	if c.Value == 0 {
 		command.Op = raft.Get
 	}
-	return n.step(env, func(inner *raft.Env) error { return n.node.Receive(inner, sim.Outside, raft.ClientRequest{Command: command}) })
+	return n.step(env, func(inner *raft.Env) error {
+		return n.node.Receive(inner, sim.Outside, raft.ClientRequest{Command: command})
+	})
 }
 
 // step runs one of the node's handlers, and translates what it asks for.
