@@ -17,10 +17,10 @@ package crdt
 // State is what the checkers need of a replicated type. S is the implementing
 // type itself, usually a pointer.
 type State[S any] interface {
-	// Merge adds what other knows to the receiver. It leaves other unchanged
-	// and shares no memory with it afterwards.
+	// Merge adds what other knows to the receiver. It leaves other unchanged,
+	// and later changes to either do not affect the other.
 	Merge(other S)
-	// Clone returns a copy that shares no memory with the receiver.
+	// Clone returns a copy that changes independently of the receiver.
 	Clone() S
 	// Equal compares whole states: different states can have the same value.
 	Equal(other S) bool

@@ -30,6 +30,13 @@ func (d *Dot) UnmarshalText(text []byte) error {
 	return nil
 }
 
+func (d Dot) compare(other Dot) int {
+	if d.Replica != other.Replica {
+		return strings.Compare(d.Replica, other.Replica)
+	}
+	return cmp.Compare(d.Count, other.Count)
+}
+
 // Tagged is an element with the dot of one add that keeps it in a set.
 type Tagged struct {
 	Element string
@@ -38,8 +45,5 @@ type Tagged struct {
 
 // Compare orders by element, then by replica and count.
 func (t Tagged) Compare(other Tagged) int {
-	if t.Element != other.Element {
-		return strings.Compare(t.Element, other.Element)
-	}
-	return cmp.Or(strings.Compare(t.Dot.Replica, other.Dot.Replica), cmp.Compare(t.Dot.Count, other.Dot.Count))
+	return cmp.Or(strings.Compare(t.Element, other.Element), t.Dot.compare(other.Dot))
 }

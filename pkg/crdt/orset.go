@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 )
 
@@ -15,8 +16,9 @@ import (
 // The rule of [GCounter] on replica names applies here too. The zero value is an
 // empty set. Copy it with Clone.
 type ORSet struct {
-	tagged tagList
-	seen   GCounter // how many adds of each replica have arrived
+	// dots holds the sorted dots of each member. A slice is replaced, never changed, so that sets can share it.
+	dots map[string][]Dot
+	seen GCounter // how many adds of each replica have arrived
 }
 
 // SetChange is an add or a remove, as operation-based replication sends it.
@@ -35,17 +37,14 @@ func (s *ORSet) Add(replica, element string) (SetChange, error) {
 	}
 	change := s.Remove(element)
 	change.Add = Dot{replica, s.seen.Count(replica)}
-	s.tagged.insert(Tagged{element, change.Add})
+	s.setDots(element, []Dot{change.Add})
 	return change, nil
 }
 
 // Remove takes element out of the set, if it is there.
 func (s *ORSet) Remove(element string) SetChange {
-	change := SetChange{Element: element}
-	for t, found := s.tagged.first(element); found; t, found = s.tagged.first(element) {
-		change.Drop = append(change.Drop, t.Dot)
-		s.tagged.delete(t)
-	}
+	change := SetChange{Element: element, Drop: slices.Clone(s.dots[element])}
+	delete(s.dots, element)
 	return change
 }
 
@@ -53,66 +52,94 @@ func (s *ORSet) Remove(element string) SetChange {
 // every change that its replica had seen: an add that comes after its own
 // remove puts the element back. Merge has no such needs.
 func (s *ORSet) Apply(change SetChange) {
-	for _, dot := range change.Drop {
-		s.tagged.delete(Tagged{change.Element, dot})
-	}
+	dots := slices.DeleteFunc(slices.Clone(s.dots[change.Element]), func(dot Dot) bool { return slices.Contains(change.Drop, dot) })
 	if dot := change.Add; dot.Count > 0 {
-		s.tagged.insert(Tagged{change.Element, dot})
+		dots = append(dots, dot)
 		if seen := s.seen.Count(dot.Replica); dot.Count > seen {
 			_ = s.seen.Increment(dot.Replica, dot.Count-seen) // the sum is dot.Count, which fits
 		}
 	}
+	s.setDots(change.Element, dots)
 }
 
 // Contains reports whether element is in the set.
-func (s *ORSet) Contains(element string) bool {
-	_, found := s.tagged.first(element)
-	return found
-}
+func (s *ORSet) Contains(element string) bool { return len(s.dots[element]) > 0 }
 
 // Elements returns the members in increasing order.
 func (s *ORSet) Elements() []string {
-	elements := make([]string, 0, s.tagged.len())
-	for t := range s.tagged.all {
-		elements = append(elements, t.Element)
-	}
-	return slices.Compact(elements)
+	elements := slices.AppendSeq(make([]string, 0, len(s.dots)), maps.Keys(s.dots))
+	slices.Sort(elements)
+	return elements
 }
 
 // Dots yields each member with each of its dots, in increasing order. The set must not change meanwhile.
-func (s *ORSet) Dots() iter.Seq[Tagged] { return s.tagged.all }
+func (s *ORSet) Dots() iter.Seq[Tagged] {
+	return func(yield func(Tagged) bool) {
+		for _, element := range s.Elements() {
+			for _, dot := range s.dots[element] {
+				if !yield(Tagged{element, dot}) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Seen returns how many adds of replica have arrived, removed since or not.
 func (s *ORSet) Seen(replica string) uint64 { return s.seen.Count(replica) }
 
 // Merge keeps a dot that both sets hold, or that one holds and the other has not seen.
 func (s *ORSet) Merge(other *ORSet) {
-	ours, theirs := s.tagged.start(), other.tagged.start()
-	kept := make([]Tagged, 0, max(s.tagged.len(), other.tagged.len()))
-	for a, b := ours.dot(), theirs.dot(); a != nil || b != nil; a, b = ours.dot(), theirs.dot() {
-		switch {
-		case a != nil && b != nil && *a == *b:
-			kept = append(kept, *a)
-			ours.advance()
-			theirs.advance()
-		case b == nil || a != nil && a.Compare(*b) < 0:
-			kept = other.appendUnseen(kept, *a)
-			ours.advance()
-		default:
-			kept = s.appendUnseen(kept, *b)
-			theirs.advance()
+	for element, ours := range s.dots {
+		if !other.Contains(element) {
+			s.setDots(element, s.mergeDots(other, ours, nil))
 		}
 	}
-	s.tagged = listOf(kept)
+	for element, theirs := range other.dots {
+		if ours := s.dots[element]; !slices.Equal(ours, theirs) {
+			s.setDots(element, s.mergeDots(other, ours, theirs))
+		}
+	}
 	s.seen.Merge(&other.seen)
 }
 
+// mergeDots applies Merge's rule to the dots that s and other hold for one element.
+func (s *ORSet) mergeDots(other *ORSet, ours, theirs []Dot) []Dot {
+	kept := make([]Dot, 0, max(len(ours), len(theirs)))
+	for _, dot := range ours {
+		if _, inBoth := slices.BinarySearchFunc(theirs, dot, Dot.compare); inBoth || !other.hasSeen(dot) {
+			kept = append(kept, dot)
+		}
+	}
+	for _, dot := range theirs {
+		if !s.hasSeen(dot) {
+			kept = append(kept, dot)
+		}
+	}
+	return kept
+}
+
+func (s *ORSet) hasSeen(dot Dot) bool { return dot.Count <= s.Seen(dot.Replica) }
+
+// setDots replaces the dots of an element, and takes ownership of the slice.
+func (s *ORSet) setDots(element string, dots []Dot) {
+	if len(dots) == 0 {
+		delete(s.dots, element)
+		return
+	}
+	if s.dots == nil {
+		s.dots = map[string][]Dot{}
+	}
+	slices.SortFunc(dots, Dot.compare)
+	s.dots[element] = slices.Compact(dots)
+}
+
 // Clone returns an independent copy.
-func (s *ORSet) Clone() *ORSet { return &ORSet{listOf(slices.Concat(s.tagged...)), *s.seen.Clone()} }
+func (s *ORSet) Clone() *ORSet { return &ORSet{maps.Clone(s.dots), *s.seen.Clone()} }
 
 // Equal reports whether both hold the same dots and have seen the same adds.
 func (s *ORSet) Equal(other *ORSet) bool {
-	return s.seen.Equal(&other.seen) && s.tagged.equal(other.tagged)
+	return s.seen.Equal(&other.seen) && maps.EqualFunc(s.dots, other.dots, slices.Equal)
 }
 
 type encodedSet struct {
@@ -123,10 +150,8 @@ type encodedSet struct {
 // MarshalJSON encodes the state for another replica, as
 // {"dots": {"milk": ["B:1"]}, "seen": {"A": 2, "B": 1}}.
 func (s ORSet) MarshalJSON() ([]byte, error) {
-	dots := map[string][]Dot{}
-	for t := range s.Dots() {
-		dots[t.Element] = append(dots[t.Element], t.Dot)
-	}
+	dots := map[string][]Dot{} // not nil, which would be encoded as null
+	maps.Copy(dots, s.dots)
 	return json.Marshal(encodedSet{dots, s.seen})
 }
 
@@ -136,23 +161,15 @@ func (s *ORSet) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &encoded); err != nil {
 		return fmt.Errorf("decoding a set: %w", err)
 	}
-	var tagged []Tagged
+	decoded := ORSet{seen: encoded.Seen}
 	for element, dots := range encoded.Dots {
 		for _, dot := range dots {
-			if dot.Count == 0 || dot.Count > encoded.Seen.Count(dot.Replica) {
+			if dot.Count == 0 || !decoded.hasSeen(dot) {
 				return fmt.Errorf("decoding a set: it holds the dot %q without having seen it", dot)
 			}
-			tagged = append(tagged, Tagged{element, dot})
 		}
+		decoded.setDots(element, dots)
 	}
-	slices.SortFunc(tagged, Tagged.Compare)
-	*s = ORSet{listOf(slices.Compact(tagged)), encoded.Seen}
+	*s = decoded
 	return nil
-}
-
-func (s *ORSet) appendUnseen(kept []Tagged, t Tagged) []Tagged {
-	if t.Dot.Count > s.seen.Count(t.Dot.Replica) {
-		return append(kept, t)
-	}
-	return kept
 }
