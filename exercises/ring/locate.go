@@ -163,7 +163,6 @@ func nameList(cells []report.Cell, names []string, ids []int) report.Cell {
 func (o *Owners) locatedKeys(yield func(*locatedKey, error) bool) {
 	replicas := o.query.Replicas
 	var row locatedKey
-	var keeper keylist.Keeper
 	for batch, err := range keylist.InBatches(o.keys, func(b *keylist.Batch[holders]) { b.Result.find(o.transition, b.Keys, replicas) }) {
 		if err != nil {
 			yield(nil, err)
@@ -183,7 +182,7 @@ func (o *Owners) locatedKeys(yield func(*locatedKey, error) bool) {
 			if !utf8.Valid(key) {
 				o.notUTF8++
 			}
-			row.key = keeper.Keep(key)
+			row.key = string(key)
 			if !yield(&row, nil) {
 				return
 			}

@@ -2,104 +2,78 @@ package report
 
 import (
 	"bufio"
-	"bytes"
+	"encoding/csv"
+	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
-// writeCSV spells rows as encoding/csv does, but appends cells to one buffer,
-// since a table may stream many millions of them.
 func writeCSV(w *bufio.Writer, r *Report, options Options) error {
 	table, err := r.dataTable(options.Table)
 	if err != nil {
 		return err
 	}
 	columns, rows := table.view(Programs)
-	keys := make([]string, len(columns))
+	out, record := csv.NewWriter(w), make([]string, len(columns))
 	for i, column := range columns {
-		keys[i] = column.key // snake_case needs no quotes
+		record[i] = column.key
 	}
-	w.WriteString(strings.Join(keys, ",") + "\n")
+	if err := out.Write(record); err != nil {
+		return err
+	}
 	for row, err := range rows {
 		if err != nil {
 			return err
 		}
-		line := w.AvailableBuffer()
 		for i := range row {
-			if i > 0 {
-				line = append(line, ',')
-			}
-			line = row[i].appendCSV(line)
+			record[i] = row[i].csvField()
 		}
-		if _, err := w.Write(append(line, '\n')); err != nil {
+		if err := out.Write(record); err != nil {
 			return err
 		}
 	}
-	return nil
+	out.Flush()
+	return out.Error()
 }
 
-// csvSpecial marks the bytes that put a field in quotes.
-var csvSpecial = [256]bool{',': true, '"': true, '\r': true, '\n': true}
-
-func (c *Cell) appendCSV(buf []byte) []byte {
-	switch {
-	case c.kind == kindText && isBareCSV(c.text):
-		return append(buf, c.text...)
-	case c.kind == kindList && len(c.list) == 1 && c.list[0].kind == kindText:
-		return c.list[0].appendCSV(buf)
-	case c.kind != kindText && c.kind != kindList:
-		return c.appendScalar(buf)
+// csvField puts an apostrophe before text that a spreadsheet would run as a formula.
+func (c *Cell) csvField() string {
+	field := c.plainText()
+	if !c.isNumber() && startsFormula(field) {
+		return "'" + field
 	}
-	start := len(buf)
-	buf = c.appendPlain(buf)
-	if isBareCSV(buf[start:]) {
-		return buf
-	}
-	return appendGuardedCSV(buf[:start], bytes.Clone(buf[start:]))
+	return field
 }
 
-// isBareCSV is a quick test that most fields pass, and none that needs quotes or a guard.
-func isBareCSV[T string | []byte](field T) bool {
-	for i := range len(field) {
-		if csvSpecial[field[i]] {
+func startsFormula(field string) bool {
+	for _, r := range field {
+		switch r {
+		case ' ':
+		case '=', '+', '-', '@', '\t', '\r', '\n':
+			return true
+		default:
 			return false
 		}
 	}
-	if len(field) == 0 {
-		return true
-	}
-	first := field[0]
-	return 'a' <= first|0x20 && first|0x20 <= 'z' || '/' <= first && first <= '9'
+	return false
 }
 
-// appendGuardedCSV keeps text from running as a formula when a spreadsheet opens
-// the file, and quotes it where a reader could split or trim it.
-func appendGuardedCSV(buf, field []byte) []byte {
-	if first := bytes.TrimLeft(field, " "); len(first) > 0 && strings.IndexByte("=+-@\t\r\n", first[0]) >= 0 {
-		field = append([]byte{'\''}, field...)
-	}
-	first, _ := utf8.DecodeRune(field)
-	const endOfData = `\.` // to PostgreSQL
-	if !unicode.IsSpace(first) && !bytes.ContainsAny(field, ",\"\r\n") && string(field) != endOfData {
-		return append(buf, field...)
-	}
-	return append(append(append(buf, '"'), bytes.ReplaceAll(field, []byte(`"`), []byte(`""`))...), '"')
-}
-
-func (c *Cell) appendPlain(buf []byte) []byte {
+// plainText separates the items of a list with semicolons.
+func (c *Cell) plainText() string {
 	switch c.kind {
 	case kindText:
-		return append(buf, c.text...)
+		return c.text
+	case kindBool:
+		return strconv.FormatBool(c.bits == 1)
 	case kindList:
-		for i := range c.list {
-			if i > 0 {
-				buf = append(buf, ';')
-			}
-			buf = c.list[i].appendPlain(buf)
+		if len(c.list) == 1 {
+			return c.list[0].plainText()
 		}
-		return buf
+		items := make([]string, 0, 8) // a constant capacity keeps short lists off the heap
+		for i := range c.list {
+			items = append(items, c.list[i].plainText())
+		}
+		return strings.Join(items, ";")
 	default:
-		return c.appendScalar(buf)
+		return string(c.appendScalar(make([]byte, 0, 32)))
 	}
 }
