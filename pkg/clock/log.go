@@ -26,12 +26,11 @@ type Log struct {
 	records []record
 	clocks  [][]point // each lists the latest event known of every other process
 	logged  int       // their entries
-	spare   []point   // room for clocks, in blocks so that growing copies nothing
 
-	latest  []int32 // by process: its last clock, or -1
-	listed  []int   // by process: the last call of Add whose clock listed it
-	atPlace []int32 // the process at each place of the last clock, and so probably of the next
-	calls   int
+	latest []int32 // by process: its last clock, or -1
+	listed []int   // by process: the last call of Add whose clock listed it
+	calls  int
+	known  []point // the buffer that split reuses
 }
 
 // record is a logged event.
@@ -53,34 +52,24 @@ func (l *Log) Add(process string, clock []Entry) error {
 		if l.logged += len(known); l.logged > maxLogged {
 			return fmt.Errorf("the clocks that bring news have more than the limit of %d entries", maxLogged)
 		}
-		r.clock, l.clocks, l.spare = int32(len(l.clocks)), append(roomy(l.clocks), known), l.spare[len(known):]
+		r.clock, l.clocks = int32(len(l.clocks)), append(l.clocks, slices.Clone(known))
 	}
-	l.records, l.latest[r.process] = append(roomy(l.records), r), r.clock
+	l.records, l.latest[r.process] = append(l.records, r), r.clock
 	return CheckSize(len(l.names), len(l.records), 0)
 }
 
-// split sets e's index from its own entry, and lists the others at the start of the spare room.
+// split sets e's index from its own entry, and returns the other entries, which are valid until the next call.
 func (l *Log) split(e *point, clock []Entry) (known []point, err error) {
-	const block = 1 << 12
-	if len(l.spare) < len(clock) {
-		l.spare = make([]point, max(min(l.logged, block), 4*len(clock)))
-	}
 	l.calls++
-	known = l.spare[:0]
-	for place, entry := range clock {
-		if place == len(l.atPlace) {
-			l.atPlace = append(l.atPlace, e.process)
-		}
+	known = l.known[:0]
+	for _, entry := range clock {
 		if entry.Count == 0 {
 			continue
 		}
 		if entry.Count > MaxEvents {
 			return nil, fmt.Errorf("the clock has %q at %d, more than the limit of %d events", entry.Process, entry.Count, MaxEvents)
 		}
-		if l.names[l.atPlace[place]] != entry.Process {
-			l.atPlace[place] = l.number(entry.Process)
-		}
-		p := l.atPlace[place]
+		p := l.number(entry.Process)
 		if l.listed[p] == l.calls {
 			return nil, fmt.Errorf("impossible clock: it lists %q twice", entry.Process)
 		}
@@ -93,15 +82,8 @@ func (l *Log) split(e *point, clock []Entry) (known []point, err error) {
 	if e.index == 0 {
 		return nil, fmt.Errorf("impossible clock: it lacks an entry of at least 1 for its own process %q", l.names[e.process])
 	}
+	l.known = known
 	return known, nil
-}
-
-// roomy doubles a full slice. Left to itself, append copies a long one five times over.
-func roomy[T any](items []T) []T {
-	if len(items) < cap(items) {
-		return items
-	}
-	return append(make([]T, 0, 2*len(items)+16), items...)
 }
 
 func (l *Log) number(process string) int32 {

@@ -155,24 +155,3 @@ func (x *Execution) cycleError(stack []goal, stamped []int, send Event) error {
 	path := strings.Join(append(names, x.Name(start)), " → ")
 	return &EventError{Event: start, Reason: fmt.Sprintf("causal cycle: %s would happen before itself (%s)", x.Name(start), path)}
 }
-
-// sortByLamport is a counting sort.
-func (x *Execution) sortByLamport() {
-	if x.Len() == 0 {
-		return
-	}
-	next := make([]int32, slices.Max(x.lamport)+2)
-	for _, time := range x.lamport {
-		next[time+1]++
-	}
-	for time := 1; time < len(next); time++ {
-		next[time] += next[time-1]
-	}
-	x.order = make([]point, x.Len())
-	for p := range x.processes {
-		for i, time := range x.lamport[x.first[p]:x.first[p+1]] {
-			x.order[next[time]] = Event{p, i + 1}.point()
-			next[time]++
-		}
-	}
-}

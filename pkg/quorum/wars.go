@@ -48,7 +48,13 @@ type Trial struct {
 	sorter    sorter
 }
 
-// readQuorum sums up the first R replicas to respond.
+// answer is a replica's reply, timed from the start of its operation.
+type answer struct {
+	at      time.Duration
+	replica int
+}
+
+// readQuorum summarizes the first R replicas to respond.
 type readQuorum struct {
 	freshFrom time.Duration // a read begun this long after the write began sees it
 	firstAck  int           // the lowest ackRank among them

@@ -11,7 +11,7 @@ import (
 
 func TestAnswersAreOrderedAsAStableSortWould(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for _, n := range []int{1, few, few + 1, 1000} {
+	for _, n := range []int{1, maxInsertion, maxInsertion + 1, 1000} {
 		for _, spread := range []int64{1, 3, 1000, 1e7, math.MaxInt64} {
 			got := make([]answer, n)
 			for i := range got {
@@ -24,4 +24,21 @@ func TestAnswersAreOrderedAsAStableSortWould(t *testing.T) {
 			}
 		}
 	}
+}
+
+func BenchmarkSort(b *testing.B) {
+	const n = 1000
+	run := func(name string, sort func([]answer)) {
+		b.Run(name, func(b *testing.B) {
+			rng, answers := rand.New(rand.NewPCG(1, 2)), make([]answer, n)
+			for b.Loop() {
+				for i := range answers {
+					answers[i] = answer{time.Duration(rng.ExpFloat64() * 1e7), i}
+				}
+				sort(answers)
+			}
+		})
+	}
+	run("buckets", newSorter(n).sort)
+	run("plain", func(answers []answer) { slices.SortFunc(answers, byArrival) })
 }
