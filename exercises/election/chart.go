@@ -13,9 +13,9 @@ const curvePoints = 1000
 func (r Result) timesFigure() *report.Figure {
 	unit, unitMs := r.Config.shownUnit()
 	var soonest, latest float64
-	curves := make([]stats.Sorted, len(r.Ranges))
+	curves := make([][]float64, len(r.Ranges))
 	for i, m := range r.Ranges {
-		if curves[i] = m.TimesMs.Thinned(curvePoints); len(curves[i]) > 0 {
+		if curves[i] = m.TimesMs.Quantiles(curvePoints); len(curves[i]) > 0 {
 			if latest == 0 || curves[i][0] < soonest {
 				soonest = curves[i][0]
 			}

@@ -201,7 +201,7 @@ func TestKeepingThePilotsTrialsChangesNoFigure(t *testing.T) {
 	for _, trials := range []int{3, 1000} { // within the pilot, and past it
 		cfg := Config{Nodes: 5, Timeout: span(150, 175), Delay: span(5, 15), Trials: trials, Seed: 2}
 		got, want := mustRun(t, cfg).Headline(), measureSetup(t, cfg.setup(cfg.Timeout))
-		if got.Split != want.Split || got.TimeMs != want.TimeMs || !slices.Equal(got.TimesMs.Thinned(trials), want.TimesMs.Thinned(trials)) {
+		if got.Split != want.Split || got.TimeMs != want.TimeMs || !slices.Equal(got.TimesMs.Quantiles(trials), want.TimesMs.Quantiles(trials)) {
 			t.Errorf("%d trials: %+v with the pilot's, and %+v without", trials, got.TimeMs, want.TimeMs)
 		}
 	}

@@ -30,7 +30,7 @@ type Measurement struct {
 func (m Measurement) Trials() int { return m.Split.Trials }
 
 // NoLeader is how many trials elected nobody within the time cap.
-func (m Measurement) NoLeader() int { return m.TimesMs.Endless() }
+func (m Measurement) NoLeader() int { return m.TimesMs.Infinite() }
 
 func measure(ctx context.Context, p plan) (Measurement, error) {
 	m := Measurement{Timeout: p.setup.timeout, Predicted: p.setup.predictedSplits()}
@@ -69,7 +69,7 @@ func (m *Measurement) add(outcome *Outcome) {
 		m.TimeMs.Add(stats.Millis(outcome.Victory.At))
 		m.TimesMs.Add(outcome.Victory.At)
 	} else {
-		m.TimesMs.AddEndless()
+		m.TimesMs.AddInfinite()
 	}
 	if outcome.Violation != nil {
 		m.Violation = cmp.Or(m.Violation, fmt.Errorf("trial %d at %v: %w", m.Trials(), m.Timeout, outcome.Violation))

@@ -161,7 +161,7 @@ func (c *Candidate) count(kind int, end ending) {
 		if end.happened {
 			c.FailoverMs.Add(end.after)
 		} else {
-			c.FailoverMs.AddEndless()
+			c.FailoverMs.AddInfinite()
 		}
 	case spells:
 		c.Network.Seen += seen

@@ -55,7 +55,7 @@ func TestFailoverAgreesWithCountingTicks(t *testing.T) {
 		}
 	}
 	var mean float64
-	times := atEtcdDefaults(t, onNetwork("0.001", 2000)).FailoverMs.Thinned(2000)
+	times := atEtcdDefaults(t, onNetwork("0.001", 2000)).FailoverMs.Quantiles(2000)
 	for _, ms := range times {
 		mean += ms / float64(len(times))
 	}

@@ -83,24 +83,23 @@ func (c Config) experiment(n int) experiment {
 // tally is what a batch found, indexed like the experiment's costs or, for missed and stale, its reads.
 type tally struct {
 	lost, missed, stale []int
-	// millis has a row for each cost's writes and another for its reads, with a latency for each trial.
-	millis []float64
-	means  []stats.Mean // of each row
+	// times has a row for each cost's writes and another for its reads, with a latency for each trial.
+	times []time.Duration
+	means []stats.Mean // of each row
 }
 
 func (e experiment) run(ctx context.Context) ([]Cost, []Reads, error) {
 	none := stats.Rate{Trials: e.trials}
 	costs, reads := make([]Cost, len(e.costs)), make([]Reads, len(e.reads))
 	var latencies []*Latency
-	var tails []*stats.Tail
 	for i, pair := range e.costs {
 		costs[i] = Cost{Config: pair, Lost: none}
 		latencies = append(latencies, &costs[i].Write, &costs[i].Read)
-		tails = append(tails, stats.NewTail(0.99, e.trials), stats.NewTail(0.99, e.trials))
 	}
 	for i, pair := range e.reads {
 		reads[i] = Reads{Config: pair, Missed: none, Stale: none}
 	}
+	histograms := make([]stats.Histogram, len(latencies))
 	err := trials.Run(ctx, e.trials, drawsPerBatch/e.n, e.runBatch, func(found tally) error {
 		for i := range costs {
 			costs[i].Lost.Hits += found.lost[i]
@@ -109,11 +108,11 @@ func (e experiment) run(ctx context.Context) ([]Cost, []Reads, error) {
 			reads[i].Missed.Hits += found.missed[i]
 			reads[i].Stale.Hits += found.stale[i]
 		}
-		size := len(found.millis) / len(latencies)
+		size := len(found.times) / len(latencies)
 		for row, latency := range latencies {
 			latency.Mean.Merge(found.means[row])
-			for _, ms := range found.millis[row*size:][:size] {
-				tails[row].Add(ms)
+			for _, d := range found.times[row*size:][:size] {
+				histograms[row].Add(d)
 			}
 		}
 		return nil
@@ -122,7 +121,7 @@ func (e experiment) run(ctx context.Context) ([]Cost, []Reads, error) {
 		return nil, nil, err
 	}
 	for row, latency := range latencies {
-		latency.P99, latency.P99Margin = tails[row].Quantile()
+		latency.P99, latency.P99Margin = histograms[row].Quantile(0.99), histograms[row].QuantileMargin(0.99)
 	}
 	return costs, reads, nil
 }
@@ -131,10 +130,10 @@ func (e experiment) runBatch(batch trials.Batch) (tally, error) {
 	size, rows := batch.To-batch.From, 2*len(e.costs)
 	found := tally{
 		lost: make([]int, len(e.costs)), missed: make([]int, len(e.reads)), stale: make([]int, len(e.reads)),
-		millis: make([]float64, rows*size), means: make([]stats.Mean, rows),
+		times: make([]time.Duration, rows*size), means: make([]stats.Mean, rows),
 	}
 	note := func(row, column int, latency time.Duration) {
-		found.millis[row*size+column] = stats.Millis(latency)
+		found.times[row*size+column] = latency
 		found.means[row].Add(stats.Millis(latency))
 	}
 	trial, stream := quorum.NewTrial(e.n, e.network), new(random.Stream)

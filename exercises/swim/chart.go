@@ -1,8 +1,6 @@
 package swim
 
 import (
-	"slices"
-
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
 	"example.com/dsx/internal/stats"
@@ -16,7 +14,7 @@ func (r Result) detectionFigure() *report.Figure {
 	add := func(c Crashes, event Event) {
 		lines.Series = append(lines.Series, chart.Series{
 			Name: string(c.Detector) + ": " + eventTitles[event], Style: chart.Steps,
-			Points: chart.Cumulative(stats.Sort(slices.Clone(c.drawn[event])), min(c.Trials, drawnTrials)),
+			Points: cumulativeSeconds(c.times[event], c.Trials),
 		})
 	}
 	for event := range Rejoined {
@@ -28,6 +26,15 @@ func (r Result) detectionFigure() *report.Figure {
 		Caption: "The share of trials that have reached each event. From SWIM's first curve to its second, the suspect may refute; " +
 			"from the second to the third, the news spreads.",
 	}
+}
+
+// cumulativeSeconds is the share of all trials that have reached an event by each time.
+func cumulativeSeconds(times stats.Histogram, trials int) []chart.Point {
+	const curvePoints = 1000
+	quantiles, reached := times.Quantiles(curvePoints), float64(times.Count())/float64(trials)
+	return chart.PointsOf(chart.Cumulative(quantiles, len(quantiles)), func(p chart.Point) chart.Point {
+		return chart.Point{X: p.X / 1000, Y: p.Y * reached}
+	})
 }
 
 func (r Result) loadFigure() *report.Figure {

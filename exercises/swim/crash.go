@@ -22,9 +22,6 @@ const (
 	events
 )
 
-// drawnTrials is how many trials the figure shows. More would move its curves by a pixel or two.
-const drawnTrials = 50_000
-
 // Crashes is what the trials of one detector at one size showed.
 type Crashes struct {
 	Setup
@@ -34,7 +31,7 @@ type Crashes struct {
 	// Slandered counts the trials in which SWIM declared dead a node that never crashed.
 	Slandered int
 
-	drawn [events][]float64 // the seconds of the first drawnTrials trials
+	times [events]stats.Histogram // the same times, for the figure
 }
 
 type crash struct {
@@ -52,9 +49,7 @@ func measureCrashes(ctx context.Context, s Setup) (Crashes, error) {
 func (c *Crashes) add(trial crash) {
 	for event, took := range trial.times {
 		c.Seconds[event].Add(took.Seconds())
-		if c.Load.Count() < drawnTrials {
-			c.drawn[event] = append(c.drawn[event], took.Seconds())
-		}
+		c.times[event].Add(took)
 	}
 	c.Load.Add(float64(trial.messages) / float64(c.Nodes) / c.protocol.ProbeInterval.Seconds())
 	if trial.slandered {

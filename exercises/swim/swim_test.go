@@ -81,8 +81,8 @@ func TestBystandersBeatsHaveNoBearingOnTheVictim(t *testing.T) {
 	muted := crashes(t, cfg, Heartbeats, 20)
 	s := muted.Setup
 	s.heard = input.Range{Max: sim.Forever}
-	if all, err := measureCrashes(t.Context(), s); err != nil || all.Load != muted.Load || !reflect.DeepEqual(all.drawn, muted.drawn) {
-		t.Errorf("with every beat sent: %v and %v, and without: %v and %v; %v", all.Load, all.drawn, muted.Load, muted.drawn, err)
+	if all, err := measureCrashes(t.Context(), s); err != nil || all.Load != muted.Load || !reflect.DeepEqual(all.times, muted.times) {
+		t.Errorf("with every beat sent: %v and %v, and without: %v and %v; %v", all.Load, all.times, muted.Load, muted.times, err)
 	}
 }
 

@@ -5,11 +5,12 @@ import (
 	"time"
 )
 
-// Histogram is a sample of times, each rounded to five significant digits so that
-// memory does not grow with their number. Its results are in ms. The zero Histogram is empty.
+// Histogram is a sample of times, from which dsx estimates every percentile. Each time is rounded to four
+// significant digits, an error of at most 0.05%, so memory does not grow with their number. Results are
+// in ms. The zero Histogram is empty.
 type Histogram struct {
-	pages          []*page // nil where there is no time
-	ended, endless int
+	pages            []*page // nil where there is no time
+	finite, infinite int
 }
 
 // page counts the times of consecutive bins.
@@ -20,9 +21,9 @@ type page struct {
 
 const (
 	// Bin b holds b ns up to exactBins. From there, each decadeBins are ten times as wide as those before.
-	exactBins  = 100_000
+	exactBins  = 10_000
 	decadeBins = exactBins - exactBins/10
-	pageBins   = 1000
+	pageBins   = 250
 )
 
 func binOf(d time.Duration) int {
@@ -38,7 +39,19 @@ func millisOf(bin int) float64 {
 	return float64(bin-decades*decadeBins) * math.Pow10(decades) / float64(time.Millisecond)
 }
 
-// Add takes in one time.
+// roundingError is the furthest, in ms, that a time can be from the value that it was rounded to.
+func roundingError(ms float64) float64 {
+	if math.IsInf(ms, 1) {
+		return 0
+	}
+	width := 1.0
+	for math.Round(ms*float64(time.Millisecond)) >= exactBins*width {
+		width *= 10
+	}
+	return math.Floor(width/2) / float64(time.Millisecond)
+}
+
+// Add records one time.
 func (h *Histogram) Add(d time.Duration) {
 	bin := binOf(d)
 	at := bin / pageBins
@@ -50,19 +63,19 @@ func (h *Histogram) Add(d time.Duration) {
 	}
 	h.pages[at].counts[bin%pageBins]++
 	h.pages[at].total++
-	h.ended++
+	h.finite++
 }
 
-// AddEndless takes in a wait that was given up on, and counts as +Inf.
-func (h *Histogram) AddEndless() { h.endless++ }
+// AddInfinite records a wait that never ended, as +Inf.
+func (h *Histogram) AddInfinite() { h.infinite++ }
 
 // Count is the sample's size.
-func (h Histogram) Count() int { return h.ended + h.endless }
+func (h Histogram) Count() int { return h.finite + h.infinite }
 
-// Endless is how many of the times are +Inf.
-func (h Histogram) Endless() int { return h.endless }
+// Infinite is how many of the times are +Inf.
+func (h Histogram) Infinite() int { return h.infinite }
 
-// Above counts the times that are longer than ms.
+// Above counts the times that, once rounded, are longer than ms.
 func (h Histogram) Above(ms float64) int {
 	above := h.Count()
 	for at, p := range h.pages {
@@ -80,30 +93,8 @@ func (h Histogram) Above(ms float64) int {
 	return above
 }
 
-// Quantile is as [Sorted.Quantile].
-func (h Histogram) Quantile(p float64) float64 {
-	if h.Count() == 0 {
-		return math.NaN()
-	}
-	return h.ranked(ranksOf(p, h.Count()).quantile)
-}
-
-// QuantileMargin is as [Sorted.QuantileMargin].
-func (h Histogram) QuantileMargin(p float64) float64 {
-	return ranksOf(p, h.Count()).margin(h.Count(), h.ranked)
-}
-
-// Thinned returns the finite times or, of more than most, that many at even steps of rank.
-func (h Histogram) Thinned(most int) Sorted {
-	thinned := make(Sorted, min(most, h.ended))
-	for i := range thinned {
-		thinned[i] = h.ranked(int(int64(i+1) * int64(h.ended) / int64(len(thinned))))
-	}
-	return thinned
-}
-
-// ranked is the time of a rank, counting from 1.
-func (h Histogram) ranked(rank int) float64 {
+// atRank is the time of a rank, counting from 1.
+func (h Histogram) atRank(rank int) float64 {
 	for at, p := range h.pages {
 		switch {
 		case p == nil:

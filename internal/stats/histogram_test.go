@@ -3,6 +3,7 @@ package stats_test
 import (
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 	"example.com/dsx/pkg/random"
 )
 
-func TestAHistogramIsTheSortedSampleToFiveDigits(t *testing.T) {
+func TestAHistogramIsTheSortedSampleToFourDigits(t *testing.T) {
 	var h stats.Histogram
 	var exact []float64
 	rng := random.New(1)
@@ -19,22 +20,20 @@ func TestAHistogramIsTheSortedSampleToFiveDigits(t *testing.T) {
 		h.Add(d)
 		exact = append(exact, stats.Millis(d))
 	}
-	near := func(a, b float64) bool { return a == b || math.Abs(a-b) <= 5e-5*b }
-	if !slices.EqualFunc(h.Thinned(2000), stats.Sort(exact), near) {
+	slices.Sort(exact)
+	near := func(a, b float64) bool { return a == b || math.Abs(a-b) <= 5e-4*b }
+	if !slices.EqualFunc(h.Quantiles(2000), exact, near) {
 		t.Error("the times differ")
 	}
-	if got := h.Thinned(2); !near(got[0], exact[999]) || !near(got[1], exact[1999]) {
-		t.Errorf("thinned to %v, want the median and the largest", got)
+	if got := h.Quantiles(2); !near(got[0], exact[999]) || !near(got[1], exact[1999]) {
+		t.Errorf("two quantiles are %v, want the median and the largest", got)
 	}
 	for range 100 {
-		h.AddEndless()
+		h.AddInfinite()
 		exact = append(exact, math.Inf(1))
 	}
-	want := stats.Sorted(exact)
-	for _, p := range []float64{0.3, 0.5, 0.9} {
-		if !near(h.Quantile(p), want.Quantile(p)) || math.Abs(h.QuantileMargin(p)/want.QuantileMargin(p)-1) > 1e-3 {
-			t.Errorf("quantile %v is %v ± %v, want %v ± %v", p, h.Quantile(p), h.QuantileMargin(p), want.Quantile(p), want.QuantileMargin(p))
-		}
+	for i, ms := range exact {
+		exact[i], _ = strconv.ParseFloat(strconv.FormatFloat(ms, 'e', 3, 64), 64) // four digits
 	}
 	for _, ms := range []float64{-1, 0, 1e-6, 0.1, 7, 1e9, 1e20} {
 		if longer := slices.DeleteFunc(slices.Clone(exact), func(x float64) bool { return x <= ms }); h.Above(ms) != len(longer) {
@@ -47,7 +46,7 @@ func TestAHistogramIsTheSortedSampleToFiveDigits(t *testing.T) {
 }
 
 func TestAHistogramRoundsToTheNearestAcrossDecades(t *testing.T) {
-	for d, want := range map[time.Duration]float64{99_999: 0.099999, 100_004: 0.1, 100_005: 0.10001, 999_996: 1, 150 * time.Millisecond: 150} {
+	for d, want := range map[time.Duration]float64{9999: 0.009999, 10_004: 0.01, 10_005: 0.01001, 99_996: 0.1, 150 * time.Millisecond: 150} {
 		var h stats.Histogram
 		if h.Add(d); h.Quantile(0.5) != want {
 			t.Errorf("%v became %v ms, want %v", d, h.Quantile(0.5), want)

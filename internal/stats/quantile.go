@@ -2,38 +2,37 @@ package stats
 
 import "math"
 
-// Sorted is a sample in increasing order.
-type Sorted []float64
+// QuantileRank defines a quantile for all of dsx: it is the rank, from 1, of the smallest value that at
+// least the fraction p of a sample does not exceed. Code that already holds a sorted sample indexes it with this.
+func QuantileRank(p float64, size int) int { return max(1, int(math.Ceil(p*float64(size)))) }
 
-// Quantile is the smallest value that at least the fraction p of the sample does not exceed.
-func (s Sorted) Quantile(p float64) float64 {
-	if len(s) == 0 {
+// Quantile is the time at [QuantileRank], or NaN for an empty sample.
+func (h Histogram) Quantile(p float64) float64 {
+	if h.Count() == 0 {
 		return math.NaN()
 	}
-	return s[ranksOf(p, len(s)).quantile-1]
+	return h.atRank(QuantileRank(p, h.Count()))
 }
 
-// QuantileMargin is the longer side of the interval around Quantile(p). It
-// assumes no distribution: the number of values below the true quantile is
+// QuantileMargin is the longer side of the interval around Quantile(p), rounding included.
+// It assumes no distribution: the number of values below the true quantile is
 // binomial. It is NaN when the sample is too small to bound both sides.
-func (s Sorted) QuantileMargin(p float64) float64 { return s.margin(ranksOf(p, len(s))) }
-
-func (s Sorted) margin(r ranks) float64 {
-	return r.margin(len(s), func(rank int) float64 { return s[rank-1] })
-}
-
-func (r ranks) margin(size int, ranked func(int) float64) float64 {
-	if r.low < 1 || r.high > size {
+func (h Histogram) QuantileMargin(p float64) float64 {
+	n := float64(h.Count())
+	centre, halfWidth := float64(n*p), float64(z95*math.Sqrt(n*p*(1-p)))
+	low, high := int(math.Floor(centre-halfWidth)), int(math.Ceil(centre+halfWidth))+1
+	if low < 1 || high > h.Count() {
 		return math.NaN()
 	}
-	return max(ranked(r.quantile)-ranked(r.low), ranked(r.high)-ranked(r.quantile))
+	quantile, lower, upper := h.Quantile(p), h.atRank(low), h.atRank(high)
+	return max(quantile-lower+roundingError(lower), upper-quantile+roundingError(upper))
 }
 
-// ranks places a quantile and the ends of its interval in a sample, counting from 1. The ends may fall outside it.
-type ranks struct{ low, quantile, high int }
-
-func ranksOf(p float64, size int) ranks {
-	n := float64(size)
-	centre, reach := float64(n*p), float64(z95*math.Sqrt(n*p*(1-p)))
-	return ranks{int(math.Floor(centre - reach)), max(1, int(math.Ceil(centre))), int(math.Ceil(centre+reach)) + 1}
+// Quantiles returns the finite times in increasing order or, if there are more than limit, that many at even steps of rank.
+func (h Histogram) Quantiles(limit int) []float64 {
+	quantiles := make([]float64, min(limit, h.finite))
+	for i := range quantiles {
+		quantiles[i] = h.atRank(int(int64(i+1) * int64(h.finite) / int64(len(quantiles))))
+	}
+	return quantiles
 }

@@ -28,14 +28,14 @@ func (r Rate) Value() float64 { return float64(r.Hits) / float64(r.Trials) }
 // of the trials hit it gives the exact one-sided bound, about 3/Trials away.
 func (r Rate) Interval() (low, high float64) {
 	n, p := float64(r.Trials), r.Value()
-	reach := -math.Expm1(math.Log(0.05) / n)
+	bound := -math.Expm1(math.Log(0.05) / n)
 	switch {
 	case r.Trials == 0:
 		return math.NaN(), math.NaN()
 	case r.Hits == 0:
-		return 0, reach
+		return 0, bound
 	case r.Hits == r.Trials:
-		return 1 - reach, 1
+		return 1 - bound, 1
 	}
 	scale := 1 + z95*z95/n
 	centre := (p + z95*z95/(2*n)) / scale
@@ -50,10 +50,10 @@ type Mean struct {
 	mean, squares float64 // squares sums the squared distances from the mean
 }
 
-// Add takes in one value.
+// Add records one value.
 func (m *Mean) Add(x float64) { m.Merge(Mean{count: 1, mean: x}) }
 
-// Merge takes in another sample.
+// Merge adds another sample.
 func (m *Mean) Merge(other Mean) {
 	if other.count == 0 {
 		return

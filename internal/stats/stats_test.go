@@ -48,12 +48,3 @@ func TestMergedMeansAgreeWithTheWholeSample(t *testing.T) {
 		}
 	})
 }
-
-func TestQuantilesAreSampleValues(t *testing.T) {
-	if got := stats.Sort([]float64{4, 1, 3, 2}).Quantile(0.5); got != 2 {
-		t.Errorf("median %v, want 2", got)
-	}
-	if got := stats.Sort(nil).Quantile(0.5); !math.IsNaN(got) {
-		t.Errorf("the median of nothing is %v", got)
-	}
-}

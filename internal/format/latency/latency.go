@@ -11,6 +11,7 @@ import (
 
 	"example.com/dsx/internal/format/ping"
 	"example.com/dsx/internal/input"
+	"example.com/dsx/internal/stats"
 )
 
 // Limits on a file.
@@ -92,7 +93,8 @@ func (f File) readPing(stream *input.Reader) (Sample, error) {
 	if len(sample.RoundTrips) == 0 {
 		return Sample{}, f.Errorf(log.Replies[0].Line, "no reply has a time; ping leaves it out for packets under 16 bytes")
 	}
-	if sample.Timeline, err = f.timelineOf(log, sortedMedian(sample.RoundTrips)); err != nil {
+	slices.Sort(sample.RoundTrips)
+	if sample.Timeline, err = f.timelineOf(log, sample.Quantile(0.5)); err != nil {
 		return Sample{}, f.Errorf(0, "%w", err)
 	}
 	sample.Skipped = append(log.Skipped(), input.Skipped{Kind: "untimed reply", Count: len(log.Replies) - len(sample.RoundTrips)})
@@ -101,7 +103,7 @@ func (f File) readPing(stream *input.Reader) (Sample, error) {
 
 // Quantile is the shortest round trip that at least the fraction p of them do not exceed.
 func (s Sample) Quantile(p float64) time.Duration {
-	return s.RoundTrips[max(0, int(math.Ceil(p*float64(len(s.RoundTrips))))-1)]
+	return s.RoundTrips[stats.QuantileRank(p, len(s.RoundTrips))-1]
 }
 
 // Mean is the mean round trip.

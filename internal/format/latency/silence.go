@@ -58,7 +58,8 @@ func (f File) rowsTimeline(trips []time.Duration, cells *input.Cells) Timeline {
 		t.Pace = GivenPace
 	}
 	inOrder := slices.Clone(trips)
-	usual := sortedMedian(trips)
+	slices.Sort(trips)
+	usual := Sample{RoundTrips: trips}.Quantile(0.5)
 	for cell := range cells.All {
 		if inOrder[0] > stallFactor*usual {
 			t.Silences = append(t.Silences, Silence{inOrder[0], cell.Line})
@@ -66,12 +67,6 @@ func (f File) rowsTimeline(trips []time.Duration, cells *input.Cells) Timeline {
 		inOrder = inOrder[1:]
 	}
 	return t
-}
-
-// sortedMedian sorts trips and returns their median.
-func sortedMedian(trips []time.Duration) time.Duration {
-	slices.Sort(trips)
-	return trips[(len(trips)-1)/2]
 }
 
 // timelineOf finds the outages and stalls of ping's output. usual is the median round trip.

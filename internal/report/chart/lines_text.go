@@ -9,6 +9,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/text"
+	"example.com/dsx/internal/stats"
 )
 
 const (
@@ -137,7 +138,7 @@ func median(values []float64) float64 {
 	if len(known) == 0 {
 		return 0
 	}
-	return known[len(known)/2]
+	return known[stats.QuantileRank(0.5, len(known))-1]
 }
 
 // onRows rounds heights to rows. A curve that leaves the chart is drawn up to
