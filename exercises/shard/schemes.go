@@ -89,7 +89,6 @@ func compare(ctx context.Context, cfg Config, w *workload) (Comparison, error) {
 			return Comparison{}, err
 		}
 		to := min(from+keysPerBlock, len(w.keys))
-		warm(w.keys[from:to])
 		for scheme := range meters {
 			meters[scheme].add(w, from, to)
 		}

@@ -3,12 +3,13 @@ package shard
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
-	"example.com/dsx/internal/format/keylist"
 	"example.com/dsx/internal/testkit"
+	"example.com/dsx/pkg/random"
 )
 
 func TestDealtRequestsHaveTheMeanAndSpreadOfIndependentOnes(t *testing.T) {
@@ -30,20 +31,6 @@ func TestDealtRequestsHaveTheMeanAndSpreadOfIndependentOnes(t *testing.T) {
 	}
 }
 
-func TestAKeyKeepsItsNumberAsTheSetGrows(t *testing.T) {
-	set := newKeySet()
-	for range 2 {
-		for i := range 10_000 {
-			key := fmt.Sprintf("%050d", i)
-			batch := keylist.Batch[[]uint32]{Keys: [][]byte{[]byte(key)}}
-			set.hash(&batch)
-			if id := set.appendIDs(nil, batch.Keys, batch.Result)[0]; int(id) != i || set.keys[id] != key {
-				t.Fatalf("key %d has the number %d", i, id)
-			}
-		}
-	}
-}
-
 func TestKeysAreSortedInByteOrder(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		keys := rapid.SliceOfNDistinct(rapid.StringMatching(`(user:)?0{0,12}[01é]{1,3}`), 1, 30, rapid.ID).Draw(t, "keys")
@@ -55,6 +42,27 @@ func TestKeysAreSortedInByteOrder(t *testing.T) {
 			if sorted[rank[id]] != key {
 				t.Fatalf("%q is not at %d", key, rank[id])
 			}
+		}
+	})
+}
+
+func BenchmarkSortKeys(b *testing.B) {
+	var keys []string
+	for _, number := range random.New(1).Perm(1_000_000) {
+		keys = append(keys, fmt.Sprint("user:", number))
+	}
+	b.Run("packed", func(b *testing.B) {
+		for b.Loop() {
+			sortKeys(keys)
+		}
+	})
+	b.Run("plain", func(b *testing.B) {
+		for b.Loop() {
+			order := make([]int32, len(keys))
+			for id := range order {
+				order[id] = int32(id)
+			}
+			slices.SortFunc(order, func(i, j int32) int { return strings.Compare(keys[i], keys[j]) })
 		}
 	})
 }

@@ -15,7 +15,7 @@ type Cells struct {
 
 func (c *Cells) add(cell Cell) {
 	c.texts.Add([]byte(cell.Text))
-	c.lines = append(Roomy(c.lines), int32(cell.Line))
+	c.lines = Append(c.lines, int32(cell.Line))
 }
 
 // Len is the number of cells.

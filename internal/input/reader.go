@@ -119,17 +119,6 @@ func (r *Reader) advance(length, lines int) {
 	}
 }
 
-// Room estimates how many things the whole file holds, if count of them have been consumed,
-// so that a list of them need hardly ever be copied. It is always well above count.
-func (r *Reader) Room(count int) int {
-	const mostFactor = 16
-	if r.passed == 0 || r.passed >= r.size {
-		return 2*count + 16
-	}
-	factor := min(float64(r.size)/float64(r.passed), mostFactor)
-	return int(factor*float64(count)) + count/4 + 16
-}
-
 // fill moves the unconsumed text to the front of the buffer, and reads until that holds size bytes.
 func (r *Reader) fill(size int) error {
 	r.buffer, r.start = r.buffer[:copy(r.buffer, r.buffer[r.start:])], 0
@@ -137,14 +126,14 @@ func (r *Reader) fill(size int) error {
 	for len(r.buffer) < size && !r.ended {
 		held := len(r.buffer)
 		if held == cap(r.buffer) {
-			r.buffer = Resized(r.buffer, min(4*held, size)+bytes.MinRead)
+			r.buffer = WithCapacity(r.buffer, min(4*held, size)+bytes.MinRead)
 		}
-		room := r.buffer[held:min(held+chunkBytes, cap(r.buffer))]
-		n, err := r.decoded.Read(room)
+		free := r.buffer[held:min(held+chunkBytes, cap(r.buffer))]
+		n, err := r.decoded.Read(free)
 		if r.ended = errors.Is(err, io.EOF); err != nil && !r.ended {
 			return r.fileError(err)
 		}
-		r.buffer = append(r.buffer, r.toLF(room[:n])...)
+		r.buffer = append(r.buffer, r.toLF(free[:n])...)
 		if at := bytes.IndexByte(r.buffer[held:], 0); at >= 0 {
 			r.buffer = r.buffer[:held+at]
 			return r.Errorf(r.line+bytes.Count(r.buffer, []byte{'\n'}), "holds a NUL byte, so it is not text that dsx reads (save it as UTF-8)")

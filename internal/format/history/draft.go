@@ -76,20 +76,20 @@ func (d *draft) add(op consistency.Op, v verb, line int) error {
 	d.Found()
 	op.Kind, d.appends = v.kind, d.appends || v.kind == consistency.Append
 	if len(f.Lines) == cap(f.Lines) {
-		room := d.room(len(f.Lines))
-		f.History.Ops, f.Lines = input.Resized(f.History.Ops, room), input.Resized(f.Lines, room)
+		capacity := d.nextCapacity(len(f.Lines))
+		f.History.Ops, f.Lines = input.WithCapacity(f.History.Ops, capacity), input.WithCapacity(f.Lines, capacity)
 	}
 	f.History.Ops, f.Lines = append(f.History.Ops, op), append(f.Lines, Lines{Call: int32(line)})
 	return nil
 }
 
-// room is how long to make a list that is full with count operations. Only a history
-// that has been announced as large gets much.
-func (d *draft) room(count int) int {
+// nextCapacity is the new capacity for a full slice of count operations. It stays near LargeOps
+// until the history has been announced as large.
+func (d *draft) nextCapacity(count int) int {
 	if count <= LargeOps {
-		return min(d.Room(count), LargeOps+2)
+		return min(d.EstimateTotal(count), LargeOps+2)
 	}
-	return min(d.Room(count), maxOps+1)
+	return min(d.EstimateTotal(count), maxOps+1)
 }
 
 // checkSize holds the history to its limits, and announces a large one.

@@ -57,7 +57,7 @@ func abridged(value []byte) []byte {
 }
 
 func (f *extraField) noteInvocation(op int32, value []byte) {
-	f.invoked = append(input.Roomy(f.invoked), sighting{op, f.values.Number(abridged(value))})
+	f.invoked = input.Append(f.invoked, sighting{op, f.values.Number(abridged(value))})
 }
 
 // noteOK reports whether the field only repeats what the invocation had.
@@ -68,7 +68,7 @@ func (f *extraField) noteOK(op int32, value []byte) (repeats bool) {
 	}
 	if !found {
 		if f.Role == jepsen.KeyLike {
-			f.completed = append(input.Roomy(f.completed), sighting{op, f.values.Number(abridged(value))})
+			f.completed = input.Append(f.completed, sighting{op, f.values.Number(abridged(value))})
 		}
 		return false
 	}

@@ -86,7 +86,7 @@ func (r *recorder) invoke(e *jepsen.Entry, v verb, key int32) error {
 		return r.versioned(e)
 	}
 	if len(r.operands) == cap(r.operands) {
-		r.operands = input.Resized(r.operands, r.room(len(r.operands)))
+		r.operands = input.WithCapacity(r.operands, r.nextCapacity(len(r.operands)))
 	}
 	r.operands = append(r.operands, argument)
 	r.tuples.note(v.kind, argument, r.null, e.Line)

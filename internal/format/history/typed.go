@@ -151,7 +151,7 @@ func (r *typedReader) readLine(ctx context.Context) error {
 // enter starts a process, or continues one that was named before.
 func (r *typedReader) enter(name []byte) {
 	if r.process = r.processOf.number(name); int(r.process) == len(r.latest) {
-		r.latest = append(input.Roomy(r.latest), none)
+		r.latest = input.Append(r.latest, none)
 	}
 }
 

@@ -106,7 +106,7 @@ func (c *clock) record(e *Entry, field timeField, file *input.Reader) {
 	}
 	c.irregular = c.irregular || !s.timed || len(c.stamps) > 0 && s.at.since(c.stamps[len(c.stamps)-1].at) < 0
 	if len(c.stamps) == cap(c.stamps) {
-		c.stamps = input.Resized(c.stamps, file.Room(len(c.stamps)))
+		c.stamps = input.WithCapacity(c.stamps, file.EstimateTotal(len(c.stamps)))
 	}
 	c.stamps = append(c.stamps, s)
 }

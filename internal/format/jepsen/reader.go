@@ -163,7 +163,7 @@ func (r *Reader) identify(process, kind []byte) error {
 	}
 	name, err := r.Canonical(process)
 	if e.Process = r.Processes.Number(name); int(e.Process) == len(r.pending) {
-		r.pending = append(input.Roomy(r.pending), invocation{})
+		r.pending = input.Append(r.pending, invocation{})
 	}
 	*recent = e.Process
 	return err

@@ -102,7 +102,7 @@ func Read(file *input.Reader) (Log, error) {
 	p := parser{Source: file.Source}
 	for line, err := range file.Lines(input.MaxLineMiB) {
 		if len(p.log.Replies) == cap(p.log.Replies) {
-			p.log.Replies = input.Resized(p.log.Replies, min(file.Room(len(p.log.Replies)), maxReplies+1))
+			p.log.Replies = input.WithCapacity(p.log.Replies, min(file.EstimateTotal(len(p.log.Replies)), maxReplies+1))
 		}
 		file.Found()
 		if p.number = line.Number; err == nil {

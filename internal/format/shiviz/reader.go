@@ -118,7 +118,7 @@ func (r *reader) addEvent(line int, host []byte, entries []clock.Entry, text []b
 		if !s.wanted {
 			s.wanted, s.firstRecord = true, len(d.records)
 		}
-		d.records = append(input.Roomy(d.records), r.keep(line, text))
+		d.records = input.Append(d.records, r.keep(line, text))
 		if err := d.events.Add(name, entries); err != nil {
 			return r.file.Errorf(line, "%w", err)
 		}
@@ -135,7 +135,7 @@ func (r *reader) addOther(line int, text []byte) error {
 	if s.wanted {
 		other.eventsAbove = int32(len(r.executions.chosen.draft.records) - s.firstRecord)
 	}
-	s.others = append(input.Roomy(s.others), other)
+	s.others = input.Append(s.others, other)
 	return r.checkSize(line)
 }
 
@@ -148,10 +148,10 @@ func (r *reader) addUnmatched(line input.Line, whole bool) error {
 	switch s := &r.section.skipped; {
 	case whole:
 		if s.count(line.Number); bytes.ContainsAny(text, "{}") || bytes.Contains(text, []byte(`":`)) {
-			s.lines = append(input.Roomy(s.lines), r.keep(line.Number, text))
+			s.lines = input.Append(s.lines, r.keep(line.Number, text))
 		}
 	case bytes.IndexByte(text, '{') > 0:
-		s.parts = append(input.Roomy(s.parts), r.keep(line.Number, text))
+		s.parts = input.Append(s.parts, r.keep(line.Number, text))
 	}
 	return r.checkSize(line.Number)
 }

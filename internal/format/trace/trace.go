@@ -110,10 +110,10 @@ func (b *Builder) Add(process int, kind Kind, label int32, line int) error {
 		return err
 	}
 	if int(label) == len(b.sends) {
-		b.sends = append(input.Roomy(b.sends), send{})
+		b.sends = input.Append(b.sends, send{})
 	}
 	steps := &b.trace.steps[process]
-	*steps = append(input.Roomy(*steps), step{packed: label<<2 | int32(kind), line: int32(line)})
+	*steps = input.Append(*steps, step{packed: label<<2 | int32(kind), line: int32(line)})
 	switch kind {
 	case Send:
 		if first := b.sends[label]; first.index > 0 {
