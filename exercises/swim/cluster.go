@@ -35,9 +35,10 @@ type cluster struct {
 func newCluster(s Setup) (c *cluster, err error) {
 	c = &cluster{Setup: s, declared: make([]bool, s.Nodes)}
 	world := sim.Config{Network: sim.Network{Delay: sim.Uniform(s.config.Delay), Loss: s.Loss}}
+	s.protocol.Observer = c.observe
 	if s.Detector == Heartbeats {
 		c.simulator, err = c.simulateHeartbeats(world)
-	} else if c.members, err = swim.New(s.Nodes, s.protocol, c.observe); err == nil {
+	} else if c.members, err = swim.NewCluster(s.Nodes, s.protocol); err == nil {
 		c.simulator, err = sim.New[swim.Message](world, c.members)
 	}
 	return c, err

@@ -10,26 +10,26 @@ import (
 // Each node judges each other alone, so they have no bearing on what anybody holds of the victim,
 // and they are all but one in n of the messages.
 type bystander struct {
-	*swim.Heartbeater
+	*swim.HeartbeatNode
 	heard input.Range
 }
 
-func (b bystander) Timeout(env *sim.Env[swim.Beat], timer sim.Timer) error {
-	err := b.Heartbeater.Timeout(env, timer)
+func (b bystander) Timeout(env *sim.Env[swim.Heartbeat], timer sim.Timer) error {
+	err := b.HeartbeatNode.Timeout(env, timer)
 	if env.Now < b.heard.Min || env.Now > b.heard.Max {
 		env.Messages = env.Messages[:0]
 	}
 	return err
 }
 
-func (c *cluster) simulateHeartbeats(world sim.Config) (*sim.Sim[swim.Beat], error) {
-	all, err := swim.NewHeartbeaters(c.Nodes, c.protocol.ProbeInterval, c.patience(), c.observe)
+func (c *cluster) simulateHeartbeats(world sim.Config) (*sim.Sim[swim.Heartbeat], error) {
+	all, err := swim.NewHeartbeatCluster(c.Nodes, swim.HeartbeatConfig{Interval: c.protocol.ProbeInterval, Misses: c.patience(), Observer: c.observe})
 	if err != nil {
 		return nil, err
 	}
-	nodes := []sim.Node[swim.Beat]{victim: all[victim]}
+	nodes := []sim.Node[swim.Heartbeat]{victim: all[victim]}
 	for _, node := range all[victim+1:] {
 		nodes = append(nodes, bystander{node, c.heard})
 	}
-	return sim.New[swim.Beat](world, nodes)
+	return sim.New[swim.Heartbeat](world, nodes)
 }

@@ -32,13 +32,15 @@ func benchmark[M any, N sim.Node[M]](b *testing.B, loss float64, build func(node
 	}
 }
 
-func lan(nodes int) ([]*Node, error) { return New(nodes, LAN(), nil) }
+func lan(nodes int) ([]*Node, error) { return NewCluster(nodes, LAN()) }
 
 func BenchmarkQuiet(b *testing.B) { benchmark[Message](b, 0, lan, 100, 1000, 10_000) }
 
-// BenchmarkUnderLoss has every node in the news, so that in a large cluster each message carries 32 updates.
+// BenchmarkUnderLoss has updates about every node, so that in a large cluster each message carries 32 updates.
 func BenchmarkUnderLoss(b *testing.B) { benchmark[Message](b, 0.3, lan, 10, 100, 1000) }
 
 func BenchmarkHeartbeats(b *testing.B) {
-	benchmark[Beat](b, 0, func(nodes int) ([]*Heartbeater, error) { return NewHeartbeaters(nodes, time.Second, 5, nil) }, 10, 100, 1000)
+	benchmark[Heartbeat](b, 0, func(nodes int) ([]*HeartbeatNode, error) {
+		return NewHeartbeatCluster(nodes, HeartbeatConfig{Interval: time.Second, Misses: 5})
+	}, 10, 100, 1000)
 }

@@ -25,7 +25,7 @@ type Config struct {
 	IndirectProbes int
 	// SuspicionMult sets the shortest time from suspect to dead:
 	// SuspicionMult × max(1, log10 n) × ProbeInterval. More gives a live node longer
-	// to refute, and delays the news of every real crash as much. With 0, a failed
+	// to refute, and delays the detection of every real crash as much. With 0, a failed
 	// probe is a death.
 	SuspicionMult int
 	// SuspicionMaxMult stretches a suspicion that nobody confirms to this many times
@@ -37,34 +37,36 @@ type Config struct {
 	// and divides the chance that some node never hears it by about e.
 	RetransmitMult int
 	// MaxUpdates is how many updates fit in a message, the least sent first. More
-	// drains a burst of news sooner, in larger packets.
+	// drains a burst of updates sooner, in larger packets.
 	MaxUpdates int
-	// GossipInterval is how often a node that has news sends it to GossipNodes others,
-	// without waiting for a probe to carry it. News then spreads in O(log n) of these
+	// GossipInterval is how often a node that has updates sends them to GossipNodes others,
+	// without waiting for a probe to carry them. They then spread in O(log n) of these
 	// intervals instead of periods, for extra messages. 0 is plain SWIM: piggybacking only.
 	GossipInterval time.Duration
 	// GossipNodes is the fan-out. More spends the same retransmissions in a shorter burst.
 	GossipNodes int
 	// GossipToDead is how long after its death a node is still gossiped to. Longer
-	// lets a wrongly accused node hear of it sooner, and wastes more on a crashed one.
+	// lets a node wrongly declared dead hear of it sooner, and wastes more on a crashed one.
 	GossipToDead time.Duration
 	// SyncInterval is how often a node swaps its whole view with another (push-pull),
 	// which repairs what gossip missed. A view grows with n, so above 32 nodes the
 	// interval is multiplied by ceil(log2(n/32)) + 1. With 0, only a restart syncs.
 	SyncInterval time.Duration
+	// Observer, unless it is nil, is told of every change of state.
+	Observer Observer
 }
 
-// usualMaxUpdates stands for memberlist's packets of 1,400 bytes.
-const usualMaxUpdates = 32
+// defaultMaxUpdates stands for memberlist's packets of 1,400 bytes.
+const defaultMaxUpdates = 32
 
-// maxMult keeps the counts of confirmations and retransmissions within their fields.
+// maxMult bounds the tables of suspicion timeouts and of queued updates.
 const maxMult = 1000
 
 // LAN has the values of DefaultLANConfig in hashicorp/memberlist v0.7.0.
 func LAN() Config {
 	return Config{
 		ProbeInterval: time.Second, ProbeTimeout: 500 * time.Millisecond, IndirectProbes: 3,
-		SuspicionMult: 4, SuspicionMaxMult: 6, RetransmitMult: 4, MaxUpdates: usualMaxUpdates,
+		SuspicionMult: 4, SuspicionMaxMult: 6, RetransmitMult: 4, MaxUpdates: defaultMaxUpdates,
 		GossipInterval: 200 * time.Millisecond, GossipNodes: 3, GossipToDead: 30 * time.Second,
 		SyncInterval: 30 * time.Second,
 	}
@@ -103,12 +105,12 @@ func (c Config) validate() error {
 
 // ShortestSuspicion is the time from suspect to dead once enough nodes have confirmed it.
 func (c Config) ShortestSuspicion(nodes int) time.Duration {
-	// The logarithm is cut to thousandths. The nudge keeps log10(1000) from being cut to 2.999.
+	// The logarithm is cut to thousandths. Adding 1e-9 keeps log10(1000) from being cut to 2.999.
 	thousandths := time.Duration(float64(1000*math.Log10(float64(max(nodes, 10)))) + 1e-9)
 	return time.Duration(c.SuspicionMult) * thousandths * c.ProbeInterval / 1000
 }
 
-// SuspicionTimeout is the time from suspect to dead when, beside the first accuser,
+// SuspicionTimeout is the time from suspect to dead when, beside the first node to suspect it,
 // c more nodes have failed to reach the suspect. It falls from the longest to the
 // shortest as ln(c + 1) / ln(k + 1), where k = SuspicionMult - 2 (Lifeguard).
 func (c Config) SuspicionTimeout(nodes, confirmations int) time.Duration {

@@ -43,7 +43,7 @@ func TestRetransmitLimitAndSyncScaleMatchMemberlist(t *testing.T) {
 
 func TestPresetsAreValidAndNonsenseIsNot(t *testing.T) {
 	for _, c := range []Config{LAN(), WAN(), Local()} {
-		if _, err := New(2, c, nil); err != nil {
+		if _, err := NewCluster(2, c); err != nil {
 			t.Error(err)
 		}
 	}
@@ -56,11 +56,11 @@ func TestPresetsAreValidAndNonsenseIsNot(t *testing.T) {
 	} {
 		c := LAN()
 		spoil(&c)
-		if _, err := New(2, c, nil); err == nil {
+		if _, err := NewCluster(2, c); err == nil {
 			t.Errorf("accepted %+v", c)
 		}
 	}
-	if _, err := NewHeartbeaters(2, 0, 3, nil); err == nil {
+	if _, err := NewHeartbeatCluster(2, HeartbeatConfig{Interval: 0, Misses: 3}); err == nil {
 		t.Error("accepted heartbeats without an interval")
 	}
 }

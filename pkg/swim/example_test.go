@@ -10,18 +10,20 @@ import (
 	"example.com/dsx/pkg/swim"
 )
 
-// Node 0 is down for a minute, and node 1 says what it makes of that.
+// Node 0 is down for a minute, and node 1 reports each change of its state.
 func Example() {
 	check := func(err error) {
 		if err != nil {
 			log.Fatal(err)
 		}
 	}
-	nodes, err := swim.New(5, swim.LAN(), func(node, about sim.NodeID, _, is swim.State) {
+	config := swim.LAN()
+	config.Observer = func(node, about sim.NodeID, _, is swim.State) {
 		if node == 1 {
 			fmt.Println("node", about, "is", is)
 		}
-	})
+	}
+	nodes, err := swim.NewCluster(5, config)
 	check(err)
 	world, err := sim.New[swim.Message](sim.Config{Network: sim.Network{Delay: sim.Fixed(time.Millisecond)}}, nodes)
 	check(err)

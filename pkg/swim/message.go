@@ -2,7 +2,7 @@ package swim
 
 import "example.com/dsx/pkg/sim"
 
-// State is what one node takes another to be.
+// State is what one node believes about another.
 type State uint8
 
 // The states, from the weakest claim to the strongest.
@@ -16,7 +16,7 @@ const (
 func (s State) String() string { return [...]string{"alive", "suspect", "dead"}[s] }
 
 // Status is a claim about a node. Only the node itself raises its incarnation,
-// which is how it refutes an accusation. Every node starts with the zero Status.
+// which is how it refutes a suspicion. Every node starts with the zero Status.
 type Status struct {
 	Incarnation uint32
 	State       State
@@ -29,11 +29,11 @@ func (s Status) Overrides(old Status) bool {
 	return s.Incarnation > old.Incarnation || s.Incarnation == old.Incarnation && s.State > old.State
 }
 
-// Update is news about a node.
+// Update is a claim about a node, as it is disseminated.
 type Update struct {
 	Status
-	Node    sim.NodeID
-	Accuser sim.NodeID // for Suspect: whose probe failed
+	Node        sim.NodeID
+	SuspectedBy sim.NodeID // for Suspect: whose probe failed
 }
 
 // Kind says what a message asks for.
@@ -51,16 +51,16 @@ const (
 
 // Message is what nodes exchange.
 type Message struct {
-	Kind   Kind
-	Probe  uint32     // for Ping, Ack and PingReq: which of Origin's probes
-	Origin sim.NodeID // who is probing
-	Target sim.NodeID // who is being probed
-	// Incarnation is the sender's own, and Opinion is what it holds of the receiver.
-	// With these, two nodes that talk settle an accusation that gossip has long dropped.
-	Incarnation uint32
-	Opinion     Status
-	Updates     []Update // never changed once sent
+	Kind     Kind
+	Sequence uint32     // for Ping, Ack and PingReq: which of Origin's probes
+	Origin   sim.NodeID // who is probing
+	Target   sim.NodeID // who is being probed
+	// Incarnation is the sender's own, and ReceiverStatus is what it believes about the receiver.
+	// With these, a node can refute a claim about it that is no longer being disseminated.
+	Incarnation    uint32
+	ReceiverStatus Status
+	Updates        []Update // never changed once sent
 }
 
-// Observer is told each time that a node changes its mind about another's state.
+// Observer is told each time that a node changes the state that it records for another.
 type Observer func(node, about sim.NodeID, was, is State)

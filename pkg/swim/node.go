@@ -3,7 +3,9 @@
 //
 // Each period a node pings one other, and asks a few helpers to try if there is no
 // answer. If that fails too it suspects the target, which is declared dead unless it
-// refutes the suspicion in time. News rides on the probes.
+// refutes the suspicion in time. Updates are piggybacked on the probes. The paper's
+// failure detector is in probe.go, its dissemination component in dissemination.go and
+// its suspicion mechanism in suspicion.go. Its Confirm message is called Dead here.
 //
 // From hashicorp/memberlist come the presets, the gossip timer, the full sync and
 // the suspicion that shortens as others confirm it. Its TCP ping and local health
@@ -13,7 +15,6 @@ package swim
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"time"
 
@@ -31,51 +32,49 @@ const (
 	suspicionTimer
 )
 
-// Node is one member. It stores only what differs from "all alive", so its memory
-// and its work grow with the news, not with the cluster. A crash loses all of it,
-// the node's own incarnation too. Only [New] makes one that can start.
+// Node is one member of the group. A crash loses all its state, its own incarnation
+// too. Only [NewCluster] makes one that can start.
 type Node struct {
-	// Steps visit the nodes in no order, so a large cluster pays for each cache line that
-	// a step reads. While there is little news, all that it reads is here or shared.
-	shared    *shared
-	booted    bool // a later start is a rejoin
-	gossiping bool
-	order     round
-	probe     probe
-	probes    Probes
+	config  *clusterConfig
+	started bool // a later start is a rejoin
+	view    view
 
-	view        view
-	news        newsQueue
-	gossipPhase time.Duration
-	// All suspicions share one timer, set for alarm, which is no later than any deadline.
-	// Most are refuted, and so never cost the simulator anything.
-	alarm    time.Duration
-	accusers []sim.NodeID // of each suspect, before the latest
+	// The failure detector.
+	targets roundRobin
+	probe   probe
+	probes  Probes
+
+	// Dissemination.
+	updates        updateQueue
+	gossipPhase    time.Duration
+	gossipTimerSet bool
+
+	// Suspicion.
+	nextDeadline time.Duration // when suspicionTimer runs out, which is no later than any suspect's deadline
 }
 
-// shared is what the nodes of a cluster have in common. It never changes.
-type shared struct {
+// clusterConfig is a Config with what follows from the size of the cluster. The nodes share it, and it never changes.
+type clusterConfig struct {
 	Config
-	nodes, retransmits int
-	timeouts           []time.Duration // of a suspicion, by confirmations
-	observe            Observer
+	size              int
+	suspicionTimeouts []time.Duration // by the number of confirmations
 }
 
-// New returns the nodes of a cluster, for [sim.New]. They report to observe, unless that is nil.
-func New(nodes int, config Config, observe Observer) ([]*Node, error) {
-	if err := cmp.Or(checkSize(nodes), config.validate()); err != nil {
+// NewCluster returns the nodes of a cluster, for [sim.New].
+func NewCluster(size int, config Config) ([]*Node, error) {
+	if err := cmp.Or(checkSize(size), config.validate()); err != nil {
 		return nil, err
 	}
-	common := &shared{Config: config, nodes: nodes, retransmits: config.RetransmitLimit(nodes), observe: observe}
-	for confirmations := range config.confirmationsWanted(nodes) + 1 {
-		common.timeouts = append(common.timeouts, config.SuspicionTimeout(nodes, confirmations))
+	shared := &clusterConfig{Config: config, size: size}
+	for confirmations := range config.confirmationsWanted(size) + 1 {
+		shared.suspicionTimeouts = append(shared.suspicionTimeouts, config.SuspicionTimeout(size, confirmations))
 	}
-	cluster := make([]*Node, nodes)
-	for i := range cluster {
-		cluster[i] = &Node{shared: common}
-		cluster[i].Reset()
+	nodes := make([]*Node, size)
+	for i := range nodes {
+		nodes[i] = &Node{config: shared, updates: newUpdateQueue(config.RetransmitLimit(size))}
+		nodes[i].Reset()
 	}
-	return cluster, nil
+	return nodes, nil
 }
 
 func checkSize(nodes int) error {
@@ -85,37 +84,36 @@ func checkSize(nodes int) error {
 	return nil
 }
 
-// Status is what this node holds of the given one, which may be itself.
-func (n *Node) Status(id sim.NodeID) Status { return n.view.find(id).status() }
+// Status is what this node believes about the given one, which may be itself.
+func (n *Node) Status(id sim.NodeID) Status { return n.view.status(id) }
 
 // Reset implements [sim.Node].
 func (n *Node) Reset() {
-	n.booted, n.probes = false, Probes{}
-	n.forget()
+	n.started, n.probes = false, Probes{}
+	n.clearState()
 }
 
-func (n *Node) forget() {
-	n.alarm, n.order, n.probe, n.gossiping = sim.Forever, round{}, probe{}, false
-	n.accusers = n.accusers[:0]
+func (n *Node) clearState() {
+	n.nextDeadline, n.targets, n.probe, n.gossipTimerSet = sim.Forever, roundRobin{}, probe{}, false
 	n.view.clear()
-	n.news.clear()
+	n.updates.clear()
 }
 
 // Start implements [sim.Node]. Timers begin at a random phase, as those of separate
-// machines do. After a crash the node syncs at once, to learn what was said of it.
+// machines do. After a crash the node syncs at once, to learn whether it was declared dead.
 func (n *Node) Start(env *Env) error {
-	if n.shared == nil || n.shared.nodes != env.Nodes {
-		return fmt.Errorf("swim: this node was not made by New for a cluster of %d", env.Nodes)
+	if n.config == nil || n.config.size != env.Nodes {
+		return fmt.Errorf("swim: this node was not made by NewCluster for a cluster of %d", env.Nodes)
 	}
-	n.forget()
-	env.SetTimer(periodTimer, sim.Uniform{Max: n.shared.ProbeInterval}.Draw(env.Rand))
-	n.gossipPhase = sim.Uniform{Max: n.shared.GossipInterval}.Draw(env.Rand)
-	if n.booted {
+	n.clearState()
+	env.SetTimer(periodTimer, sim.Uniform{Max: n.config.ProbeInterval}.Draw(env.Rand))
+	n.gossipPhase = sim.Uniform{Max: n.config.GossipInterval}.Draw(env.Rand)
+	if n.started {
 		n.startSync(env)
-	} else if every := n.shared.SyncEvery(env.Nodes); every > 0 {
+	} else if every := n.config.SyncEvery(env.Nodes); every > 0 {
 		env.SetTimer(syncTimer, sim.Uniform{Max: every}.Draw(env.Rand))
 	}
-	n.booted = true
+	n.started = true
 	return nil
 }
 
@@ -123,26 +121,25 @@ func (n *Node) Start(env *Env) error {
 func (n *Node) Receive(env *Env, from sim.NodeID, m Message) error {
 	for _, update := range m.Updates {
 		if update.Node < 0 || int(update.Node) >= env.Nodes {
-			return fmt.Errorf("swim: news of node %d, but there are %d nodes, numbered from 0", update.Node, env.Nodes)
+			return fmt.Errorf("swim: an update about node %d, but there are %d nodes, numbered from 0", update.Node, env.Nodes)
 		}
-		n.view.fetch(update.Node)
 	}
-	n.learn(env, Update{Node: env.Self, Status: m.Opinion})
-	n.learn(env, Update{Node: from, Status: Status{Incarnation: m.Incarnation}})
+	n.handleUpdate(env, Update{Node: env.Self, Status: m.ReceiverStatus})
+	n.handleUpdate(env, Update{Node: from, Status: Status{Incarnation: m.Incarnation}})
 	for _, update := range m.Updates {
 		// A view may be old, as after a partition, so those it calls dead get a chance to refute.
 		if update.State == Dead && (m.Kind == Sync || m.Kind == SyncReply) {
 			update.State = Suspect
 		}
-		n.learn(env, update)
+		n.handleUpdate(env, update)
 	}
 	switch m.Kind {
 	case Ping:
-		n.send(env, from, m.as(Ack))
+		n.sendWithUpdates(env, from, m.followUp(Ack))
 	case PingReq:
-		n.send(env, m.Target, m.as(Ping))
+		n.sendWithUpdates(env, m.Target, m.followUp(Ping))
 	case Ack:
-		n.onAck(env, m)
+		n.handleAck(env, m)
 	case Sync:
 		n.sendView(env, from, SyncReply)
 	case Gossip, SyncReply:
@@ -157,7 +154,7 @@ func (n *Node) Timeout(env *Env, timer sim.Timer) error {
 		n.finishProbe(env)
 		n.startProbe(env)
 	case ackTimer:
-		n.askHelpers(env)
+		n.sendPingReqs(env)
 	case gossipTimer:
 		n.gossip(env)
 	case syncTimer:
@@ -168,23 +165,21 @@ func (n *Node) Timeout(env *Env, timer sim.Timer) error {
 	return nil
 }
 
-// pick draws up to count different nodes that are fit, other than this one. It gives
-// up after a while, so that the cost does not grow with the cluster when few are.
-func pick(env *Env, count int, fit func(sim.NodeID) bool) iter.Seq[sim.NodeID] {
-	const triesEach, usualCount = 16, 8
-	return func(yield func(sim.NodeID) bool) {
-		count, picked := min(count, env.Nodes-1), make([]sim.NodeID, 0, usualCount)
-		for tries := triesEach * count; tries > 0 && len(picked) < count; tries-- {
-			if id := other(env, env.Rand.IntN(env.Nodes-1)); !slices.Contains(picked, id) && fit(id) {
-				if picked = append(picked, id); !yield(id) {
-					return
-				}
-			}
+// randomNodes draws up to count different eligible nodes, other than this one. It gives
+// up after a while, so that the cost does not grow with the cluster when few are eligible.
+func randomNodes(env *Env, count int, eligible func(sim.NodeID) bool) []sim.NodeID {
+	const triesEach = 16
+	count = min(count, env.Nodes-1)
+	nodes := make([]sim.NodeID, 0, count)
+	for tries := triesEach * count; tries > 0 && len(nodes) < count; tries-- {
+		if id := otherNode(env, env.Rand.IntN(env.Nodes-1)); !slices.Contains(nodes, id) && eligible(id) {
+			nodes = append(nodes, id)
 		}
 	}
+	return nodes
 }
 
-// other numbers the nodes from 0 to Nodes-2, leaving this one out.
-func other(env *Env, index int) sim.NodeID {
+// otherNode numbers the nodes from 0 to Nodes-2, leaving this one out.
+func otherNode(env *Env, index int) sim.NodeID {
 	return sim.NodeID((int(env.Self) + 1 + index) % env.Nodes)
 }

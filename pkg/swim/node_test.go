@@ -28,7 +28,7 @@ type driven struct {
 
 func drive(t *testing.T) driven {
 	t.Helper()
-	nodes, err := New(16, LAN(), nil)
+	nodes, err := NewCluster(16, LAN())
 	must(t, err)
 	d := driven{nodes[0], &Env{Nodes: 16, Rand: random.New(1)}}
 	must(t, d.Start(d.env))
@@ -48,16 +48,17 @@ func claim(node sim.NodeID, state State, incarnation uint32) Update {
 
 type testCluster struct {
 	*sim.Sim[Message]
-	t      *testing.T
-	nodes  []*Node
-	doubts int
+	t       *testing.T
+	nodes   []*Node
+	changes int
 }
 
 func newTestCluster(t *testing.T, config Config, size int, seed uint64) *testCluster {
 	t.Helper()
 	c := &testCluster{t: t}
 	var err error
-	c.nodes, err = New(size, config, func(_, _ sim.NodeID, _, _ State) { c.doubts++ })
+	config.Observer = func(_, _ sim.NodeID, _, _ State) { c.changes++ }
+	c.nodes, err = NewCluster(size, config)
 	must(t, err)
 	c.Sim, err = sim.New[Message](sim.Config{Network: sim.Network{Delay: sim.Fixed(time.Millisecond)}}, c.nodes)
 	must(t, err)
@@ -85,8 +86,7 @@ func TestRestartedNodeRefutesADeathThatGossipHasDropped(t *testing.T) {
 		c := newTestCluster(t, config, 8, seed)
 		must(t, c.Apply(sim.Step{Kind: sim.Crash, Node: 0}))
 		// Only one peer holds dead(100), and it has stopped passing it on.
-		held := c.nodes[1].view.add(0, 8)
-		held.state, held.incarnation = Dead, 100
+		c.nodes[1].view.member(0).Status = Status{Incarnation: 100, State: Dead}
 		must(t, c.Apply(sim.Step{Kind: sim.Start, Node: 0}))
 		c.wait(16 * time.Second)
 		for i, node := range c.nodes {
@@ -116,7 +116,7 @@ func TestDeadOverridesAliveOfTheSameIncarnation(t *testing.T) {
 }
 
 // Reported in localghost/membership#36.
-func TestAccusedNodeRefutesInItsNextMessage(t *testing.T) {
+func TestSuspectedNodeRefutesInItsNextMessage(t *testing.T) {
 	for _, state := range []State{Suspect, Dead} {
 		if got, want := drive(t).hear(claim(0, state, 7)).Updates, []Update{claim(0, Alive, 8)}; !slices.Equal(got, want) {
 			t.Errorf("%v: the ack carries %+v, want %+v", state, got, want)
@@ -136,11 +136,11 @@ func TestClaimsInAnyOrderLeaveTheGreatest(t *testing.T) {
 	})
 }
 
-func TestOnlyNewAccusersShortenASuspicion(t *testing.T) {
+func TestOnlyNewSuspectersShortenASuspicion(t *testing.T) {
 	d := drive(t)
 	var waits []time.Duration
-	for _, accuser := range []sim.NodeID{2, 2, 3, 3, 2, 2, 3, 4, 5} {
-		d.hear(Update{Node: 1, Accuser: accuser, Status: Status{State: Suspect}})
+	for _, suspecter := range []sim.NodeID{2, 2, 3, 3, 2, 2, 3, 4, 5} {
+		d.hear(Update{Node: 1, SuspectedBy: suspecter, Status: Status{State: Suspect}})
 		for _, change := range d.env.Timers {
 			if change.Timer == suspicionTimer {
 				waits = append(waits, change.After/time.Millisecond)
@@ -152,9 +152,9 @@ func TestOnlyNewAccusersShortenASuspicion(t *testing.T) {
 	}
 }
 
-func TestEachUpdateIsSentTheLimitAndNewsGoesFirst(t *testing.T) {
+func TestEachUpdateIsSentTheLimitAndTheLeastSentGoesFirst(t *testing.T) {
 	d := drive(t)
-	d.shared.MaxUpdates = 1
+	d.config.MaxUpdates = 1
 	sent := d.hear(claim(1, Dead, 0)).Updates
 	sent = append(sent, d.hear(claim(2, Dead, 0), claim(2, Alive, 1)).Updates...)
 	for range 30 {
@@ -173,17 +173,17 @@ func TestEveryRoundProbesEveryNodeOnceAtAUniformTurn(t *testing.T) {
 	const rounds = 3000
 	rng := random.New(1)
 	for _, size := range []int{1, 2, 5, 6, 12} {
-		var order round
+		var order roundRobin
 		times := make([]float64, size*size) // by turn and node
 		for range rounds {
-			dealt := map[int]bool{}
+			probed := map[int]bool{}
 			for turn := range size {
 				node := order.next(rng, size)
-				dealt[node] = true
+				probed[node] = true
 				times[turn*size+node]++
 			}
-			if len(dealt) != size {
-				t.Fatalf("a round of %d dealt %v", size, dealt)
+			if len(probed) != size {
+				t.Fatalf("a round of %d probed %v", size, probed)
 			}
 		}
 		if want := float64(rounds / size); max(slices.Max(times)-want, want-slices.Min(times)) > 4*math.Sqrt(want) {
@@ -192,22 +192,13 @@ func TestEveryRoundProbesEveryNodeOnceAtAUniformTurn(t *testing.T) {
 	}
 }
 
-func TestViewAgreesWithAMapAndGrowsOnlyWithTheNews(t *testing.T) {
-	for _, nodes := range []int{2, 3, 64, 1000} {
-		var v view
-		v.clear()
-		want := map[sim.NodeID]uint32{}
-		for i, id := range random.New(1).Perm(nodes) {
-			want[sim.NodeID(id)] = uint32(i + 1)
-			v.add(sim.NodeID(id), nodes).incarnation = uint32(i + 1)
-			for id := sim.Outside; int(id) <= nodes; id++ {
-				if got := v.find(id).incarnation; got != want[id] {
-					t.Fatalf("%d of %d known: node %d has %d, want %d", i+1, nodes, id, got, want[id])
-				}
-			}
-			if len(v.updates()) != len(want) || len(v.table) > min(4*len(want), 2*nodes) {
-				t.Fatalf("%d of %d known: %d updates in a table of %d", i+1, nodes, len(v.updates()), len(v.table))
-			}
+func TestAViewHoldsOnlyMembersWhoseStatusHasChanged(t *testing.T) {
+	c := newTestCluster(t, LAN(), 30, 1)
+	must(t, c.Apply(sim.Step{Kind: sim.Crash, Node: 0}))
+	c.wait(time.Minute)
+	for _, node := range c.nodes[1:] {
+		if got := node.view.updates(); len(got) != 1 || got[0].Node != 0 || got[0].State != Dead {
+			t.Fatalf("a view holds %+v, want only node 0 as dead", got)
 		}
 	}
 }
@@ -216,10 +207,10 @@ func TestMisuseIsAnError(t *testing.T) {
 	d := drive(t)
 	other := &Env{Nodes: 5, Rand: random.New(1)}
 	for what, err := range map[string]error{
-		"news of a stranger":   d.Receive(d.env, 1, Message{Kind: Gossip, Updates: []Update{claim(16, Dead, 0)}}),
-		"another size":         d.Start(other),
-		"the zero Node":        new(Node).Start(other),
-		"the zero Heartbeater": new(Heartbeater).Start(&sim.Env[Beat]{Nodes: 5}),
+		"an unknown node":        d.Receive(d.env, 1, Message{Kind: Gossip, Updates: []Update{claim(16, Dead, 0)}}),
+		"another size":           d.Start(other),
+		"the zero Node":          new(Node).Start(other),
+		"the zero HeartbeatNode": new(HeartbeatNode).Start(&sim.Env[Heartbeat]{Nodes: 5}),
 	} {
 		if err == nil {
 			t.Errorf("%s was accepted", what)
@@ -234,8 +225,8 @@ func TestHelpersHideABrokenLink(t *testing.T) {
 		c := newTestCluster(t, config, 5, 1)
 		must(t, c.Apply(sim.Step{Kind: sim.Cut, Node: 0, Peer: 1}))
 		c.wait(time.Minute)
-		if (c.doubts == 0) != (helpers > 0) {
-			t.Errorf("%d helpers: %d changes of mind", helpers, c.doubts)
+		if (c.changes == 0) != (helpers > 0) {
+			t.Errorf("%d helpers: %d changes of state", helpers, c.changes)
 		}
 	}
 }

@@ -7,82 +7,72 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// learn takes in a claim from any source, and passes it on if it is news.
-func (n *Node) learn(env *Env, update Update) {
-	if update.Status == (Status{}) {
-		return
-	}
-	switch m := n.view.find(update.Node); {
-	case update.Status == m.status() && m.state == Suspect:
-		n.confirm(env, m, update.Accuser)
-	case !update.Overrides(m.status()):
+// handleUpdate applies a claim from any source (SWIM §4.2), and disseminates it if it is new.
+func (n *Node) handleUpdate(env *Env, update Update) {
+	switch status := n.Status(update.Node); {
+	case update.Status == status && status.State == Suspect:
+		n.confirmSuspicion(env, n.view.member(update.Node), update.SuspectedBy)
+	case !update.Overrides(status):
 	case update.Node == env.Self:
-		// Going one above our own incarnation would not do: a restart has forgotten it.
-		n.adopt(env, m, Update{Node: env.Self, Status: Status{Incarnation: update.Incarnation + 1}})
+		// Refute it. The new incarnation follows the claim's, because a restart has reset this node's own.
+		n.setStatus(env, Update{Node: env.Self, Status: Status{Incarnation: update.Incarnation + 1}})
 	default:
-		n.adopt(env, m, update)
+		n.setStatus(env, update)
 	}
 }
 
-func (n *Node) adopt(env *Env, m *member, update Update) {
-	if !m.known() {
-		m = n.view.add(update.Node, env.Nodes)
+func (n *Node) setStatus(env *Env, update Update) {
+	m := n.view.member(update.Node)
+	was := m.State
+	m.Update, m.since, m.suspecters = update, env.Now, m.suspecters[:0]
+	if m.State == Suspect {
+		m.suspecters = append(m.suspecters, update.SuspectedBy)
+		n.setSuspicionTimer(env, n.deadline(m))
 	}
-	was := m.state
-	m.incarnation, m.state, m.accuser = update.Incarnation, update.State, update.Accuser
-	m.since, m.confirmations = env.Now, 0
-	if m.state == Suspect {
-		n.wakeBy(env, n.deadline(m))
-	}
-	n.announce(env, m)
-	if n.shared.observe != nil && was != update.State {
-		n.shared.observe(env.Self, update.Node, was, update.State)
+	n.disseminate(env, m)
+	if n.config.Observer != nil && was != m.State {
+		n.config.Observer(env.Self, m.Node, was, m.State)
 	}
 }
 
-// confirm shortens a suspicion for each new accuser, until it is at its shortest.
-func (n *Node) confirm(env *Env, m *member, accuser sim.NodeID) {
-	wanted := len(n.shared.timeouts) - 1
-	if accuser == m.accuser || int(m.confirmations) == wanted {
+// confirmSuspicion shortens a suspicion for each further node that shares it, until it is at its shortest (Lifeguard).
+func (n *Node) confirmSuspicion(env *Env, m *member, by sim.NodeID) {
+	if len(m.suspecters) == len(n.config.suspicionTimeouts) || slices.Contains(m.suspecters, by) {
 		return
 	}
-	if m.listEnd == 0 {
-		n.accusers = append(n.accusers, make([]sim.NodeID, wanted)...)
-		m.listEnd = int32(len(n.accusers))
-	}
-	earlier := n.accusers[int(m.listEnd)-wanted:]
-	if slices.Contains(earlier[:m.confirmations], accuser) {
-		return
-	}
-	earlier[m.confirmations], m.accuser = m.accuser, accuser
-	m.confirmations++
-	n.wakeBy(env, n.deadline(m))
-	n.announce(env, m)
+	m.SuspectedBy, m.suspecters = by, append(m.suspecters, by)
+	n.setSuspicionTimer(env, n.deadline(m))
+	n.disseminate(env, m)
 }
 
-// deadline is when a suspect is dead, unless it refutes first.
-func (n *Node) deadline(m *member) time.Duration { return m.since + n.shared.timeouts[m.confirmations] }
+// deadline is when a suspect is declared dead, unless it refutes the suspicion first.
+func (n *Node) deadline(m *member) time.Duration {
+	confirmations := len(m.suspecters) - 1
+	return m.since + n.config.suspicionTimeouts[confirmations]
+}
 
-func (n *Node) wakeBy(env *Env, deadline time.Duration) {
-	if deadline < n.alarm {
-		n.alarm = deadline
+// setSuspicionTimer makes the timer, which all suspicions share, run out no later than deadline.
+func (n *Node) setSuspicionTimer(env *Env, deadline time.Duration) {
+	if deadline < n.nextDeadline {
+		n.nextDeadline = deadline
 		env.SetTimer(suspicionTimer, max(0, deadline-env.Now))
 	}
 }
 
+// expireSuspicions declares dead the suspects whose deadline has come.
 func (n *Node) expireSuspicions(env *Env) {
 	next := sim.Forever
-	for i := range n.view.table {
-		switch m := &n.view.table[i]; {
-		case m.state != Suspect:
+	for _, m := range n.view.members {
+		switch {
+		case m.State != Suspect:
 		case n.deadline(m) > env.Now:
 			next = min(next, n.deadline(m))
 		default:
-			verdict := m.update()
-			verdict.State = Dead
-			n.adopt(env, m, verdict)
+			update := m.Update
+			update.State = Dead
+			n.setStatus(env, update)
 		}
 	}
-	n.alarm = sim.Forever
-	n.wakeBy(env, next)
+	n.nextDeadline = sim.Forever
+	n.setSuspicionTimer(env, next)
 }

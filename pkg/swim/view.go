@@ -6,75 +6,51 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// member is what a node knows of another, or of itself. Under loss a cluster of n holds n²
-// of them and waits mostly for memory, so it is half a cache line, with no pointer.
+// member is what a node knows of another, or of itself.
 type member struct {
-	since         time.Duration // when the status last changed
-	node, accuser sim.NodeID    // the latest accuser
-	incarnation   uint32
-	ticket        uint32 // of its latest entry in the queue of news
-	listEnd       int32  // of its part of Node.accusers, or 0 until it needs one
-	confirmations uint16 // of the suspicion, after the first accuser
-	state         State
-	queued        bool
+	Update                   // the latest claim about it
+	since      time.Duration // when its status last changed
+	suspecters []sim.NodeID  // while it is Suspect: the nodes whose probes of it have failed
+	queued     bool          // its update is in the updateQueue,
+	transmits  int           // and has been sent this many times
 }
 
-func (m *member) status() Status { return Status{Incarnation: m.incarnation, State: m.state} }
-
-func (m *member) update() Update { return Update{Status: m.status(), Node: m.node, Accuser: m.accuser} }
-
-func (m *member) known() bool { return m.status() != Status{} }
-
-// view is a hash table of the members with any Status but the zero one. A member's hash is
-// its number. So in a quiet cluster the table fits inside the node, and once
-// all are in the news it is a plain array, which a map is several times slower than.
+// view is a node's membership list. It leaves out the members that still
+// have the zero Status, so that a quiet cluster of n nodes does not hold n².
 type view struct {
-	table []member // a power of 2 long, and never full
-	used  int
-	room  [2]member
+	byID    map[sim.NodeID]*member
+	members []*member // in the order they were added, since a map's order would differ between runs
 }
 
-// clear also shrinks the table: its order decides that of a sync, which must not depend on earlier runs.
 func (v *view) clear() {
-	*v = view{}
-	v.table = v.room[:]
+	clear(v.byID)
+	v.members = nil
 }
 
-// find returns a member, or else the empty place where it would go.
-func (v *view) find(id sim.NodeID) *member {
-	for at, step := int(id), 1; ; at, step = at+step, step+1 {
-		if m := &v.table[at&(len(v.table)-1)]; m.node == id || !m.known() {
-			return m
-		}
+func (v *view) status(id sim.NodeID) Status {
+	if m := v.byID[id]; m != nil {
+		return m.Status
 	}
+	return Status{}
 }
 
-// fetch brings a member into the processor's cache. A loop of nothing else waits for
-// memory once, while one that decides something about each member waits for each in turn.
-func (v *view) fetch(id sim.NodeID) { v.find(id) }
-
-// add places a new member of a cluster of the given size, and may move the others. The caller must give it a Status.
-func (v *view) add(id sim.NodeID, nodes int) *member {
-	if v.used++; 2*v.used > len(v.table) && len(v.table) <= nodes {
-		old := v.table
-		v.table = make([]member, 2*len(old))
-		for _, m := range old {
-			if m.known() {
-				*v.find(m.node) = m
-			}
+// member returns a member, which it first adds if need be.
+func (v *view) member(id sim.NodeID) *member {
+	m := v.byID[id]
+	if m == nil {
+		m = &member{Update: Update{Node: id}}
+		if v.byID == nil {
+			v.byID = map[sim.NodeID]*member{}
 		}
+		v.byID[id], v.members = m, append(v.members, m)
 	}
-	m := v.find(id)
-	m.node = id
 	return m
 }
 
 func (v *view) updates() []Update {
-	updates := make([]Update, 0, v.used)
-	for i := range v.table {
-		if m := &v.table[i]; m.known() {
-			updates = append(updates, m.update())
-		}
+	updates := make([]Update, len(v.members))
+	for i, m := range v.members {
+		updates[i] = m.Update
 	}
 	return updates
 }
