@@ -160,7 +160,7 @@ func (s Setup) messages() int64 {
 
 // bytes estimates the memory of one trial.
 func (s Setup) bytes() int64 {
-	const perNode, perMember, perAccuser, perBeat = 2000, 220, 10, 150
+	const perNode, perMember, perAccuser, perBeat = 3500, 380, 17, 150
 	perPair := 0.0
 	if s.Detector == Heartbeats { // a period's beats are in flight for a delay
 		perPair = 1 + perBeat*float64(s.config.Delay.Max)/float64(s.protocol.ProbeInterval)

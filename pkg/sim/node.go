@@ -23,7 +23,7 @@ import (
 // NodeID is a node's index, from 0.
 type NodeID int32
 
-// Nobody stands where there is no node.
+// Nobody is the NodeID that means no node.
 const Nobody NodeID = -1
 
 // Outside is where clients are: the sender of a submitted request, and the

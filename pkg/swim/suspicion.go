@@ -9,6 +9,9 @@ import (
 
 // handleUpdate applies a claim from any source (SWIM §4.2), and disseminates it if it is new.
 func (n *Node) handleUpdate(env *Env, update Update) {
+	if update.Status == (Status{}) {
+		return // the commonest claim, which overrides nothing
+	}
 	switch status := n.Status(update.Node); {
 	case update.Status == status && status.State == Suspect:
 		n.confirmSuspicion(env, n.view.member(update.Node), update.SuspectedBy)
