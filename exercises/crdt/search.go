@@ -13,6 +13,7 @@ import (
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/names"
 	"example.com/dsx/internal/trials"
+	"example.com/dsx/pkg/parallel"
 	"example.com/dsx/pkg/random"
 	"example.com/dsx/pkg/shrink"
 )
@@ -58,7 +59,7 @@ func search(ctx context.Context, cfg Config, variant Variant) (Result, error) {
 	}, func(s Search) error {
 		found.Trials, found.Found, found.Seed = s.Trials, s.Found, cfg.Seed+uint64(s.Trials-1)
 		if s.Found {
-			return trials.ErrEnough
+			return parallel.ErrEnough
 		}
 		return nil
 	})

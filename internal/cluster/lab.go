@@ -10,6 +10,7 @@ import (
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/output"
+	"example.com/dsx/pkg/search"
 )
 
 // Options are the flags that every protocol's lab takes.
@@ -60,7 +61,7 @@ type Lab[M any] struct {
 	Migrate func(*scenario.Scenario)
 	// Fixed is what the user chose, in place of what a search would draw or a
 	// scenario says: the Nodes unless 0, and the Settings that it has.
-	Fixed Setup
+	Fixed search.Setup
 }
 
 // Run replays the options' scenario if they have one, and otherwise searches.

@@ -10,6 +10,7 @@ import (
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/diagram"
+	"example.com/dsx/pkg/search"
 )
 
 // Outcome is what a Lab found.
@@ -67,7 +68,7 @@ func (o *Outcome) reportReplay(out *report.Report) {
 }
 
 // Steps counts the steps that were played. Notes are not steps.
-func (s *Story) Steps() int { return countSteps(s.Scenario.Steps[:len(s.Beats)]) }
+func (s *Story) Steps() int { return countSteps(s.Scenario.Steps[:len(s.Results)]) }
 
 func countSteps(steps []scenario.Step) (count int) {
 	for _, step := range steps {
@@ -78,21 +79,21 @@ func countSteps(steps []scenario.Step) (count int) {
 	return count
 }
 
-// Skipped returns the beats whose steps did not apply.
-func (s *Story) Skipped() []Beat {
-	return slices.DeleteFunc(slices.Clone(s.Beats), func(beat Beat) bool { return !beat.Skipped })
+// Skipped returns the results whose steps did not apply.
+func (s *Story) Skipped() []StepResult {
+	return slices.DeleteFunc(slices.Clone(s.Results), func(result StepResult) bool { return !result.Skipped })
 }
 
-func linesOf(beats []Beat) string {
+func linesOf(results []StepResult) string {
 	const most = 8
 	var places []string
-	for _, beat := range beats[:min(len(beats), most)] {
-		places = append(places, fmt.Sprintf("%d (line %d)", beat.Number, beat.Step.Line))
+	for _, result := range results[:min(len(results), most)] {
+		places = append(places, fmt.Sprintf("%d (line %d)", result.Number, result.Step.Line))
 	}
-	if len(beats) > most {
-		places = append(places, report.Count(len(beats)-most)+" more")
+	if len(results) > most {
+		places = append(places, report.Count(len(results)-most)+" more")
 	}
-	if len(beats) == 1 {
+	if len(results) == 1 {
 		return "step " + places[0]
 	}
 	return "steps " + report.And(places)
@@ -121,7 +122,7 @@ func (o *Outcome) tell(out *report.Report, title string) {
 		Caption: caption,
 	}, story.nodesTable())
 	if v := story.Violation; v != nil {
-		out.Notef("This breaks %s. %s", v.Property, v.Detail)
+		out.Notef("This breaks %s. %s", v.Property, Detail(v))
 	}
 }
 
@@ -132,20 +133,20 @@ func (s *Story) fitsTerminal() bool {
 
 func (s *Story) stepsTable(title string) *report.Table {
 	return &report.Table{
-		Name: "steps", Title: title, Total: int64(len(s.Beats)),
+		Name: "steps", Title: title, Total: int64(len(s.Results)),
 		Columns: []report.Column{
 			{Key: "step", Title: "step"}, {Key: "line", For: report.Programs}, {Key: "action", Title: "action"},
 			{Key: "applied", For: report.Programs}, {Key: "outcome", Title: "what happens"},
 		},
-		Rows: report.RowsOf(s.Beats, func(beat Beat) report.Row {
-			number, line, action := report.Int(beat.Number), report.Null(), report.Text(beat.Step.String())
-			if beat.Step.Verb == scenario.Note {
+		Rows: report.RowsOf(s.Results, func(result StepResult) report.Row {
+			number, line, action := report.Int(result.Number), report.Null(), report.Text(result.Step.String())
+			if result.Step.Verb == scenario.Note {
 				number, action = report.Null().ShownAs(" "), report.Text(string(scenario.Note))
 			}
-			if beat.Step.Line > 0 {
-				line = report.Int(beat.Step.Line)
+			if result.Step.Line > 0 {
+				line = report.Int(result.Step.Line)
 			}
-			return report.Row{number, line, action, report.Bool(!beat.Skipped), report.Text(beat.Text)}
+			return report.Row{number, line, action, report.Bool(!result.Skipped), report.Text(result.Text)}
 		}),
 	}
 }
@@ -166,7 +167,7 @@ func (s *Story) nodesTable() *report.Table {
 		}
 	}
 	if boxed {
-		table.Title += "; [ ] is settled and ( ) is not"
+		table.Title += "; [ ] is committed and ( ) is not"
 	}
 	var rows []report.Row
 	for i, state := range s.Final {
@@ -210,36 +211,32 @@ func fieldCell(field diagram.Field) report.Cell {
 }
 
 // check adds the property that broke or, if none did, all that held.
-func (o *Outcome) check(out *report.Report, v *Violation) {
+func (o *Outcome) check(out *report.Report, v *search.Violation) {
 	if v != nil {
 		out.Summarize("broken_property", report.Text(v.Property))
-		out.Check(v.Property, false, v.Detail)
+		out.Check(v.Property, false, Detail(v))
 		return
 	}
 	out.Summarize("broken_property", report.Null())
-	for _, property := range o.Spec.Properties {
-		// Only a scenario that asks has its progress checked.
-		if o.Story == nil || o.Story.ProgressChecked || !strings.Contains(strings.ToLower(property), scenario.Progress) {
-			out.Checks = append(out.Checks, Unbroken(property, o.undecided(property)))
-		}
-	}
-}
-
-// undecided returns a property's check if it gave up, in the replay or in any trial.
-func (o *Outcome) undecided(property string) *Violation {
 	if o.Search == nil {
-		return o.Story.Undecided
+		for _, property := range o.Story.Checked {
+			out.Checks = append(out.Checks, Unbroken(property, o.Story.Undecided))
+		}
+		return
 	}
-	if count := o.Search.Undecided[property]; count > 0 {
-		return &Violation{Property: property, Detail: fmt.Sprintf("The check gave up in %s of %s.", report.Count(count), report.Plural(o.Search.Trials, "run"))}
+	for _, property := range o.Search.Properties {
+		check := report.Check{Name: property, Verdict: report.Holds}
+		if count := o.Search.Undecided[property]; count > 0 {
+			check.Verdict, check.Detail = report.Unknown, fmt.Sprintf("The check gave up in %s of %s.", report.Count(count), report.Plural(o.Search.Trials, "run"))
+		}
+		out.Checks = append(out.Checks, check)
 	}
-	return nil
 }
 
 // Unbroken is the check of a property in a run that broke nothing. It holds, unless it is the one left undecided.
-func Unbroken(property string, undecided *Violation) report.Check {
+func Unbroken(property string, undecided *search.Violation) report.Check {
 	if undecided != nil && undecided.Property == property {
-		return report.Check{Name: property, Verdict: report.Unknown, Detail: undecided.Detail}
+		return report.Check{Name: property, Verdict: report.Unknown, Detail: Detail(undecided)}
 	}
 	return report.Check{Name: property, Verdict: report.Holds}
 }

@@ -9,8 +9,10 @@ import (
 	"example.com/dsx/internal/flaw"
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/input"
+	"example.com/dsx/internal/progress"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/stats"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -19,38 +21,13 @@ const MaxTrials = 100_000_000
 
 // Searched is what a report says about a search.
 type Searched struct {
-	Seed           uint64 // of the first trial
-	Trials, Failed int
-	Events         int // in all the trials
-	Coverage       []Count
-	Undecided      map[string]int // trials, by the property whose check gave up
+	search.Summary
+	Seed uint64 // of the first trial
 	// With a failure: the seed of the first trial that failed, and the seed and
 	// length of the one that shrank best, of the Shrunk that were tried.
 	FirstSeed, BestSeed uint64
 	BestSteps, Shrunk   int
 	SaveTo              string // the file of --save, if given
-}
-
-// pinned is a protocol whose searches draw only the setups that the user left open.
-type pinned[M any] struct {
-	Protocol[M]
-	spec Spec
-}
-
-func (p pinned[M]) Spec() Spec { return p.spec }
-
-func pin[M any](protocol Protocol[M], fixed Setup) Protocol[M] {
-	spec := protocol.Spec()
-	if fixed.Nodes != 0 {
-		spec.Sizes = []int{fixed.Nodes}
-	}
-	spec.Settings = slices.Clone(spec.Settings)
-	for i := range spec.Settings {
-		if value, ok := fixed.Settings[spec.Settings[i].Name]; ok {
-			spec.Settings[i].Default, spec.Settings[i].Choices = value, nil
-		}
-	}
-	return pinned[M]{protocol, spec}
 }
 
 func (l Lab[M]) search(ctx context.Context, o Options, outcome *Outcome) error {
@@ -65,19 +42,20 @@ func (l Lab[M]) search(ctx context.Context, o Options, outcome *Outcome) error {
 	if err != nil {
 		return err
 	}
-	sweep, err := Search(ctx, pin(l.Protocol, l.Fixed), o.Seed, count)
+	task := progress.Start(ctx, "running", int64(count))
+	defer task.End()
+	result, err := search.Random(ctx, Searchable(l.Protocol, l.Fixed), search.Options{
+		Seed: o.Seed, Trials: count, Progress: func(trials int) { task.Add(int64(trials)) },
+	})
 	if err != nil {
 		return err
 	}
-	found := &Searched{
-		Seed: o.Seed, Trials: sweep.Trials, Failed: sweep.Failed, Events: sweep.Steps, Coverage: sweep.Coverage,
-		Undecided: sweep.Undecided, SaveTo: o.Save.Path,
-	}
-	if outcome.Search = found; sweep.Failure == nil {
+	found := &Searched{Summary: result.Summary, Seed: o.Seed, SaveTo: o.Save.Path}
+	if outcome.Search = found; result.Failure == nil {
 		return nil
 	}
-	failure := sweep.Failure
-	found.FirstSeed, found.BestSeed, found.BestSteps, found.Shrunk = failure.FirstSeed, failure.Run.Seed, failure.Steps, failure.Shrunk
+	failure := result.Failure
+	found.FirstSeed, found.BestSeed, found.BestSteps, found.Shrunk = failure.FirstSeed, failure.Run.Seed, failure.TrialSteps, failure.Repeated
 	if outcome.Story, err = l.retell(ctx, failure); err != nil {
 		return err
 	}
@@ -86,8 +64,8 @@ func (l Lab[M]) search(ctx context.Context, o Options, outcome *Outcome) error {
 }
 
 // retell plays a failure as a scenario, so that the story told is the one that a saved file replays.
-func (l Lab[M]) retell(ctx context.Context, failure *Failure[M]) (*Story, error) {
-	if l.Simplify != nil && failure.Shrunk > 0 {
+func (l Lab[M]) retell(ctx context.Context, failure *search.Failure[M]) (*Story, error) {
+	if l.Simplify != nil && failure.Repeated > 0 {
 		var requests []*M
 		for i := range failure.Run.Moves {
 			if move := &failure.Run.Moves[i]; move.Kind == sim.Submit {
@@ -114,13 +92,13 @@ func (l Lab[M]) annotated(story *Story) scenario.Scenario {
 	if l.Flaw.On() {
 		replay += " --bug " + l.Flaw.Name
 	}
-	s.Comments = []string{fmt.Sprintf("Breaks %s. %s", story.Violation.Property, story.Violation.Detail), "To replay it: " + replay}
+	s.Comments = []string{fmt.Sprintf("Breaks %s. %s", story.Violation.Property, Detail(story.Violation)), "To replay it: " + replay}
 	if story.Inexact {
 		s.Comments[1] = "That depends on timing which a scenario does not keep, so a replay of this file breaks nothing."
 	}
 	s.Steps = slices.Clone(s.Steps)
-	for i, beat := range story.Beats {
-		s.Steps[i].Comment = beat.Text
+	for i, result := range story.Results {
+		s.Steps[i].Comment = result.Text
 	}
 	return s
 }
@@ -130,7 +108,7 @@ func (o *Outcome) reportSearch() *report.Report {
 	out := report.New(o.Spec.Name, o.subject()+": a search of "+report.Plural(found.Trials, "run")+" under faults")
 	out.Summarize("trials", report.Int(found.Trials))
 	out.Summarize("failed_trials", report.Int(found.Failed))
-	out.Summarize("events", report.Int(found.Events))
+	out.Summarize("events", report.Int(found.Steps))
 	for _, count := range found.Coverage {
 		out.Summarize(snakeCase(count.Name), report.Int(count.Total))
 	}
@@ -181,15 +159,15 @@ func (s *Searched) shrinking(steps int) string {
 func (o *Outcome) reportPass(out *report.Report) {
 	found := o.Search
 	out.Summarize("steps", report.Null())
-	out.Notef("Each seed from %d on draws its own cluster and its own mix of faults, some aimed at the moment after a vote, "+
-		"a victory or a commit. Safety is checked after every step. Then the faults end, and there must be progress.", found.Seed)
+	out.Notef("Each seed from %d on draws its own cluster and its own mix of faults, some of them right after a vote, "+
+		"an election or a commit. Safety is checked after every step. Then the faults end, and there must be progress.", found.Seed)
 	out.Add(found.coverageTable())
 	_, high := stats.Rate{Trials: found.Trials}.Interval()
 	bound := fmt.Sprintf("With 95%% confidence, fewer than %s%% of such runs fail. That is evidence, not proof.", report.Significant(2)(100*high))
 	if len(found.Undecided) > 0 {
 		bound = "Not every check reached a verdict."
 	}
-	out.Notef("Nothing failed in %s of %s in all. %s", report.Plural(found.Trials, "run"), report.Plural(found.Events, "step"), bound)
+	out.Notef("Nothing failed in %s of %s in all. %s", report.Plural(found.Trials, "run"), report.Plural(found.Steps, "step"), bound)
 	if found.SaveTo != "" {
 		out.Warnf("There is no failing run to save, so %s was not written.", found.SaveTo)
 	}
@@ -207,7 +185,7 @@ func (s *Searched) coverageTable() *report.Table {
 			{Key: "event", Title: "event"}, {Key: "total", Title: "in all"}, {Key: "trials", Title: "runs with any"},
 			{Key: "trial_rate", Title: "share of runs", Format: report.Percent},
 		},
-		Rows: report.RowsOf(s.Coverage, func(c Count) report.Row {
+		Rows: report.RowsOf(s.Coverage, func(c search.Count) report.Row {
 			return report.Row{report.Text(c.Name), report.Int(c.Total), report.Int(c.Trials), report.Float(float64(c.Trials) / float64(s.Trials))}
 		}),
 	}

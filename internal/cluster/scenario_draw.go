@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"example.com/dsx/internal/report/diagram"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
 // diagram draws the run so far, without its routine events if there is no room for all.
-func (s *stage[M]) diagram() (_ *diagram.SpaceTime, abridged bool) {
+func (s *interpreter[M]) diagram() (_ *diagram.SpaceTime, abridged bool) {
 	whole := s.draw(s.Trace, func(i int) int { return i })
 	if whole.Fits() {
 		return whole, false
@@ -23,7 +24,7 @@ func (s *stage[M]) diagram() (_ *diagram.SpaceTime, abridged bool) {
 }
 
 // draw pictures events, of which the ith is at place(i) in the run. One that is a whole step bears its number.
-func (s *stage[M]) draw(trace sim.Trace[M], place func(int) int) *diagram.SpaceTime {
+func (s *interpreter[M]) draw(trace sim.Trace[M], place func(int) int) *diagram.SpaceTime {
 	narration := s.Narration()
 	describe := narration.Describe
 	narration.Describe = func(i int, event *diagram.Event) {
@@ -46,32 +47,32 @@ func (s *stage[M]) draw(trace sim.Trace[M], place func(int) int) *diagram.SpaceT
 	return picture
 }
 
-func (s *stage[M]) breaks(event int) bool {
-	return s.Violation != nil && !s.stalled && event == s.Steps-1
+func (s *interpreter[M]) breaks(event int) bool {
+	return s.Violation != nil && s.Violation.When != search.InRecovery && event == s.Steps-1
 }
 
-func (s *stage[M]) isWholeStep(event int) bool {
+func (s *interpreter[M]) isWholeStep(event int) bool {
 	step := s.stepAt[event]
 	return step > 0 && s.stepAt[event-1] != step && (event == len(s.stepAt)-1 || s.stepAt[event+1] != step)
 }
 
 // worthDrawing lists the faults, the whole steps, the changes of role, each node's
 // last change in a step, and the events that sent the messages for those.
-func (s *stage[M]) worthDrawing() (kept []int) {
+func (s *interpreter[M]) worthDrawing() (kept []int) {
 	keep := make([]bool, len(s.Trace))
 	latest := slices.Repeat([]int{-1}, len(s.names)) // the event that last changed each node
 	for i := range s.Trace {
-		e, state := &s.Trace[i], s.Scenes[i].State
+		e, state := &s.Trace[i], s.Accounts[i].State
 		routine := slices.Contains([]sim.Kind{sim.Deliver, sim.Drop, sim.Duplicate, sim.Timeout, sim.Submit}, e.Kind)
 		keep[i] = !routine || s.isWholeStep(i) || s.breaks(i)
 		if state == nil {
 			continue
 		}
 		if before := latest[e.Node]; before >= 0 {
-			if reflect.DeepEqual(state, s.Scenes[before].State) {
+			if reflect.DeepEqual(state, s.Accounts[before].State) {
 				continue
 			}
-			keep[i] = keep[i] || state.Role != s.Scenes[before].State.Role
+			keep[i] = keep[i] || state.Role != s.Accounts[before].State.Role
 			keep[before] = keep[before] || s.stepAt[before] != s.stepAt[i]
 		}
 		latest[e.Node] = i

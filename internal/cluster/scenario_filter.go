@@ -52,7 +52,7 @@ func (w *waySet) add(from, to sim.NodeID) { w[from] |= 1 << to }
 
 func (w *waySet) has(from, to sim.NodeID) bool { return w[from]&(1<<to) != 0 }
 
-func (s *stage[M]) filter(m scenario.Message) (f filter[M], err error) {
+func (s *interpreter[M]) filter(m scenario.Message) (f filter[M], err error) {
 	if m.Kind != "" {
 		var kinds []string
 		for _, kind := range s.Spec.Messages {
@@ -96,7 +96,7 @@ func (s *stage[M]) filter(m scenario.Message) (f filter[M], err error) {
 }
 
 // want refuses a label that no message of a kind, or for "" of any kind, can carry.
-func (s *stage[M]) want(kind string, label scenario.Label) (wanted[M], error) {
+func (s *interpreter[M]) want(kind string, label scenario.Label) (wanted[M], error) {
 	var labels []*Label[M]
 	var known []string
 	for i := range s.labels {
@@ -122,7 +122,7 @@ func (w *wanted[M]) matches(message *M) bool {
 	return w.Number(message) == w.number
 }
 
-func (s *stage[M]) passes(f *filter[M], p *sim.Packet[M]) bool {
+func (s *interpreter[M]) passes(f *filter[M], p *sim.Packet[M]) bool {
 	if !f.ways.has(p.From, p.To) {
 		return false
 	}
@@ -135,7 +135,7 @@ func (s *stage[M]) passes(f *filter[M], p *sim.Packet[M]) bool {
 }
 
 // all returns a step of some kind for each message that passes a filter, oldest first.
-func (s *stage[M]) all(f *filter[M], kind sim.Kind) (steps []sim.Step) {
+func (s *interpreter[M]) all(f *filter[M], kind sim.Kind) (steps []sim.Step) {
 	for p := range s.World.Matching(func(p *sim.Packet[M]) bool { return s.passes(f, p) }) {
 		steps = append(steps, p.Step(kind))
 	}
@@ -143,7 +143,7 @@ func (s *stage[M]) all(f *filter[M], kind sim.Kind) (steps []sim.Step) {
 }
 
 // pick returns, for each of a filter's shares, a step of some kind on its nth oldest message, or the zero Step.
-func (s *stage[M]) pick(f *filter[M], nth int, kind sim.Kind) []sim.Step {
+func (s *interpreter[M]) pick(f *filter[M], nth int, kind sim.Kind) []sim.Step {
 	if len(f.shares) == 0 { // the step is not on messages
 		return nil
 	}

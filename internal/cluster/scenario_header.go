@@ -11,6 +11,7 @@ import (
 
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/input"
+	"example.com/dsx/pkg/search"
 )
 
 // What a scenario gets for the lines that its header lacks. They are part of the format.
@@ -27,7 +28,7 @@ const (
 
 // header is what a scenario's settings say.
 type header struct {
-	Setup
+	search.Setup
 	seed      uint64
 	delay     input.Range
 	nodesLine int
@@ -96,7 +97,7 @@ func (s Setting) parse(text string) (int, error) {
 }
 
 // writeSetup spells every setting, so that a later change of a default leaves a saved run alone.
-func (s *Spec) writeSetup(setup Setup) []scenario.Setting {
+func (s *Spec) writeSetup(setup search.Setup) []scenario.Setting {
 	lines := []scenario.Setting{{Name: "nodes", Value: strconv.Itoa(setup.Nodes)}}
 	for _, setting := range s.Settings {
 		value := strconv.Itoa(setup.Settings[setting.Name])

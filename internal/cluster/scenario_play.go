@@ -11,19 +11,20 @@ import (
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/diagram"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
 // Story is what happened when a scenario was played.
 type Story struct {
 	Scenario scenario.Scenario
-	Setup    Setup
-	// Beats has one for each step and note, up to the step that broke a property.
-	Beats     []Beat
-	Violation *Violation
-	Undecided *Violation // the final check, if it gave up
-	// ProgressChecked says that the scenario got as far as a "check progress".
-	ProgressChecked bool
+	Setup    search.Setup
+	// Results has one for each step and note, up to the step that broke a property.
+	Results   []StepResult
+	Violation *search.Violation
+	Undecided *search.Violation // the final check, if it gave up
+	// Checked names the properties that were checked. Liveness is, only if the scenario got as far as a "check progress".
+	Checked []string
 	// Inexact says that the Violation is that of the trial which the scenario came from.
 	Inexact  bool
 	Names    []string
@@ -34,8 +35,8 @@ type Story struct {
 	Abridged bool // the Diagram leaves out routine events
 }
 
-// Beat is one line of a scenario and what came of it.
-type Beat struct {
+// StepResult is one line of a scenario and what came of it.
+type StepResult struct {
 	Step   scenario.Step
 	Number int // from 1; 0 for a note
 	Text   string
@@ -50,81 +51,86 @@ func (l Lab[M]) Play(ctx context.Context, s scenario.Scenario, o Options) (*Stor
 	if err != nil {
 		return nil, err
 	}
-	stage, err := l.newStage(ctx, h)
+	player, err := l.newInterpreter(ctx, h)
 	if err != nil {
 		return nil, o.Scenario.Errorf(cmp.Or(h.nodesLine, s.ProtocolLine), "%w", err)
 	}
 	for _, step := range s.Steps { // all of them first, so that a mistake is reported with or without a flaw
-		if _, err := stage.resolve(step); err != nil {
+		if _, err := player.resolve(step); err != nil {
 			return nil, o.Scenario.Errorf(step.Line, "%w", err)
 		}
 	}
-	story := &Story{Scenario: s, Setup: h.Setup, Names: stage.names}
-	for i := 0; i < len(s.Steps) && stage.Violation == nil; i++ {
-		beat, err := stage.play(s.Steps[i])
+	story := &Story{Scenario: s, Setup: h.Setup, Names: player.names}
+	for i := 0; i < len(s.Steps) && player.Violation == nil; i++ {
+		result, err := player.play(s.Steps[i])
 		if err != nil {
-			return nil, o.Scenario.Errorf(beat.Step.Line, "%w", err)
+			return nil, o.Scenario.Errorf(result.Step.Line, "%w", err)
 		}
-		story.Beats = append(story.Beats, beat)
-		story.ProgressChecked = story.ProgressChecked || beat.Step.Verb == scenario.Check
+		story.Results = append(story.Results, result)
 	}
-	stage.Finish()
-	for id := range sim.NodeID(len(stage.names)) {
-		story.Final = append(story.Final, stage.System.State(id))
-		story.Running = append(story.Running, stage.World.Up(id) || stage.World.Paused(id))
+	player.Finish()
+	checksProgress := slices.ContainsFunc(story.Results, func(r StepResult) bool { return r.Step.Verb == scenario.Check })
+	for _, property := range player.Cluster.Properties {
+		if (checksProgress || property.When != search.InRecovery) && !slices.Contains(story.Checked, property.Name) {
+			story.Checked = append(story.Checked, property.Name)
+		}
 	}
-	story.Violation, story.Undecided, story.Coverage = stage.Violation, stage.Undecided, stage.System.Coverage()
-	story.Diagram, story.Abridged = stage.diagram()
+	for id := range sim.NodeID(len(player.names)) {
+		story.Final = append(story.Final, player.System.State(id))
+		story.Running = append(story.Running, player.World.Up(id) || player.World.Paused(id))
+	}
+	story.Violation, story.Undecided, story.Coverage = player.Violation, player.Undecided, player.Counts()
+	story.Diagram, story.Abridged = player.diagram()
 	return story, nil
 }
 
-func (s *stage[M]) play(step scenario.Step) (Beat, error) {
-	beat := Beat{Step: step, Text: step.Text}
+func (s *interpreter[M]) play(step scenario.Step) (StepResult, error) {
+	result := StepResult{Step: step, Text: step.Text}
 	c, err := s.resolve(step) // again, since one step can be hundreds of moves, which are too many to keep
 	if err != nil || c.Verb == scenario.Note {
-		return beat, err
+		return result, err
 	}
 	s.step++
-	beat.Number, beat.Text = s.step, ""
+	result.Number, result.Text = s.step, ""
 	switch {
 	case c.Verb == scenario.Wait:
-		var sum digest
-		err = s.flow(s.now()+c.Duration, &sum, func() bool { return false })
-		beat.Text = sum.String()
+		var sum stepSummary
+		err = s.runUntil(s.now()+c.Duration, &sum, func() bool { return false })
+		result.Text = sum.String()
 	case c.Verb == scenario.Idle:
-		s.clock, beat.Text = s.now()+c.Duration, "The clock moves, and nothing else."
+		s.clock, result.Text = s.now()+c.Duration, "The clock moves, and nothing else."
 	case c.Verb == scenario.Check:
-		beat.Text, err = s.checkProgress()
+		result.Text, err = s.checkProgress()
 	case c.Message.All:
-		err = s.playAll(c, &beat)
+		err = s.playAll(c, &result)
 	default:
-		err = s.playEach(c, &beat)
+		err = s.playEach(c, &result)
 	}
-	return beat, err
+	return result, err
 }
 
-func (beat *Beat) say(sentence string) {
-	if !strings.HasSuffix(beat.Text, sentence) {
-		beat.Text = strings.TrimSpace(beat.Text + " " + sentence)
+func (result *StepResult) say(sentence string) {
+	if !strings.HasSuffix(result.Text, sentence) {
+		result.Text = strings.TrimSpace(result.Text + " " + sentence)
 	}
 }
 
-func (beat *Beat) skip(reason string) {
-	beat.Skipped = true
-	beat.say("Does not apply: " + reason + ".")
+func (result *StepResult) skip(reason string) {
+	result.Skipped = true
+	result.say("Does not apply: " + reason + ".")
 }
 
-// playEach takes the order's moves, and one message for each receiver that it names.
-func (s *stage[M]) playEach(c order[M], beat *Beat) error {
+// playEach takes the step's moves, and one message for each receiver that it names.
+func (s *interpreter[M]) playEach(c resolvedStep[M], result *StepResult) error {
 	moves := slices.Clone(c.moves)
 	for i, step := range s.pick(&c.filter, c.Message.Nth, stepKinds[c.Verb]) {
 		switch {
 		case step.Kind != 0:
 			moves = append(moves, sim.Move[M]{Step: step})
 		case len(c.Message.To) > 1:
-			beat.skip("no such message to " + c.Message.To[i] + " is in flight")
+			result.skip("no such message to " + c.Message.To[i] + " is in flight")
 		default:
-			beat.skip("no such message is in flight")
+			result.skip("no such message is in flight")
 		}
 	}
 	for i := 0; i < len(moves) && s.Violation == nil; i++ {
@@ -133,11 +139,11 @@ func (s *stage[M]) playEach(c order[M], beat *Beat) error {
 		}
 		t, err := s.perform(moves[i], true)
 		if reason := reasonOf(err); reason != "" {
-			beat.skip(s.reword(reason, moves[i].Node))
+			result.skip(s.reword(reason, moves[i].Node))
 		} else if err != nil {
 			return err
 		}
-		beat.say(cmp.Or(t.Text, linkAccounts[c.Verb]))
+		result.say(cmp.Or(t.Text, linkAccounts[c.Verb]))
 	}
 	return nil
 }
@@ -149,7 +155,7 @@ var linkAccounts = map[scenario.Verb]string{
 }
 
 // reword names the node that the simulator calls "it".
-func (s *stage[M]) reword(reason string, node sim.NodeID) string {
+func (s *interpreter[M]) reword(reason string, node sim.NodeID) string {
 	if rest, ok := strings.CutPrefix(reason, "it "); ok {
 		return s.names[node] + " " + rest
 	}
@@ -157,7 +163,7 @@ func (s *stage[M]) reword(reason string, node sim.NodeID) string {
 }
 
 // usualTimer is the one that "timeout A" fires: the first of the protocol's that is set.
-func (s *stage[M]) usualTimer(node sim.NodeID) sim.Timer {
+func (s *interpreter[M]) usualTimer(node sim.NodeID) sim.Timer {
 	for timer := range sim.Timer(len(s.Spec.Timers)) {
 		if s.World.TimerSet(node, timer) {
 			return timer
@@ -167,12 +173,12 @@ func (s *stage[M]) usualTimer(node sim.NodeID) sim.Timer {
 }
 
 // playAll takes every match. Deliveries go on with the matches that they cause, until there are none.
-func (s *stage[M]) playAll(c order[M], beat *Beat) error {
-	var sum digest
+func (s *interpreter[M]) playAll(c resolvedStep[M], result *StepResult) error {
+	var sum stepSummary
 	for again := true; again; {
 		again = false
 		for _, step := range s.all(&c.filter, stepKinds[c.Verb]) {
-			if err := s.tally(sim.Move[M]{Step: step}, &sum); reasonOf(err) != "" {
+			if err := s.takeOneOf(sim.Move[M]{Step: step}, &sum); reasonOf(err) != "" {
 				continue // its link is broken or its node is down, so it stays in flight
 			} else if err != nil {
 				return err
@@ -183,60 +189,61 @@ func (s *stage[M]) playAll(c order[M], beat *Beat) error {
 		}
 	}
 	if sum.counts == nil && c.Verb != scenario.Drop {
-		beat.skip("no such message can pass")
+		result.skip("no such message can pass")
 	} else {
-		beat.say(sum.String())
+		result.say(sum.String())
 	}
 	return nil
 }
 
-// checkProgress runs the cluster as it stands, with clients that make requests, until the protocol sees progress.
-func (s *stage[M]) checkProgress() (string, error) {
-	var sum digest
+// checkProgress runs the cluster as it stands, with clients that make requests, until every liveness property holds.
+// It follows search.Execution.AwaitProgress, within the limits of a scenario, and stops at the very step that brings progress.
+func (s *interpreter[M]) checkProgress() (string, error) {
+	var sum stepSummary
 	start := s.now()
-	progressed := func() bool { return s.System.Stalled() == nil }
-	s.System.Calm()
-	for tick := range time.Duration(2 * Patience) {
-		if to, request, ok := s.System.Request(&s.clients.Rand); ok && s.World.Up(to) {
-			if err := s.tally(sim.Move[M]{Step: sim.Step{Kind: sim.Submit, Node: to}, Request: request}, &sum); err != nil {
+	progressed := func() bool { return s.Check(search.InRecovery) == nil }
+	s.Cluster.Recovering()
+	for tick := range time.Duration(2 * search.RecoveryTimeouts) {
+		if request, ok := s.NextRequest(); ok {
+			if err := s.takeOneOf(request, &sum); err != nil {
 				return "", err
 			}
 		}
-		if err := s.flow(start+(tick+1)*(s.Spec.Timeout/2), &sum, progressed); err != nil || s.Violation != nil {
+		if err := s.runUntil(start+(tick+1)*(s.Spec.Timeout/2), &sum, progressed); err != nil || s.Violation != nil {
 			return sum.String(), err
 		}
 		if progressed() {
 			return fmt.Sprintf("%s There is progress after %s.", &sum, report.Duration(s.now()-start)), nil
 		}
 	}
-	s.Violation, s.stalled = s.System.Stalled(), true
+	s.Violation = s.Check(search.InRecovery)
 	return fmt.Sprintf("%s There is no progress in %s.", &sum, report.Duration(s.now()-start)), nil
 }
 
-// digest sums up the many events of one step.
-type digest struct {
+// stepSummary sums up the many events of one step.
+type stepSummary struct {
 	counts    map[sim.Kind]int
-	victories int
-	notable   []string // the first victories, and the event that broke a property
+	elections int
+	notable   []string // the first elections, and the event that broke a property
 }
 
-const toldVictories = 2
+const toldElections = 2
 
-func (d *digest) add(kind sim.Kind, t Scene, broke bool) {
+func (d *stepSummary) add(kind sim.Kind, t Account, broke bool) {
 	if d.counts == nil {
 		d.counts = map[sim.Kind]int{}
 	}
 	d.counts[kind]++
-	won := t.Moment&Won != 0
+	won := t.Hint&search.Elected != 0
 	if won && !broke {
-		d.victories++
+		d.elections++
 	}
-	if t.Text != "" && (broke || won && d.victories <= toldVictories) {
+	if t.Text != "" && (broke || won && d.elections <= toldElections) {
 		d.notable = append(d.notable, t.Text)
 	}
 }
 
-func (d *digest) String() string {
+func (d *stepSummary) String() string {
 	var parts []string
 	for _, counted := range []struct {
 		kind sim.Kind
@@ -249,8 +256,8 @@ func (d *digest) String() string {
 	if len(parts) == 0 {
 		return "Nothing happens."
 	}
-	if d.victories > toldVictories {
-		parts = append(parts, report.Plural(d.victories, "victory"))
+	if d.elections > toldElections {
+		parts = append(parts, report.Plural(d.elections, "election"))
 	}
 	return strings.Join(append([]string{report.And(parts) + "."}, d.notable...), " ")
 }

@@ -8,14 +8,15 @@ import (
 
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/input"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
 // Scenario puts a run in the words of a scenario, less the moves that do not apply.
-func (l Lab[M]) Scenario(ctx context.Context, run Run[M]) (scenario.Scenario, error) {
-	calm := calmNetwork(l.Protocol.Spec().Timeout).Delay.(sim.Uniform)
-	delay := input.Range{Min: calm.Min, Max: calm.Max}
-	s, err := l.newStage(ctx, header{Setup: run.Setup, seed: run.Seed, delay: delay})
+func (l Lab[M]) Scenario(ctx context.Context, run search.Run[M]) (scenario.Scenario, error) {
+	reliable := search.ReliableNetwork(l.Protocol.Spec().Timeout).Delay.(sim.Uniform)
+	delay := input.Range{Min: reliable.Min, Max: reliable.Max}
+	s, err := l.newInterpreter(ctx, header{Setup: run.Setup, seed: run.Seed, delay: delay})
 	if err != nil {
 		return scenario.Scenario{}, err
 	}
@@ -35,15 +36,15 @@ func (l Lab[M]) Scenario(ctx context.Context, run Run[M]) (scenario.Scenario, er
 			return written, nil
 		}
 	}
-	if run.Settle {
+	if run.Recover {
 		written.Settings = append(written.Settings, scenario.Setting{Name: "delay", Value: delay.String()})
-		written.Steps = append(written.Steps, s.settling()...)
+		written.Steps = append(written.Steps, s.recoverySteps()...)
 	}
 	return written, nil
 }
 
-// settling is the steps that bring a calm, and check for progress in it.
-func (s *stage[M]) settling() (steps []scenario.Step) {
+// recoverySteps end every fault, and then check for progress.
+func (s *interpreter[M]) recoverySteps() (steps []scenario.Step) {
 	for id, name := range s.names {
 		switch node := sim.NodeID(id); {
 		case s.World.Paused(node):
@@ -59,7 +60,7 @@ func (s *stage[M]) settling() (steps []scenario.Step) {
 }
 
 // stepOf spells a move that is about to be taken.
-func (s *stage[M]) stepOf(move sim.Move[M]) scenario.Step {
+func (s *interpreter[M]) stepOf(move sim.Move[M]) scenario.Step {
 	step := scenario.Step{Verb: map[sim.Kind]scenario.Verb{sim.Start: scenario.Restart, sim.Heal: scenario.Heal}[move.Kind]}
 	for verb, kind := range stepKinds {
 		if kind == move.Kind {
@@ -93,7 +94,7 @@ func (s *stage[M]) stepOf(move sim.Move[M]) scenario.Step {
 
 // identify names a step's message, with only the labels and the place that it
 // takes to tell it from the others in flight.
-func (s *stage[M]) identify(step sim.Step) scenario.Message {
+func (s *interpreter[M]) identify(step sim.Step) scenario.Message {
 	packet := s.World.Peek(step)
 	if packet == nil {
 		return scenario.Message{}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/dsx/internal/trials"
+	"example.com/dsx/pkg/parallel"
 )
 
 func identity(batch trials.Batch) (trials.Batch, error) { return batch, nil }
@@ -45,7 +46,7 @@ func TestTheEarliestErrorWins(t *testing.T) {
 }
 
 func TestAnEndlessRunCanBeStoppedOrCancelled(t *testing.T) {
-	if err := trials.Run(t.Context(), math.MaxInt32, 1, identity, func(trials.Batch) error { return trials.ErrEnough }); err != nil {
+	if err := trials.Run(t.Context(), math.MaxInt32, 1, identity, func(trials.Batch) error { return parallel.ErrEnough }); err != nil {
 		t.Errorf("stopped: %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

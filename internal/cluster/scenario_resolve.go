@@ -8,8 +8,8 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// order is a scenario's step with its names looked up.
-type order[M any] struct {
+// resolvedStep is a scenario's step with its names looked up.
+type resolvedStep[M any] struct {
 	scenario.Step
 	moves  []sim.Move[M]
 	filter filter[M] // for a step on messages
@@ -24,7 +24,7 @@ var stepKinds = map[scenario.Verb]sim.Kind{
 	scenario.Resume: sim.Resume, scenario.Partition: sim.Partition, scenario.Cut: sim.Cut, scenario.Heal: sim.Mend,
 }
 
-func (s *stage[M]) resolve(step scenario.Step) (c order[M], err error) {
+func (s *interpreter[M]) resolve(step scenario.Step) (c resolvedStep[M], err error) {
 	c.Step = step
 	move := sim.Move[M]{Step: sim.Step{Kind: stepKinds[step.Verb]}}
 	switch step.Verb {
@@ -62,7 +62,7 @@ func (s *stage[M]) resolve(step scenario.Step) (c order[M], err error) {
 }
 
 // nodes looks names up, each once however often it is named.
-func (s *stage[M]) nodes(names ...string) (ids []sim.NodeID, _ error) {
+func (s *interpreter[M]) nodes(names ...string) (ids []sim.NodeID, _ error) {
 	if slices.Contains(names, scenario.Anyone) {
 		names = slices.Concat(s.names, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == scenario.Anyone }))
 	}
@@ -79,7 +79,7 @@ func (s *stage[M]) nodes(names ...string) (ids []sim.NodeID, _ error) {
 }
 
 // ways lists a link's pairs of nodes, in the direction that it is written.
-func (s *stage[M]) ways(link scenario.Link) (ways []way, _ error) {
+func (s *interpreter[M]) ways(link scenario.Link) (ways []way, _ error) {
 	senders, err := s.nodes(link.From)
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (s *stage[M]) ways(link scenario.Link) (ways []way, _ error) {
 	return ways, err
 }
 
-func (s *stage[M]) linkMoves(kind sim.Kind, link scenario.Link) (moves []sim.Move[M], _ error) {
+func (s *interpreter[M]) linkMoves(kind sim.Kind, link scenario.Link) (moves []sim.Move[M], _ error) {
 	if link.From == "" {
 		return []sim.Move[M]{{Step: sim.Step{Kind: sim.Heal}}}, nil
 	}

@@ -1,0 +1,57 @@
+package search
+
+import "errors"
+
+// Property is a named claim about every run of a protocol.
+type Property struct {
+	Name string
+	When When
+	// Check returns nil if the claim holds so far, and otherwise says what is wrong.
+	Check func() error
+}
+
+// When says at which points of a run a property is checked.
+type When uint8
+
+// The points at which a property can be checked.
+const (
+	AfterEachStep When = iota
+	InRecovery
+	AtEnd
+)
+
+// Always is a safety property, which must hold after every step.
+func Always(name string, check func() error) Property { return Property{name, AfterEachStep, check} }
+
+// Eventually is a liveness property, which must come to hold once the faults
+// have ended, within [RecoveryTimeouts]. Clients go on making requests meanwhile.
+func Eventually(name string, check func() error) Property { return Property{name, InRecovery, check} }
+
+// Finally is a safety property that is too costly to check after every step, such as
+// linearizability, and must hold when a run ends. Its check may give up with [ErrUndecided].
+func Finally(name string, check func() error) Property { return Property{name, AtEnd, check} }
+
+// ErrUndecided is wrapped by the error of a final check that gave up. The run has then not failed.
+var ErrUndecided = errors.New("the check gave up")
+
+// NoNodeError is the property that every protocol has: no handler of a node returns an error.
+const NoNodeError = "No Node Error"
+
+// Violation is a property that a run broke.
+type Violation struct {
+	Property string
+	When     When
+	Err      error // from the property's check, or from the node
+}
+
+// firstBroken checks the properties that are due at a point.
+func firstBroken(properties []Property, when When) *Violation {
+	for i := range properties {
+		if p := &properties[i]; p.When == when {
+			if err := p.Check(); err != nil {
+				return &Violation{Property: p.Name, When: when, Err: err}
+			}
+		}
+	}
+	return nil
+}
