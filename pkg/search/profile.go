@@ -79,7 +79,7 @@ func drawFaultProfile(r *rand.Rand, t time.Duration, nodes int) faultProfile {
 		deposing := trigger{chance: oneOf(r, 0.6, 0.8), fault: isolate}
 		p.triggers, p.length, p.span = [...]trigger{{}, deposing, {}, deposing}, 40*t, 12*t
 	}
-	p.singlesOutKinds, p.network.CalmAt = mode >= 2, p.length
+	p.singlesOutKinds, p.network.StabilizationTime = mode >= 2, p.length
 	return p
 }
 

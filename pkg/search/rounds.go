@@ -1,148 +1,257 @@
 package search
 
 import (
+	"cmp"
 	"math/rand/v2"
+	"slices"
 
 	"example.com/dsx/pkg/sim"
 )
 
-// maxRoundSteps ends a round whose messages would go on for ever.
-const maxRoundSteps = 60
+const (
+	roundsPerTrial = 36
+	// maxRoundSteps ends a round whose messages would go on for ever.
+	maxRoundSteps = 60
+	// maxBurst is the most requests that clients make at once.
+	maxBurst = 4
+)
 
-// roundProfile is the mix of faults in a trial that is played in rounds.
+// The chances that are the same in every trial.
+const (
+	anotherRequest = 0.5  // that a request follows an election, or another request
+	formerLeader   = 0.3  // that the node to time out is the leader before the latest
+	amongLagging   = 0.75 // that it asks the nodes that have gone longest without accepting anything
+)
+
+// roundProfile has the chances that vary between trials.
 type roundProfile struct {
-	count     int
-	requests  float64 // the chance that a round begins with a request, not a timeout
-	skip      float64 // that a message within the quorum is passed over
-	newQuorum float64 // that an election or a commit changes the quorum
-	cutShort  float64 // or ends the round
+	requests  float64 // that a round begins with requests, not with a timeout
+	minority  float64 // that a leader reaches one node fewer than a majority
+	cutShort  float64 // that an election ends its round
+	hold      float64 // that an acknowledgement is held until its receiver is elected anew
+	skip      float64 // that a message within the group is left for a later round
 	restart   float64 // that a node restarts after a hint
 	duplicate float64 // that a message is duplicated
 }
 
 func drawRoundProfile(r *rand.Rand) roundProfile {
 	return roundProfile{
-		count:     oneOf(r, 25, 50),
-		requests:  oneOf(r, 0.4, 0.7),
-		skip:      oneOf(r, 0, 0, 0.15),
-		newQuorum: oneOf(r, 0.5, 1),
-		cutShort:  oneOf(r, 0.3, 0.5, 0.7),
-		restart:   oneOf(r, 0, 0, 0.3),
-		duplicate: oneOf(r, 0, 0, 0.2),
+		requests:  oneOf(r, 0.15, 0.15, 0.5),
+		minority:  oneOf(r, 0, 0.75, 0.75, 0.75),
+		cutShort:  oneOf(r, 0, 0, 0.5),
+		hold:      oneOf(r, 0, 0.4, 0.4),
+		skip:      oneOf(r, 0, 0, 0, 0.15),
+		restart:   oneOf(r, 0, 0, 0, 0.3),
+		duplicate: oneOf(r, 0, 0, 0, 0.2),
 	}
 }
 
-// rounds is a fault phase that ignores the clock.
+// rounds is a fault phase that ignores the clock. In each round one node, the actor, times out or gets requests.
+// Messages then pass only within a small group around it, and the others wait for a later round.
+//
+// Quorum protocols fail where successive majorities barely overlap, where a leader is replaced with its work half
+// done, and where a message outlives the leadership that it belongs to. Independent delays seldom arrange those.
 type rounds[M any] struct {
 	*trial[M]
 	roundProfile
-	expiry     byKind[float64]
-	order      []sim.NodeID // every node, shuffled
-	quorum     []sim.NodeID
-	inQuorum   []bool
-	quorumAt   sim.StepID // the latest step when the quorum was chosen
-	actor      sim.NodeID
-	hint       Hint
-	waiting    []sim.Step
-	passedOver map[sim.Step]bool
+	// expiry is, for each kind of message, the chance that one that has waited for a later round is lost.
+	expiry byKind[float64]
+
+	actor   sim.NodeID
+	inGroup []bool
+	// ready are the messages in flight that can pass within the group, and waiting are the others.
+	ready, waiting []pending
+
+	order                 []sim.NodeID // every node; the group is drawn from its start
+	leaders               []sim.NodeID // in the order of their elections
+	electedAt, acceptedAt []sim.StepID // by node: its latest step with that hint
+}
+
+// pending is a message in flight.
+type pending struct {
+	id       sim.MessageID
+	from, to sim.NodeID
+	held     bool // until its receiver is elected anew
+	waited   bool // while another group had its turn
 }
 
 func (t *trial[M]) runRounds() error {
-	d := rounds[M]{trial: t, roundProfile: drawRoundProfile(t.r), inQuorum: make([]bool, t.setup.Nodes), passedOver: map[sim.Step]bool{}}
-	d.expiry.draw = func() float64 { return oneOf(t.r, 0, 0, 0.3, 1) }
-	for node := range t.nodes() {
-		d.order = append(d.order, node)
+	n := t.setup.Nodes
+	p := rounds[M]{
+		trial: t, roundProfile: drawRoundProfile(t.r),
+		inGroup: make([]bool, n), electedAt: make([]sim.StepID, n), acceptedAt: make([]sim.StepID, n),
 	}
-	for round := 0; round < d.roundProfile.count && t.inFaultPhase(); round++ {
-		if err := d.round(); err != nil {
+	p.expiry.draw = func() float64 { return oneOf(t.r, 0, 0, 0.3, 1) }
+	for node := range t.nodes() {
+		p.order = append(p.order, node)
+	}
+	for _, packet := range t.World.InFlight() { // sent by the nodes as they started
+		p.waiting = append(p.waiting, pending{id: packet.ID, from: packet.From, to: packet.To})
+	}
+	record := t.AfterStep
+	defer func() { t.AfterStep = record }()
+	t.AfterStep = func(move *sim.Move[M]) {
+		record(move)
+		p.noteStep(&move.Step)
+	}
+	for round := 0; round < roundsPerTrial && t.inFaultPhase(); round++ {
+		if err := p.round(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *rounds[M]) round() error {
-	err := d.prompt()
-	clear(d.inQuorum)
-	d.chooseQuorum()
-	clear(d.passedOver)
-	for steps := 0; steps < maxRoundSteps && err == nil && d.Violation == nil; steps++ {
-		delivery, ok := d.pick()
-		if !ok {
+// noteStep takes in a step's hint, and the messages that it sent.
+func (p *rounds[M]) noteStep(step *sim.Step) {
+	if p.Hint&Accepted != 0 {
+		p.acceptedAt[step.Node] = step.ID
+	}
+	if p.Hint&Elected != 0 {
+		p.electedAt[step.Node], p.leaders = step.ID, append(p.leaders, step.Node)
+	}
+	acknowledges := step.Kind == sim.Deliver && p.Hint&Accepted != 0
+	for packet := range p.World.Sent() {
+		p.file(pending{id: packet.ID, from: packet.From, to: packet.To, held: acknowledges && p.chance(p.hold)})
+	}
+}
+
+// file puts a message among those that are ready or those that wait. A held one may come from outside the group.
+func (p *rounds[M]) file(m pending) {
+	if p.inGroup[m.to] && (m.held && p.electedAt[m.to] > m.id.Cause || !m.held && p.inGroup[m.from]) {
+		p.ready = append(p.ready, m)
+	} else {
+		p.waiting = append(p.waiting, m)
+	}
+}
+
+func (p *rounds[M]) round() error {
+	if p.chance(p.requests) {
+		if to, err := p.submitSome(); err != nil {
+			return err
+		} else if to != sim.Nobody {
+			p.actor = to
+			p.regroupAroundLeader()
+			return p.exchange()
+		}
+	}
+	previous := p.actor
+	if len(p.leaders) > 1 && p.chance(formerLeader) {
+		p.actor = p.leaders[len(p.leaders)-2]
+	}
+	if p.actor == previous {
+		p.actor = p.otherThan(previous)
+	}
+	p.regroup(p.majority(), p.chance(amongLagging))
+	// A node that has fallen behind may need a first attempt just to learn the present term or ballot.
+	for elections, attempt := len(p.leaders), 0; attempt < 2 && len(p.leaders) == elections; attempt++ {
+		if err := p.fireTimer(p.actor, p.World.Now()+p.Timeout/10); err != nil {
+			return err
+		}
+		if err := p.exchange(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// submitSome submits a few requests, and returns the node that got the last, or sim.Nobody.
+func (p *rounds[M]) submitSome() (to sim.NodeID, _ error) {
+	at := p.World.Now() + p.Timeout/10
+	to = sim.Nobody
+	for count := 0; count < maxBurst && (count == 0 || p.chance(anotherRequest)); count++ {
+		if submitted, err := p.submit(at); !submitted || err != nil {
+			return to, err
+		}
+		to = p.move.Node
+	}
+	return to, nil
+}
+
+// exchange delivers messages within the group, in random order, until none is left or something is committed.
+func (p *rounds[M]) exchange() error {
+	for steps := 0; steps < maxRoundSteps && len(p.ready) > 0 && p.Violation == nil; steps++ {
+		hint, err := p.deliverOne()
+		if err != nil || hint&Committed != 0 {
+			return err
+		}
+		if hint&Elected == 0 {
+			continue
+		}
+		if p.chance(anotherRequest) {
+			if _, err := p.submitSome(); err != nil {
+				return err
+			}
+		}
+		if p.chance(p.cutShort) {
 			break
 		}
-		err = d.deliver(delivery)
-		switch {
-		case d.hint&(Elected|Committed) == 0:
-		case d.chance(d.cutShort):
-			return err
-		case d.chance(d.newQuorum):
-			d.chooseQuorum()
-		}
+		p.regroupAroundLeader()
 	}
-	return err
+	return nil
 }
 
-func (d *rounds[M]) deliver(step sim.Step) error {
-	if step.Message.Cause < d.quorumAt && d.chance(d.expiry.of(d.Kind(d.World.Peek(step).Body))) {
+// deliverOne picks a message that is ready and delivers it, unless it is skipped or has expired. It returns the step's hint.
+func (p *rounds[M]) deliverOne() (Hint, error) {
+	i, last := p.r.IntN(len(p.ready)), len(p.ready)-1
+	m := p.ready[i]
+	p.ready[i], p.ready = p.ready[last], p.ready[:last]
+	step := sim.Step{Kind: sim.Deliver, Node: m.to, Message: m.id}
+	switch {
+	case p.chance(p.skip):
+		p.waiting = append(p.waiting, m)
+		return 0, nil
+	case m.waited && !m.held && p.chance(p.expiry.of(p.Kind(p.World.Peek(step).Body))):
 		step.Kind = sim.Drop
-	} else if d.chance(d.duplicate) {
-		if err := d.Apply(sim.Step{Kind: sim.Duplicate, Node: step.Node, Message: step.Message}); err != nil {
-			return err
+	case p.chance(p.duplicate):
+		p.ready = append(p.ready, m)
+		if err := p.Apply(sim.Step{Kind: sim.Duplicate, Node: m.to, Message: m.id}); err != nil {
+			return 0, err
 		}
 	}
-	err := d.Apply(step)
-	if d.hint = d.Hint; err != nil || d.hint == 0 || !d.chance(d.restart) {
-		return err
+	err := p.Apply(step)
+	hint := p.Hint
+	if err == nil && hint != 0 && p.chance(p.restart) {
+		err = p.Apply(sim.Step{Kind: sim.Restart, Node: m.to})
 	}
-	return d.Apply(sim.Step{Kind: sim.Restart, Node: step.Node})
+	return hint, err
 }
 
-func (d *rounds[M]) prompt() error {
-	at := d.World.Now() + d.Timeout/10
-	if d.chance(d.requests) {
-		if submitted, err := d.submit(at); submitted || err != nil {
-			d.actor = d.move.Node
-			return err
-		}
+func (p *rounds[M]) majority() int { return len(p.order)/2 + 1 }
+
+// regroupAroundLeader may leave the actor one node short of a majority, so that it cannot finish what it starts.
+func (p *rounds[M]) regroupAroundLeader() {
+	size := p.majority()
+	if size > 2 && p.chance(p.minority) {
+		size--
 	}
-	d.actor = d.otherThan(d.actor)
-	return d.fireTimer(d.actor, at)
+	p.regroup(size, false)
 }
 
-func (d *rounds[M]) chooseQuorum() {
-	d.r.Shuffle(len(d.order), func(i, j int) { d.order[i], d.order[j] = d.order[j], d.order[i] })
-	d.quorum = append(d.quorum[:0], d.actor)
-	for _, wasIn := range [...]bool{false, true} {
-		for _, node := range d.order {
-			if node != d.actor && d.inQuorum[node] == wasIn && len(d.quorum) <= len(d.order)/2 {
-				d.quorum = append(d.quorum, node)
-			}
+// regroup chooses a group around the actor. The others in it are the nodes that have gone longest
+// without accepting anything or else, as far as possible, nodes from outside the present group.
+func (p *rounds[M]) regroup(size int, lagging bool) {
+	rank := func(node sim.NodeID) sim.StepID {
+		switch {
+		case node == p.actor:
+			return 0
+		case lagging:
+			return 1 + p.acceptedAt[node]
+		case p.inGroup[node]:
+			return 2
 		}
+		return 1
 	}
-	clear(d.inQuorum)
-	for _, node := range d.quorum {
-		d.inQuorum[node] = true
+	p.r.Shuffle(len(p.order), func(i, j int) { p.order[i], p.order[j] = p.order[j], p.order[i] })
+	slices.SortStableFunc(p.order, func(a, b sim.NodeID) int { return cmp.Compare(rank(a), rank(b)) })
+	for i, node := range p.order {
+		p.inGroup[node] = i < size
 	}
-	d.quorumAt = d.move.ID
-}
-
-func (d *rounds[M]) pick() (sim.Step, bool) {
-	d.waiting = d.waiting[:0]
-	for _, to := range d.quorum {
-		for packet := range d.World.Inbound(to) {
-			if step := packet.Step(sim.Deliver); d.inQuorum[packet.From] && !d.passedOver[step] {
-				d.waiting = append(d.waiting, step)
-			}
-		}
+	// Filing never writes past the message that it has read, so the list can be reused in place.
+	all := append(p.waiting, p.ready...) //nolint:gocritic // p.waiting is refilled below
+	p.waiting, p.ready = all[:0], p.ready[:0]
+	for _, m := range all {
+		m.waited = true
+		p.file(m)
 	}
-	for left := len(d.waiting); left > 0; left-- {
-		i := d.r.IntN(left)
-		step := d.waiting[i]
-		if !d.chance(d.skip) {
-			return step, true
-		}
-		d.passedOver[step], d.waiting[i] = true, d.waiting[left-1]
-	}
-	return sim.Step{}, false
 }

@@ -60,7 +60,7 @@ func (t *trial[M]) run(ctx context.Context, seed uint64) error {
 }
 
 // timedShare is the share of trials whose fault phase follows the clock.
-const timedShare = 0.5
+const timedShare = 0.4
 
 func (t *trial[M]) count() {
 	t.counts = append(t.counts[:0], make([]int, len(t.Counters))...)
@@ -107,10 +107,7 @@ func (t *trial[M]) otherThan(node sim.NodeID) sim.NodeID {
 // fireTimer fires one of a node's running timers early, as a clock that jumps would.
 func (t *trial[M]) fireTimer(node sim.NodeID, at time.Duration) error {
 	step, running := sim.Step{Kind: sim.Timeout, At: at, Node: node}, 0
-	for timer := range sim.Timer(8) {
-		if !t.World.TimerSet(node, timer) {
-			continue
-		}
+	for timer := range t.World.RunningTimers(node) {
 		if running++; t.r.IntN(running) == 0 {
 			step.Timer = timer
 		}

@@ -45,7 +45,7 @@ func (s *Sim[M]) take(step *Step, message *event[M], request *M) error {
 	if s.trace != nil {
 		s.record(step, message, request)
 	}
-	s.replies = s.replies[:0]
+	s.replies, s.sent = s.replies[:0], s.sent[:0]
 	if !step.Kind.RunsNode() {
 		s.applyFault(step, message)
 		return nil
@@ -185,6 +185,7 @@ func (s *Sim[M]) flush(step *Step, h *host[M]) error {
 		p.ID = MessageID{Cause: step.ID, Nth: hosts[out.To].sentNow}
 		p.From, p.To, p.SentAt, p.Body = step.Node, out.To, step.At, out.Body
 		hosts[out.To].sentNow++
+		s.sent = append(s.sent, p)
 		if s.trace != nil {
 			s.recordSent(p)
 		}

@@ -1,6 +1,10 @@
 package sim
 
-import "example.com/dsx/pkg/random"
+import (
+	"iter"
+
+	"example.com/dsx/pkg/random"
+)
 
 // host is what the simulator keeps for one node.
 type host[M any] struct {
@@ -50,6 +54,17 @@ func (s *Sim[M]) Paused(id NodeID) bool { return s.exists(id) && s.hosts[id].sta
 // TimerSet reports whether one of a node's timers is running.
 func (s *Sim[M]) TimerSet(id NodeID, timer Timer) bool {
 	return s.exists(id) && s.hosts[id].timer(timer) != nil
+}
+
+// RunningTimers yields those of a node's timers that are running, in order.
+func (s *Sim[M]) RunningTimers(id NodeID) iter.Seq[Timer] {
+	return func(yield func(Timer) bool) {
+		for timer := 0; s.exists(id) && timer < len(s.hosts[id].timers); timer++ {
+			if s.hosts[id].timers[timer] != nil && !yield(Timer(timer)) {
+				return
+			}
+		}
+	}
 }
 
 func (s *Sim[M]) exists(id NodeID) bool { return id >= 0 && int(id) < len(s.hosts) }

@@ -63,6 +63,9 @@ func (s *Sim[M]) Inbound(to NodeID) iter.Seq[*Packet[M]] {
 	}
 }
 
+// Sent is Matching for the messages that the latest step sent, in the order that it sent them.
+func (s *Sim[M]) Sent() iter.Seq[*Packet[M]] { return slices.Values(s.sent) }
+
 // Peek returns the message that a step would deliver, drop or duplicate, or nil if
 // there is none in flight. It must not be changed, nor kept past the next step.
 func (s *Sim[M]) Peek(step Step) *Packet[M] {

@@ -66,6 +66,7 @@ type Sim[M any] struct {
 
 	env     Env[M]
 	replies []M
+	sent    []*Packet[M] // by the latest step
 	trace   *Trace[M]
 }
 
@@ -94,7 +95,7 @@ func New[M any, N Node[M]](config Config, nodes []N) (*Sim[M], error) {
 func (s *Sim[M]) Reset(seed uint64) {
 	s.now, s.lastStep, s.booted = 0, 0, 0
 	s.sequence, s.backlog = 0, 0
-	s.replies, s.trace = s.replies[:0], nil
+	s.replies, s.sent, s.trace = s.replies[:0], s.sent[:0], nil
 	s.messages.clear()
 	s.timers.clear()
 	s.links.heal()
