@@ -12,6 +12,7 @@ import (
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/paxos"
+	"example.com/dsx/pkg/search"
 )
 
 // The sizes of a cluster. Two proposers need two nodes.
@@ -91,7 +92,7 @@ func playScript(ctx context.Context, lab cluster.Lab[paxos.Message], p protocol)
 	if err != nil {
 		return nil, err
 	}
-	script, err := lab.Scenario(ctx, cluster.Run[paxos.Message]{Setup: story.Setup, Moves: story.moves})
+	script, err := lab.Scenario(ctx, search.Run[paxos.Message]{Setup: story.Setup, Moves: story.moves})
 	if err != nil {
 		return nil, err
 	}
@@ -102,8 +103,8 @@ func playScript(ctx context.Context, lab cluster.Lab[paxos.Message], p protocol)
 }
 
 // fixed checks the settings, and returns those that a search must not draw.
-func (c Config) fixed() (cluster.Setup, error) {
-	setup := cluster.Setup{Settings: map[string]int{}}
+func (c Config) fixed() (search.Setup, error) {
+	setup := search.Setup{Settings: map[string]int{}}
 	switch {
 	case c.Nodes != nil:
 		setup.Nodes = *c.Nodes
@@ -113,7 +114,7 @@ func (c Config) fixed() (cluster.Setup, error) {
 	case !c.Scenario.Given() && (!c.Wanted() || c.Q1 != nil || c.Q2 != nil):
 		setup.Nodes = defaultNodes
 	}
-	setup.Switch(multiSetting, c.Multi)
+	cluster.SetSwitch(setup, multiSetting, c.Multi)
 	for i, size := range []*int{c.Q1, c.Q2} {
 		if size == nil {
 			continue
@@ -127,7 +128,7 @@ func (c Config) fixed() (cluster.Setup, error) {
 }
 
 // sized returns the quorum settings that the flags or a scenario give.
-func sized(fixed cluster.Setup, s scenario.Scenario) []string {
+func sized(fixed search.Setup, s scenario.Scenario) []string {
 	return slices.DeleteFunc(slices.Clone(quorumSettings), func(name string) bool {
 		return fixed.Settings[name] == 0 && !slices.ContainsFunc(s.Settings, func(given scenario.Setting) bool {
 			return strings.EqualFold(given.Name, name)

@@ -10,6 +10,7 @@ import (
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/testkit"
 	"example.com/dsx/pkg/paxos"
+	"example.com/dsx/pkg/search"
 )
 
 func mustRun(t *testing.T, cfg Config) Result {
@@ -79,7 +80,7 @@ func TestAStateHoldsOnlyTheEndOfALongLog(t *testing.T) {
 
 func TestANodeThatHasLearnedNothingNewIsAStall(t *testing.T) {
 	for _, multi := range []int{0, 1} {
-		story, err := tellStory(protocol{}, cluster.Setup{Nodes: 3, Settings: map[string]int{multiSetting: multi}})
+		story, err := tellStory(protocol{}, search.Setup{Nodes: 3, Settings: map[string]int{multiSetting: multi}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -11,6 +11,7 @@ import (
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/paxos"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -57,10 +58,9 @@ func (p protocol) Spec() cluster.Spec {
 			{Name: voteLastSetting, Switch: true, Max: 1, Choices: mostlyOn},
 			{Name: silentSetting, Switch: true, Max: 1, Choices: mostlyOn},
 		},
-		Properties: []string{agreement, validity, progress},
-		Counters:   counterNames[:],
-		Timers:     []string{paxos.RetryTimer: "retry", paxos.HeartbeatTimer: "heartbeat"},
-		Roles:      []string{paxos.Idle.String(), paxos.Preparing.String(), paxos.Leading.String()},
+		Counters: counterNames[:],
+		Timers:   []string{paxos.RetryTimer: "retry", paxos.HeartbeatTimer: "heartbeat"},
+		Roles:    []string{paxos.Idle.String(), paxos.Preparing.String(), paxos.Leading.String()},
 	}
 	for _, name := range p.sized {
 		spec.Settings = append(spec.Settings, cluster.Setting{Name: name, Min: 1, Max: paxos.MaxNodes})
@@ -71,7 +71,7 @@ func (p protocol) Spec() cluster.Spec {
 	return spec
 }
 
-func (p protocol) Build(setup cluster.Setup) (cluster.System[paxos.Message], error) {
+func (p protocol) Build(setup search.Setup) (cluster.System[paxos.Message], error) {
 	return newSystem(setup.Nodes, p.patch, paxos.Config{
 		Multi:   setup.On(multiSetting),
 		Thrifty: setup.On(thriftySetting), VoteLast: setup.On(voteLastSetting), Silent: setup.On(silentSetting),
@@ -80,7 +80,7 @@ func (p protocol) Build(setup cluster.Setup) (cluster.System[paxos.Message], err
 	})
 }
 
-func quorumsOf(setup cluster.Setup) paxos.Quorums {
+func quorumsOf(setup search.Setup) paxos.Quorums {
 	q := paxos.Majorities(setup.Nodes)
 	return paxos.Quorums{Phase1: cmp.Or(setup.Settings[q1Setting], q.Phase1), Phase2: cmp.Or(setup.Settings[q2Setting], q.Phase2)}
 }

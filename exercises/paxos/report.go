@@ -32,13 +32,7 @@ func (r Result) Report() *report.Report {
 	}, r.Story.table())
 	r.explainStory(out)
 	r.reportCosts(out)
-	for _, property := range []string{agreement, validity} {
-		if v := r.Story.Violation; v != nil && v.Property == property {
-			out.Check(property, false, v.Detail)
-		} else {
-			out.Check(property, true, "")
-		}
-	}
+	out.Checks = append(out.Checks, r.Story.Checks()...)
 	return out
 }
 
@@ -86,7 +80,7 @@ func (s *Story) table() *report.Table {
 			continue
 		}
 		node := name(e.Node)
-		words := strings.TrimSuffix(strings.TrimPrefix(s.Scenes[i].Text, node+" "), ".")
+		words := strings.TrimSuffix(strings.TrimPrefix(s.Accounts[i].Text, node+" "), ".")
 		if last := len(rows) - 1; last >= 0 && rows[last].words == words {
 			rows[last].nodes = append(rows[last].nodes, node)
 		} else {

@@ -8,6 +8,7 @@ import (
 	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/paxos"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -26,7 +27,7 @@ type script struct {
 	err   error
 }
 
-func tellStory(p protocol, fixed cluster.Setup) (*Story, error) {
+func tellStory(p protocol, fixed search.Setup) (*Story, error) {
 	spec := p.Spec()
 	setup := spec.Defaults(fixed.Nodes)
 	maps.Copy(setup.Settings, fixed.Settings)

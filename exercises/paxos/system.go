@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"example.com/dsx/internal/cluster"
 	"example.com/dsx/pkg/paxos"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -24,17 +24,19 @@ var counterNames = [counters]string{"ballots", "preemptions", "refusals", "adopt
 
 // system is one cluster with its clients and its checker.
 type system struct {
-	multi    bool
-	quorums  paxos.Quorums
-	nodes    []*paxos.Node
-	patch    patch
-	checker  *paxos.Checker
-	counts   [counters]int
-	requests int
-	calm     bool
-	// goal is the slot that every node must learn, with all before it, once the network is calm.
-	goal   paxos.Slot
-	events []paxos.Event // of the latest step
+	multi      bool
+	quorums    paxos.Quorums
+	nodes      []*paxos.Node
+	patch      patch
+	checker    *paxos.Checker
+	counts     [counters]int
+	requests   int
+	recovering bool
+	// goal is the slot that every node must learn, with all before it, once the faults have ended.
+	goal      paxos.Slot
+	events    []paxos.Event    // of the latest step
+	violation *paxos.Violation // that it caused
+	stepped   sim.NodeID
 }
 
 func newSystem(size int, flaw patch, config paxos.Config) (*system, error) {
@@ -46,7 +48,17 @@ func newSystem(size int, flaw patch, config paxos.Config) (*system, error) {
 	return &system{multi: config.Multi, quorums: config.Quorums, nodes: nodes, patch: flaw, checker: paxos.NewChecker(nodes[0])}, nil
 }
 
-func (s *system) Nodes() []sim.Node[paxos.Message] {
+func (s *system) Cluster() search.Cluster[paxos.Message] {
+	return search.Cluster[paxos.Message]{
+		Nodes: s.simNodes(), Request: s.request, Observe: s.observe, Recovering: s.beginRecovery,
+		Properties: []search.Property{
+			search.Always(agreement, s.checkAgreement), search.Always(validity, s.checkValidity), search.Eventually(progress, s.checkProgress),
+		},
+		Counts: func() []int { return s.counts[:] },
+	}
+}
+
+func (s *system) simNodes() []sim.Node[paxos.Message] {
 	nodes := make([]sim.Node[paxos.Message], len(s.nodes))
 	for i, node := range s.nodes {
 		nodes[i] = node
@@ -57,8 +69,8 @@ func (s *system) Nodes() []sim.Node[paxos.Message] {
 	return nodes
 }
 
-// Request draws values in no order, so that a later one is not always the larger.
-func (s *system) Request(r *rand.Rand) (sim.NodeID, paxos.Message, bool) {
+// request draws values in no order, so that a later one is not always the larger.
+func (s *system) request(r *rand.Rand) (sim.NodeID, paxos.Message, bool) {
 	const letters = "uvwxyz"
 	to, letter := sim.NodeID(r.IntN(len(s.nodes))), r.IntN(len(letters))
 	value := letters[letter : letter+1]
@@ -78,7 +90,7 @@ func (s *system) Request(r *rand.Rand) (sim.NodeID, paxos.Message, bool) {
 // firstPromiser returns the first node, counting from the given one, that has made a promise,
 // if any has: a proposer that starts right after promising is the most likely to conflict.
 func (s *system) firstPromiser(from sim.NodeID) sim.NodeID {
-	for i := 0; i < len(s.nodes) && !s.calm; i++ {
+	for i := 0; i < len(s.nodes) && !s.recovering; i++ {
 		if id := (int(from) + i) % len(s.nodes); s.nodes[id].Acceptor.Promised > 0 {
 			return sim.NodeID(id)
 		}
@@ -86,21 +98,19 @@ func (s *system) firstPromiser(from sim.NodeID) sim.NodeID {
 	return from
 }
 
-func (s *system) Observe(_ *sim.Sim[paxos.Message], move *sim.Move[paxos.Message]) (cluster.Moment, *cluster.Violation) {
-	s.events = s.nodes[move.Node].Events()
-	var moment cluster.Moment
+func (s *system) observe(_ *sim.Sim[paxos.Message], move *sim.Move[paxos.Message]) (hint search.Hint) {
+	s.stepped, s.events = move.Node, s.nodes[move.Node].Events()
 	for i := range s.events {
-		moment |= s.count(s.events[i].Action)
+		hint |= s.count(s.events[i].Action)
 	}
-	if violation := s.checker.Observe(move.Node, s.events); violation != nil {
-		return moment, s.explain(move.Node, violation)
+	if s.violation = s.checker.Observe(move.Node, s.events); s.violation == nil {
+		s.counts[decisions] += len(s.checker.Fresh())
 	}
-	s.counts[decisions] += len(s.checker.Fresh())
-	return moment, nil
+	return hint
 }
 
-// count counts an action, and returns the moment that it makes.
-func (s *system) count(action paxos.Action) cluster.Moment {
+// count counts an action, and returns the hint that it gives.
+func (s *system) count(action paxos.Action) search.Hint {
 	switch action {
 	case paxos.Began:
 		s.counts[ballots]++
@@ -111,23 +121,21 @@ func (s *system) count(action paxos.Action) cluster.Moment {
 	case paxos.Adopted:
 		s.counts[adoptions]++
 	case paxos.Promised:
-		return cluster.Voted
+		return search.Voted
 	case paxos.Prepared:
-		return cluster.Won
+		return search.Elected
 	case paxos.Voted:
-		return cluster.Accepted
+		return search.Accepted
 	case paxos.Learned:
-		return cluster.Committed
+		return search.Committed
 	case paxos.Requested, paxos.Proposed:
 	}
 	return 0
 }
 
-func (s *system) Finish() *cluster.Violation { return nil }
-
-// Calm asks of Multi-Paxos a decision in a slot where nobody has voted yet.
-func (s *system) Calm() {
-	s.calm = true
+// beginRecovery asks of Multi-Paxos a decision in a slot where nobody has voted yet.
+func (s *system) beginRecovery() {
+	s.recovering = true
 	if s.multi {
 		s.goal = s.slots()
 	}
@@ -142,32 +150,35 @@ func (s *system) slots() paxos.Slot {
 	return paxos.Slot(slots)
 }
 
-func (s *system) Stalled() *cluster.Violation {
+func (s *system) checkProgress() error {
 	for id, node := range s.nodes {
 		if known := node.Status().FirstUnlearned; known <= s.goal {
-			return &cluster.Violation{Property: progress, Detail: name(sim.NodeID(id)) + " has learned no value" + s.inSlot(known) + "."}
+			return fmt.Errorf("%s has learned no value%s", name(sim.NodeID(id)), s.inSlot(known))
 		}
 	}
 	return nil
 }
 
-func (s *system) Coverage() []int {
-	return s.counts[:]
+func (s *system) checkValidity() error {
+	v := s.violation
+	if v == nil || v.Property != paxos.Validity {
+		return nil
+	}
+	return fmt.Errorf("the value %s is chosen%s, but no client proposed it", formatValue(v.Offending.Value), s.inSlot(v.Offending.Slot))
 }
 
-func (s *system) explain(id sim.NodeID, v *paxos.Violation) *cluster.Violation {
+func (s *system) checkAgreement() error {
+	v := s.violation
+	if v == nil || v.Property == paxos.Validity {
+		return nil
+	}
 	offending, where := v.Offending, s.inSlot(v.Offending.Slot)
-	switch {
-	case v.Property == paxos.Validity:
-		return &cluster.Violation{Property: validity, Detail: fmt.Sprintf("%s is chosen%s, but no client proposed it.", formatValue(offending.Value), where)}
-	case offending.Ballot > 0:
-		return &cluster.Violation{
-			Property: agreement, Detail: fmt.Sprintf("Two values are chosen%s: %s, and %s.", where, formatChoice(v.Earlier), formatChoice(offending)),
-		}
+	if offending.Ballot > 0 {
+		return fmt.Errorf("two values are chosen%s: %s, and %s", where, formatChoice(v.Earlier), formatChoice(offending))
 	}
 	chosen := "nothing"
 	if v.Earlier.Ballot > 0 {
 		chosen = formatValue(v.Earlier.Value)
 	}
-	return &cluster.Violation{Property: agreement, Detail: fmt.Sprintf("%s learns %s%s, but %s is chosen.", name(id), formatValue(offending.Value), where, chosen)}
+	return fmt.Errorf("%s learns %s%s, but %s is chosen", name(s.stepped), formatValue(offending.Value), where, chosen)
 }

@@ -219,9 +219,7 @@ func (o *Outcome) check(out *report.Report, v *search.Violation) {
 	}
 	out.Summarize("broken_property", report.Null())
 	if o.Search == nil {
-		for _, property := range o.Story.Checked {
-			out.Checks = append(out.Checks, Unbroken(property, o.Story.Undecided))
-		}
+		out.Checks = append(out.Checks, o.Story.Checks...)
 		return
 	}
 	for _, property := range o.Search.Properties {
@@ -231,14 +229,6 @@ func (o *Outcome) check(out *report.Report, v *search.Violation) {
 		}
 		out.Checks = append(out.Checks, check)
 	}
-}
-
-// Unbroken is the check of a property in a run that broke nothing. It holds, unless it is the one left undecided.
-func Unbroken(property string, undecided *search.Violation) report.Check {
-	if undecided != nil && undecided.Property == property {
-		return report.Check{Name: property, Verdict: report.Unknown, Detail: Detail(undecided)}
-	}
-	return report.Check{Name: property, Verdict: report.Holds}
 }
 
 func snakeCase(name string) string {

@@ -1,7 +1,10 @@
 package cluster
 
 import (
+	"slices"
+
 	"example.com/dsx/internal/names"
+	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
@@ -62,6 +65,25 @@ func (p *Player[M]) describe() {
 
 // Counts is what the run has done so far, in the order of the Spec's Counters.
 func (p *Player[M]) Counts() []int { return p.Cluster.Counts() }
+
+// Checks gives the verdict on each safety property: the one that broke or, if none did, all of them.
+func (p *Player[M]) Checks() []report.Check { return p.checks(false) }
+
+func (p *Player[M]) checks(withLiveness bool) (checks []report.Check) {
+	if v := p.Violation; v != nil {
+		return []report.Check{{Name: v.Property, Verdict: report.Fails, Detail: Detail(v)}}
+	}
+	for _, property := range p.Cluster.Properties {
+		check := report.Check{Name: property.Name, Verdict: report.Holds}
+		if p.Undecided != nil && p.Undecided.Property == property.Name {
+			check.Verdict, check.Detail = report.Unknown, Detail(p.Undecided)
+		}
+		if (withLiveness || property.When != search.InRecovery) && !slices.Contains(checks, check) {
+			checks = append(checks, check)
+		}
+	}
+	return checks
+}
 
 // Narration tells the recorded run, for Diagram.
 func (p *Player[M]) Narration() Narration[M] {

@@ -23,8 +23,8 @@ type Story struct {
 	Results   []StepResult
 	Violation *search.Violation
 	Undecided *search.Violation // the final check, if it gave up
-	// Checked names the properties that were checked. Liveness is, only if the scenario got as far as a "check progress".
-	Checked []string
+	// Checks has the verdicts. Liveness has one only if the scenario got as far as a "check progress".
+	Checks []report.Check
 	// Inexact says that the Violation is that of the trial which the scenario came from.
 	Inexact  bool
 	Names    []string
@@ -70,11 +70,7 @@ func (l Lab[M]) Play(ctx context.Context, s scenario.Scenario, o Options) (*Stor
 	}
 	player.Finish()
 	checksProgress := slices.ContainsFunc(story.Results, func(r StepResult) bool { return r.Step.Verb == scenario.Check })
-	for _, property := range player.Cluster.Properties {
-		if (checksProgress || property.When != search.InRecovery) && !slices.Contains(story.Checked, property.Name) {
-			story.Checked = append(story.Checked, property.Name)
-		}
-	}
+	story.Checks = player.checks(checksProgress)
 	for id := range sim.NodeID(len(player.names)) {
 		story.Final = append(story.Final, player.System.State(id))
 		story.Running = append(story.Running, player.World.Up(id) || player.World.Paused(id))
