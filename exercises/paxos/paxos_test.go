@@ -84,8 +84,8 @@ func TestANodeThatHasLearnedNothingNewIsAStall(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		story.System.Calm()
-		if stalled := story.System.Stalled() != nil; stalled != (multi == 1) {
+		story.Cluster.Recovering()
+		if stalled := story.Check(search.InRecovery) != nil; stalled != (multi == 1) {
 			t.Errorf("multi %d: stalled is %v after the story", multi, stalled)
 		}
 	}
