@@ -2,16 +2,18 @@ package raft
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"time"
 
-	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/explain"
 	"example.com/dsx/internal/format/history"
 	"example.com/dsx/pkg/consistency"
 	"example.com/dsx/pkg/raft"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -86,7 +88,7 @@ func (c *clients) next(r *rand.Rand) raft.Message {
 }
 
 // check decides whether what the clients have seen is linearizable, or runs out of budget.
-func (c *clients) check() *cluster.Violation {
+func (c *clients) check() error {
 	ctx := context.Background() // the budget bounds the check
 	result, err := consistency.Check(ctx, &c.recorder.history, consistency.Linearizable, consistency.Options{Budget: c.budget})
 	if err == nil && result.Verdict == consistency.Fails {
@@ -98,9 +100,9 @@ func (c *clients) check() *cluster.Violation {
 	case result.Verdict == consistency.Holds:
 		return nil
 	case result.Verdict == consistency.Unknown:
-		return &cluster.Violation{Property: linearizability, Undecided: true, Detail: "The checker ran out of budget on the clients' history."}
+		return fmt.Errorf("%w: the clients' history used up its budget", search.ErrUndecided)
 	}
-	return &cluster.Violation{Property: linearizability, Detail: sentence(explain.Of(c.named()).Why(ctx, result))}
+	return errors.New(explain.Of(c.named()).Why(ctx, result))
 }
 
 func (c *clients) named() *history.File {

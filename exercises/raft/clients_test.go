@@ -1,10 +1,12 @@
 package raft
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
 	"example.com/dsx/pkg/raft"
+	"example.com/dsx/pkg/search"
 )
 
 func TestAHistoryTooHardForTheBudgetIsUndecided(t *testing.T) {
@@ -21,7 +23,7 @@ func TestAHistoryTooHardForTheBudgetIsUndecided(t *testing.T) {
 		t.Fatalf("with the whole budget: %+v", v)
 	}
 	c.budget = 1
-	if v := c.check(); v == nil || !v.Undecided {
+	if v := c.check(); v == nil || !errors.Is(v, search.ErrUndecided) {
 		t.Errorf("with a budget of 1: %+v", v)
 	}
 }

@@ -68,7 +68,7 @@ func newMeter(ctx context.Context, cfg Config, p protocol) (_ *meter, err error)
 	if m.system, err = p.build(cfg.setup()); err != nil {
 		return nil, err
 	}
-	if m.world, err = sim.New(sim.Config{Seed: cfg.Seed}, m.system.Nodes()); err != nil {
+	if m.world, err = sim.New(sim.Config{Seed: cfg.Seed}, m.system.Cluster().Nodes); err != nil {
 		return nil, err
 	}
 	m.world.Record(&m.events)

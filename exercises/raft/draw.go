@@ -8,6 +8,7 @@ import (
 	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/raft"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -84,14 +85,14 @@ func eventful(p *cluster.Player[raft.Message], from int) (kept []int, opening []
 		if i == from {
 			opening = slices.Clone(states)
 		}
-		e, scene := &p.Trace[i], p.Scenes[i]
+		e, scene := &p.Trace[i], p.Accounts[i]
 		changed := scene.State != nil && !reflect.DeepEqual(scene.State, states[e.Node])
 		if scene.State != nil {
 			states[e.Node] = scene.State
 		}
 		routine := e.Kind == sim.Deliver || e.Kind == sim.Drop || e.Kind == sim.Timeout && e.Timer != raft.ElectionTimer
 		keep[i] = !routine || changed || len(e.Replies) > 0 || matters[e.Message.Cause]
-		matters[e.ID] = !routine || scene.Moment&(cluster.Voted|cluster.Won|cluster.Accepted) != 0
+		matters[e.ID] = !routine || scene.Hint&(search.Voted|search.Elected|search.Accepted) != 0
 	}
 	causes := map[sim.StepID]bool{}
 	for i := len(p.Trace) - 1; i >= from; i-- {

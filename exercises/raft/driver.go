@@ -9,6 +9,7 @@ import (
 
 	"example.com/dsx/internal/cluster"
 	"example.com/dsx/pkg/raft"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -44,7 +45,7 @@ func (d *driver) take(move sim.Move[raft.Message]) {
 
 func (d *driver) apply(step sim.Step) { d.take(sim.Move[raft.Message]{Step: step}) }
 
-func (d *driver) patience() time.Duration { return cluster.Patience * d.Spec.Timeout }
+func (d *driver) patience() time.Duration { return search.RecoveryTimeouts * d.Spec.Timeout }
 
 // await takes steps as they fall due, until done.
 func (d *driver) await(done func() bool) {

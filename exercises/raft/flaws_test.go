@@ -29,8 +29,7 @@ func runLab(t *testing.T, options cluster.Options) *cluster.Outcome {
 	return mustRun(t, cfg).Outcome
 }
 
-// notYetFoundBySearch are the flaws that only a written scenario shows so far (see saved_test.go).
-var notYetFoundBySearch = []string{"stale-append-reply", "stale-match-index"}
+var needTwoTermsOfOneLeader = []string{"stale-append-reply", "stale-match-index"}
 
 func TestEveryFlawIsFoundShrunkAndReplayed(t *testing.T) {
 	seeds, trials := uint64(1), 10 // shrinking is the costly part, so stop at the first failures
@@ -39,13 +38,13 @@ func TestEveryFlawIsFoundShrunkAndReplayed(t *testing.T) {
 	}
 	for i, bug := range Flaws {
 		t.Run(bug.Name, func(t *testing.T) {
-			if slices.Contains(notYetFoundBySearch, bug.Name) {
-				t.Skip("the search does not find this flaw reliably")
-			}
 			const voteFlaws, seedsApart = 4, 1_000_003
 			limit := 30
-			if i < voteFlaws {
+			switch {
+			case i < voteFlaws:
 				limit = 12
+			case slices.Contains(needTwoTermsOfOneLeader, bug.Name):
+				limit = 45
 			}
 			var worstFirst uint64
 			var steps []int

@@ -14,12 +14,6 @@ import (
 
 type event = sim.Event[raft.Message]
 
-// sentence gives a checker's clause a capital and a full stop.
-func sentence(words string) string {
-	first := min(1, len(words))
-	return strings.ToUpper(words[:first]) + strings.TrimSuffix(words[first:], ".") + "."
-}
-
 // entryText spells an entry as its term and its command: "2:x=1", or "2:no-op" for a no-op.
 func entryText(e raft.Entry) string {
 	if e.Command.Op == raft.NoOp {
@@ -287,6 +281,8 @@ func (t *stepNarrator) appendEntriesReply(m raft.AppendEntriesReply, from string
 	switch {
 	case t.after.Term > t.before.Term:
 		t.say("learns of term %d from %s", m.Term, from)
+	case m.Term < t.after.Term && t.after.commit > t.before.commit: // only a flawed leader does this
+		t.say("counts %s's reply of term %d", from, m.Term)
 	case t.after.Role != raft.Leader || m.Term != t.after.Term:
 		t.say("ignores %s's late reply", from)
 	case !m.Success && len(t.Sent) > 0:

@@ -6,6 +6,7 @@ import (
 	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/raft"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -61,10 +62,6 @@ func (p protocol) Spec() cluster.Spec {
 			{Name: preVoteLease, Default: 1, Max: 1, Switch: true},
 			{Name: checkQuorum, Max: 1, Switch: true, Choices: []int{0, 0, 0, 1}},
 		},
-		Properties: []string{
-			string(raft.ElectionSafety), string(raft.LeaderAppendOnly), string(raft.LogMatching),
-			string(raft.LeaderCompleteness), string(raft.StateMachineSafety), linearizability, progress,
-		},
 		Counters: []string{"elections", "commits", "truncations", "reads", "retries"},
 		Timers: []string{
 			raft.ElectionTimer: "election", raft.HeartbeatTimer: "heartbeat", raft.QuorumTimer: "quorum", raft.LeaseTimer: "lease",
@@ -77,11 +74,11 @@ func (p protocol) Spec() cluster.Spec {
 	}
 }
 
-func (p protocol) Build(setup cluster.Setup) (cluster.System[raft.Message], error) {
+func (p protocol) Build(setup search.Setup) (cluster.System[raft.Message], error) {
 	return p.build(setup)
 }
 
-func (p protocol) build(setup cluster.Setup) (*system, error) {
+func (p protocol) build(setup search.Setup) (*system, error) {
 	config := raft.Config{
 		ElectionTimeout: sim.Uniform{Min: p.timeout, Max: 2 * p.timeout}, Heartbeat: p.heartbeat, Rules: p.patch.Rules,
 		Batch: setup.Settings[batch], SkipNoOp: !setup.On(noOp), EmptyHeartbeats: setup.On(emptyHeartbeats),

@@ -13,6 +13,7 @@ import (
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/pkg/raft"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -104,13 +105,13 @@ func (c Config) storyNodes() int {
 }
 
 // fixed is as much of a setup as the user chose.
-func (c Config) fixed() cluster.Setup {
-	setup := cluster.Setup{Settings: map[string]int{}}
+func (c Config) fixed() search.Setup {
+	setup := search.Setup{Settings: map[string]int{}}
 	if c.Nodes != nil {
 		setup.Nodes = *c.Nodes
 	}
-	setup.Switch(preVote, c.PreVote)
-	setup.Switch(checkQuorum, c.CheckQuorum)
+	cluster.SetSwitch(setup, preVote, c.PreVote)
+	cluster.SetSwitch(setup, checkQuorum, c.CheckQuorum)
 	return setup
 }
 
@@ -120,7 +121,7 @@ func (c Config) protocol() protocol {
 }
 
 // setup is the cluster of the story.
-func (c Config) setup() cluster.Setup {
+func (c Config) setup() search.Setup {
 	spec := c.protocol().Spec()
 	setup := spec.Defaults(c.storyNodes())
 	maps.Copy(setup.Settings, c.fixed().Settings)

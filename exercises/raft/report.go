@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/stats"
@@ -38,15 +37,7 @@ func (r Result) reportStory() *report.Report {
 	out.Add(story.logsTable())
 	out.MainTable = "logs"
 	r.addCost(out)
-	if v := story.Violation; v != nil {
-		out.Check(v.Property, false, v.Detail)
-		return out
-	}
-	for _, property := range spec.Properties {
-		if property != progress { // which needs a network without faults
-			out.Checks = append(out.Checks, cluster.Unbroken(property, story.Undecided))
-		}
-	}
+	out.Checks = append(out.Checks, story.Checks...)
 	return out
 }
 

@@ -11,6 +11,7 @@ import (
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/raft"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -22,9 +23,9 @@ type Story struct {
 	// GaveUp says that the story ends early, because the nodes did not agree within Patience.
 	GaveUp    bool
 	Patience  time.Duration
-	Violation *cluster.Violation
-	Undecided *cluster.Violation // the final check, if it gave up
-	Coverage  []int              // by the protocol's Counters
+	Violation *search.Violation
+	Checks    []report.Check
+	Coverage  []int // by the protocol's Counters
 }
 
 // Chapter is a part of the story, small enough for one picture.
@@ -80,8 +81,8 @@ func tellStory(ctx context.Context, cfg Config, p protocol) (Story, error) {
 		return Story{}, d.err
 	}
 	story.GaveUp = d.err != nil && d.Violation == nil
-	story.Violation, story.Coverage = d.Finish(), d.System.Coverage()
-	story.Undecided = d.Undecided
+	story.Violation, story.Coverage = d.Finish(), d.Counts()
+	story.Checks = d.Checks()
 	return story, nil
 }
 

@@ -1,16 +1,17 @@
 package raft
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"time"
 
-	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/names"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/pkg/raft"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -41,17 +42,21 @@ type system struct {
 	clients clients
 	safety  raft.Safety
 	world   *sim.Sim[raft.Message]
-	before  view // of the node that took the latest step
+
+	// About the latest step:
+	before    view // its node's state until then
+	violation *raft.Violation
+	newRead   bool // a client got the answer to a read
 
 	elections int
 	timeout   time.Duration
-	calm      calm
+	recovery  recovery
 	// preVoteLease says that a node with a current leader refuses pre-votes.
 	preVoteLease bool
 }
 
-// calm is what has happened since progress became due.
-type calm struct {
+// recovery is what has happened since progress became due.
+type recovery struct {
 	from      time.Duration
 	firstOp   int
 	elections int // before it
@@ -59,16 +64,31 @@ type calm struct {
 	committed int // entries, when the first of those was answered
 }
 
-func (s *system) Nodes() []sim.Node[raft.Message] {
-	nodes := make([]sim.Node[raft.Message], len(s.servers))
-	for i := range s.servers {
-		nodes[i] = &s.servers[i]
-	}
-	return nodes
+// safetyProperties are those of the paper's Figure 3.
+var safetyProperties = []raft.Property{
+	raft.ElectionSafety, raft.LeaderAppendOnly, raft.LogMatching, raft.LeaderCompleteness, raft.StateMachineSafety,
 }
 
-// Request goes to any node that takes itself for the leader, deposed or not, and now and then to another.
-func (s *system) Request(r *rand.Rand) (sim.NodeID, raft.Message, bool) {
+func (s *system) Cluster() search.Cluster[raft.Message] {
+	c := search.Cluster[raft.Message]{Request: s.request, Observe: s.observe, Recovering: s.beginRecovery, Counts: s.counts}
+	for i := range s.servers {
+		c.Nodes = append(c.Nodes, &s.servers[i])
+	}
+	for _, property := range safetyProperties {
+		c.Properties = append(c.Properties, search.Always(string(property), func() error {
+			if s.violation != nil && s.violation.Property == property {
+				return errors.New(s.violation.Detail)
+			}
+			return nil
+		}))
+	}
+	c.Properties = append(c.Properties, search.Always(linearizability, s.checkLatestRead),
+		search.Finally(linearizability, s.clients.check), search.Eventually(progress, s.checkProgress))
+	return c
+}
+
+// request goes to any node that takes itself for the leader, deposed or not, and now and then to another.
+func (s *system) request(r *rand.Rand) (sim.NodeID, raft.Message, bool) {
 	to, leaders := sim.NodeID(r.IntN(len(s.servers))), 0
 	if r.IntN(20) > 0 {
 		for id := range sim.NodeID(len(s.servers)) {
@@ -100,7 +120,7 @@ func (s *system) leader() sim.NodeID {
 	return latest
 }
 
-func (s *system) Observe(world *sim.Sim[raft.Message], move *sim.Move[raft.Message]) (cluster.Moment, *cluster.Violation) {
+func (s *system) observe(world *sim.Sim[raft.Message], move *sim.Move[raft.Message]) search.Hint {
 	node := &s.servers[move.Node]
 	state, committed := node.raft.View(), s.safety.Committed()
 	if move.Kind == sim.Crash {
@@ -108,86 +128,85 @@ func (s *system) Observe(world *sim.Sim[raft.Message], move *sim.Move[raft.Messa
 	}
 	s.world, s.before = world, node.seen
 	node.seen = view{Status: state.Status, entries: len(state.Log), commit: int(state.CommitIndex), truncations: state.Truncations, since: s.before.since}
-	broken := s.safety.Observe(world.Now(), move.Node, state)
-	moment := momentOf(move.Node, &s.before, &node.seen)
-	if moment&cluster.Won != 0 {
+	s.violation = s.safety.Observe(world.Now(), move.Node, state)
+	hint := hintOf(move.Node, &s.before, &node.seen)
+	if hint&search.Elected != 0 {
 		s.elections++
 		node.seen.since = world.Now()
 	}
 	if s.safety.Committed() > committed {
-		moment |= cluster.Committed
+		hint |= search.Committed
 	}
 	reads := s.clients.reads
 	s.hear(world.Replies())
-	switch {
-	case broken != nil:
-		return moment, &cluster.Violation{Property: string(broken.Property), Detail: sentence(broken.Detail)}
-	case s.clients.reads > reads && len(s.clients.commands) <= shortHistory:
-		if v := s.clients.check(); v != nil && !v.Undecided { // what is undecided is left to Finish
-			return moment, v
-		}
-	}
-	return moment, nil
+	s.newRead = s.clients.reads > reads
+	return hint
 }
 
-func momentOf(id sim.NodeID, before, after *view) (moment cluster.Moment) {
+// checkLatestRead checks a short history after each read. What is undecided is left to the final check.
+func (s *system) checkLatestRead() error {
+	if !s.newRead || len(s.clients.commands) > shortHistory {
+		return nil
+	}
+	if err := s.clients.check(); !errors.Is(err, search.ErrUndecided) {
+		return err
+	}
+	return nil
+}
+
+func hintOf(id sim.NodeID, before, after *view) (hint search.Hint) {
 	if after.VotedFor != sim.Nobody && after.VotedFor != id && (after.VotedFor != before.VotedFor || after.Term != before.Term) {
-		moment |= cluster.Voted
+		hint |= search.Voted
 	}
 	if after.Role == raft.Leader && (before.Role != raft.Leader || after.Term != before.Term) {
-		moment |= cluster.Won
+		hint |= search.Elected
 	}
 	if after.entries > before.entries || after.truncations > before.truncations {
-		moment |= cluster.Accepted
+		hint |= search.Accepted
 	}
-	return moment
+	return hint
 }
 
 func (s *system) hear(replies []raft.Message) {
 	for _, reply := range replies {
 		op, completed := s.clients.hear(reply, s.world.Now())
-		if completed && op >= s.calm.firstOp && s.clients.commands[op].Op == raft.Put {
-			if s.calm.writes++; s.calm.writes == 1 {
-				s.calm.committed = s.safety.Committed()
+		if completed && op >= s.recovery.firstOp && s.clients.commands[op].Op == raft.Put {
+			if s.recovery.writes++; s.recovery.writes == 1 {
+				s.recovery.committed = s.safety.Committed()
 			}
 		}
 	}
 }
 
-func (s *system) Finish() *cluster.Violation { return s.clients.check() }
-
-func (s *system) Calm() {
-	s.calm = calm{from: s.world.Now(), firstOp: len(s.clients.commands), elections: s.elections}
+func (s *system) beginRecovery() {
+	s.recovery = recovery{from: s.world.Now(), firstOp: len(s.clients.commands), elections: s.elections}
 }
 
-// Stalled asks for a new write, a leader that lasts, and that write on every node that the leader has a link with.
-func (s *system) Stalled() *cluster.Violation {
-	stalled := func(format string, args ...any) *cluster.Violation {
-		return &cluster.Violation{Property: progress, Detail: fmt.Sprintf(format, args...)}
-	}
+// checkProgress asks for a new write, a leader that lasts, and that write on every node that the leader has a link with.
+func (s *system) checkProgress() error {
 	leader, tenure := s.leader(), tenureTimeouts*s.timeout
 	if !s.world.Connected() {
 		tenure = cutTenureTimeouts * s.timeout
 	}
 	switch {
-	case s.calm.writes == 0 && leader == sim.Nobody:
-		return stalled("No new write was committed, and no node leads.")
-	case s.calm.writes == 0:
-		return stalled("No new write was committed, though %s still leads term %d.", name(leader), s.servers[leader].seen.Term)
-	case leader == sim.Nobody || s.world.Now()-max(s.calm.from, s.servers[leader].seen.since) < tenure:
-		return stalled("No leader lasted for %s. There were %s, and writes got through only in the gaps.",
-			report.Duration(tenure), report.Plural(s.elections-s.calm.elections, "election"))
+	case s.recovery.writes == 0 && leader == sim.Nobody:
+		return errors.New("no new write was committed, and no node leads")
+	case s.recovery.writes == 0:
+		return fmt.Errorf("no new write was committed, though %s still leads term %d", name(leader), s.servers[leader].seen.Term)
+	case leader == sim.Nobody || s.world.Now()-max(s.recovery.from, s.servers[leader].seen.since) < tenure:
+		return fmt.Errorf("no leader lasted for %s: there were %s, and writes got through only in the gaps",
+			report.Duration(tenure), report.Plural(s.elections-s.recovery.elections, "election"))
 	}
 	for id := range sim.NodeID(len(s.servers)) {
 		linked := s.world.Up(id) && s.world.Reaches(leader, id) && s.world.Reaches(id, leader)
-		if commit := s.servers[id].seen.commit; linked && commit < s.calm.committed {
-			return stalled("%s never caught up with its leader %s: it has committed %d of %d entries.", name(id), name(leader), commit, s.calm.committed)
+		if commit := s.servers[id].seen.commit; linked && commit < s.recovery.committed {
+			return fmt.Errorf("%s never caught up with its leader %s: it has committed %d of %d entries", name(id), name(leader), commit, s.recovery.committed)
 		}
 	}
 	return nil
 }
 
-func (s *system) Coverage() []int {
+func (s *system) counts() []int {
 	truncations := 0
 	for i := range s.servers {
 		truncations += s.servers[i].seen.truncations
