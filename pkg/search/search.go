@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"example.com/dsx/pkg/parallel"
@@ -79,11 +80,14 @@ var counted = []struct {
 type searcher[M any] struct {
 	Protocol[M]
 	clusters pool[M]
+	trials   sync.Pool // of *trial[M], whose lists of moves would be most of a search's garbage
 }
 
 func newSearcher[M any](protocol Protocol[M], workers int) (*searcher[M], error) {
 	protocol, err := protocol.withDefaults()
-	return &searcher[M]{Protocol: protocol, clusters: pool[M]{build: protocol.Build, limit: workers * len(protocol.Sizes)}}, err
+	s := &searcher[M]{Protocol: protocol, clusters: pool[M]{build: protocol.Build, limit: workers * len(protocol.Sizes)}}
+	s.trials.New = func() any { return &trial[M]{searcher: s, traced: s.Nondeterministic} }
+	return s, err
 }
 
 // execute lends run an Execution of a cluster with the given setup.
@@ -155,7 +159,9 @@ func (s *searcher[M]) newBatch() *batch[M] {
 
 // runBatch runs count trials, or fewer if enough of them fail.
 func (s *searcher[M]) runBatch(ctx context.Context, firstSeed uint64, count, enoughFailures int) (*batch[M], error) {
-	b, t := s.newBatch(), trial[M]{searcher: s, traced: s.Nondeterministic}
+	t, _ := s.trials.Get().(*trial[M])
+	defer s.trials.Put(t)
+	b := s.newBatch()
 	for ; b.Trials < count && b.Failed < enoughFailures; b.Trials++ {
 		seed := firstSeed + uint64(b.Trials)
 		if err := t.run(ctx, seed); err != nil {
