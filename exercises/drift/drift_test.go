@@ -120,7 +120,7 @@ func TestEveryCheckCanFail(t *testing.T) {
 	for i, spoil := range []func(*event, *node){
 		func(e *event, _ *node) { e.lamport = 0 },
 		func(e *event, _ *node) { e.hybrid += 1000 << 16 },
-		func(e *event, n *node) { n.exchange.Asked = n.raw(e.at); n.correct(e.at) },
+		func(e *event, n *node) { n.exchange.Origin = n.raw(e.at); n.correct(e.at) },
 	} {
 		cfg := DefaultConfig()
 		cfg.Messages = 100

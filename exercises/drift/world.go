@@ -171,7 +171,7 @@ func (n *node) Timeout(env *sim.Env[message], timer sim.Timer) error {
 		// The server tells true time and keeps no state, so its part is known at once.
 		delay := sim.Uniform(n.world.Delay)
 		out, back := delay.Draw(env.Rand)+max(n.asymmetry, 0), delay.Draw(env.Rand)+max(-n.asymmetry, 0)
-		n.exchange = clock.Exchange{Asked: n.raw(env.Now), Heard: env.Now + out, Answered: env.Now + out}
+		n.exchange = clock.Exchange{Origin: n.raw(env.Now), Receive: env.Now + out, Transmit: env.Now + out}
 		env.SetTimer(replyTimer, out+back)
 	}
 	return nil
@@ -179,7 +179,7 @@ func (n *node) Timeout(env *sim.Env[message], timer sim.Timer) error {
 
 // correct steps the clock by the exchange that has just ended.
 func (n *node) correct(now time.Duration) {
-	n.exchange.Returned = n.raw(now)
+	n.exchange.Destination = n.raw(now)
 	n.step(now, n.jumped, n.exchange.Offset())
 	miss, bound := n.wallError(now), n.exchange.RoundTrip()/2
 	n.sync.ErrorMs.Add(stats.Millis(miss))

@@ -18,7 +18,7 @@ func (f failure) String() string {
 }
 
 // courier makes one general fail in this way, whenever and however choose says.
-func (f failure) courier(faulty int, choose func(options int) int) generals.Courier {
+func (f failure) courier(faulty int, choose func(options int) int) generals.Transport {
 	crashed := false
 	return func(from, to int, order generals.Order) generals.Delivery {
 		honest, lost := generals.Delivery{Order: order}, generals.Delivery{}

@@ -53,11 +53,14 @@ func measureChannels(ctx context.Context, cfg Config, channels []Channel) error 
 }
 
 func attacksAlone(ctx context.Context, plan generals.Plan, loss float64, seed uint64, batch trials.Batch) (alone stats.Rate, err error) {
-	pair := []*generals.General{{Plan: plan}, {Plan: plan}}
-	valley, err := sim.New(sim.Config{Network: sim.Network{Loss: loss}}, pair)
+	pair, err := generals.NewCluster(2, plan)
+	if err != nil {
+		return alone, err
+	}
+	simulator, err := sim.New(sim.Config{Network: sim.Network{Loss: loss}}, pair)
 	for trial := batch.From; trial < batch.To && err == nil; trial++ {
-		valley.Reset(random.Derive(seed, math.Float64bits(loss), uint64(plan.Messages), uint64(trial)))
-		err = valley.Run(ctx, sim.Forever, nil)
+		simulator.Reset(random.Derive(seed, math.Float64bits(loss), uint64(plan.Messages), uint64(trial)))
+		err = simulator.Run(ctx, sim.Forever, nil)
 		alone.Add(pair[0].Attacks != pair[1].Attacks)
 	}
 	return alone, err

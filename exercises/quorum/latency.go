@@ -110,7 +110,11 @@ func (c Config) timing(ctx context.Context) (Timing, error) {
 	samples, n := timing.plan(c), c.N[0]
 	return timing, trials.Run(ctx, c.Trials, drawsPerBlock/n, func(batch trials.Batch) (struct{}, error) {
 		size := batch.To - batch.From
-		trial, stream := quorum.NewTrial(n, delays.Network(size)), new(random.Stream)
+		trial, err := quorum.NewTrial(quorum.TrialConfig{N: n, Network: delays.Network(size)})
+		if err != nil {
+			return struct{}{}, err
+		}
+		stream := new(random.Stream)
 		times := make([]time.Duration, len(samples)*size)
 		for column := range size {
 			trial.Run(stream.Reset(c.Seed, uint64(batch.From+column)))

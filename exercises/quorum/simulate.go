@@ -136,7 +136,11 @@ func (e experiment) runBatch(batch trials.Batch) (tally, error) {
 		found.times[row*size+column] = latency
 		found.means[row].Add(stats.Millis(latency))
 	}
-	trial, stream := quorum.NewTrial(e.n, e.network), new(random.Stream)
+	trial, err := quorum.NewTrial(quorum.TrialConfig{N: e.n, Network: e.network})
+	if err != nil {
+		return tally{}, err
+	}
+	stream := new(random.Stream)
 	for column := range size {
 		rng := stream.Reset(e.seed, uint64(e.n), uint64(batch.From+column))
 		trial.Run(rng)

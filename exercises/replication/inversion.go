@@ -39,7 +39,7 @@ func (c Config) stagedQuorums() replication.Leaderless {
 }
 
 func stageInversion(ctx context.Context, d replication.Leaderless) (Inversion, error) {
-	s, err := newStore(replication.Cluster{Nodes: d.N, Keys: 1, MaxDelay: stageDelay}, d, sim.Fixed(stageDelay), 0)
+	s, err := newStore(d.N, replication.Config{Design: d, Keys: 1, MaxDelay: stageDelay}, sim.Fixed(stageDelay), 0)
 	if err != nil {
 		return Inversion{}, err
 	}

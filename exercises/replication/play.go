@@ -24,8 +24,8 @@ type player struct {
 }
 
 func play(ctx context.Context, c Config, d replication.Design, turns workload) (*player, error) {
-	cluster := replication.Cluster{Nodes: c.Nodes, Keys: c.Nodes, MaxDelay: c.Delay.Max}
-	s, err := newStore(cluster, d, sim.Uniform(c.Delay), random.Derive(c.Seed, networkStream))
+	config := replication.Config{Design: d, Keys: c.Nodes, MaxDelay: c.Delay.Max}
+	s, err := newStore(c.Nodes, config, sim.Uniform(c.Delay), random.Derive(c.Seed, networkStream))
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func (p *player) watch(node sim.NodeID) {
 		return
 	}
 	for key, before := range p.held[node] {
-		if now, _ := p.replicas[node].Holds(replication.Key(key)); !slices.Equal(now, before) {
+		if now, _ := p.replicas[node].LocalValues(replication.Key(key)); !slices.Equal(now, before) {
 			p.held[node][key], p.changed = now, p.Now()
 		}
 	}
@@ -140,7 +140,7 @@ func (p *player) agreed() bool {
 	for key := range replication.Key(len(p.replicas)) {
 		var copies [][]replication.Value
 		for _, replica := range p.replicas {
-			if values, isHome := replica.Holds(key); isHome {
+			if values, isHome := replica.LocalValues(key); isHome {
 				copies = append(copies, values)
 			}
 		}

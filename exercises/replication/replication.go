@@ -35,7 +35,7 @@ type Config struct {
 	Design      string
 }
 
-// DefaultConfig leaves two nodes to stand in for a key's three homes.
+// DefaultConfig leaves two fallback nodes for a key's three replicas.
 func DefaultConfig() Config {
 	return Config{
 		Nodes: 5, N: 3, W: 2, R: 2, Seed: 1, Design: plainQuorum,

@@ -63,7 +63,7 @@ func (r Result) surprises() report.Note {
 	if c.N == c.Nodes {
 		why = append(why, "Every node holds every key, so a sloppy quorum has no other node to turn to.")
 	} else if r.of(sloppyQuorum).Lost.Hits > r.of(multiLWW).Lost.Hits {
-		why = append(why, "A stand-in starts with an empty cart, so a sloppy write can wipe out items from before the partition.")
+		why = append(why, "A fallback node starts with an empty cart, so a sloppy write can wipe out items from before the partition.")
 	}
 	return report.Note(strings.Join(why, " "))
 }

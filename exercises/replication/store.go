@@ -24,8 +24,8 @@ type store struct {
 	ops      []operation // in order of call; an ID is an index plus 1
 }
 
-func newStore(cluster replication.Cluster, d replication.Design, delay sim.Distribution, seed uint64) (*store, error) {
-	replicas, err := replication.New(cluster, d)
+func newStore(nodes int, config replication.Config, delay sim.Distribution, seed uint64) (*store, error) {
+	replicas, err := replication.NewCluster(nodes, config)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func newStore(cluster replication.Cluster, d replication.Design, delay sim.Distr
 	if err != nil {
 		return nil, err
 	}
-	return &store{Sim: s, replicas: replicas, timeout: timeout * cluster.MaxDelay}, nil
+	return &store{Sim: s, replicas: replicas, timeout: timeout * config.MaxDelay}, nil
 }
 
 // nodeOf is the node that a client sits at, and the only one that it asks.
@@ -42,12 +42,12 @@ func (s *store) nodeOf(client uint16) sim.NodeID { return sim.NodeID(int(client)
 func (s *store) submit(op operation) error {
 	op.ID = uint32(len(s.ops) + 1)
 	s.ops = append(s.ops, op)
-	return s.Submit(op.call, s.nodeOf(op.Client), replication.Ask(op.Request))
+	return s.Submit(op.call, s.nodeOf(op.Client), replication.ClientRequest(op.Request))
 }
 
 // hear records an answer of the latest step, and returns its operation unless the client had given up.
 func (s *store) hear(reply *replication.Message) *operation {
-	answer := reply.Answer()
+	answer := reply.Reply()
 	op := &s.ops[answer.ID-1]
 	if s.Now() > op.call+s.timeout {
 		return nil

@@ -29,7 +29,7 @@ type Policy struct {
 var (
 	never    = Policy{Name: "never"}
 	eager    = Policy{Name: "eager", Policy: shard.Policy{MaxMoves: math.MaxInt}}
-	cautious = Policy{Name: "cautious", Policy: shard.Policy{Patience: 30, MaxMoves: 1, NeedsRoom: true}}
+	cautious = Policy{Name: "cautious", Policy: shard.Policy{DelaySeconds: 30, MaxMoves: 1, CheckCapacity: true}}
 )
 
 // Incident is one node running at half speed for a while, and what came of it over all trials.
@@ -86,7 +86,7 @@ func simulate(ctx context.Context, cfg Config, all []Incident) ([]Incident, erro
 }
 
 func (in *Incident) play(nodes int, rng *rand.Rand) ([]shard.Second, error) {
-	cluster, err := shard.NewCluster(nodes, in.Utilization, in.Policy.Policy)
+	cluster, err := shard.NewCluster(shard.ClusterConfig{Nodes: nodes, Utilization: in.Utilization, Policy: in.Policy.Policy})
 	if err != nil {
 		return nil, err
 	}

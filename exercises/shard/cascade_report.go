@@ -18,7 +18,7 @@ func (r Result) reportCascade(out *report.Report) {
 	out.Notef("The nodes run at %s of capacity for %d s, and one drops to half speed. Moving a partition takes %s of both nodes for %d s. "+
 		"Eager moves one whenever a queue is long; cautious waits %d s, moves one at a time, and only to a node with room. "+
 		"A cascade is a run whose moves leave most nodes overloaded.",
-		report.Percent(cfg.Utilization), runSeconds, report.Percent(float64(shard.CopyRate)/shard.Capacity), shard.CopySeconds, cautious.Patience)
+		report.Percent(cfg.Utilization), runSeconds, report.Percent(float64(shard.CopyRate)/shard.Capacity), shard.CopySeconds, cautious.DelaySeconds)
 	out.Add(r.incidentsTable("rebalancing", fmt.Sprintf("One slow node: means of %s (± 95%%)", report.Plural(cfg.Trials, "trial")), r.Incidents, report.Everyone))
 	out.Add(r.cascadeFigure())
 	r.explainCascade(out)

@@ -27,6 +27,6 @@ func (w *workload) read(ctx context.Context, source input.Source, column keylist
 	}
 	sorted, rank := sortKeys(keys.All())
 	w.reset("file", sorted)
-	w.play(len(requests), func(request int) int { return int(rank[requests[request]]) })
+	w.countRequests(len(requests), func(request int) int { return int(rank[requests[request]]) })
 	return counts, nil
 }

@@ -59,8 +59,8 @@ func (w *workload) keysWhere(passes func(i int) bool) []string {
 	return w.chosen
 }
 
-// play counts the requests, each for the key whose index keyOf returns.
-func (w *workload) play(requests int, keyOf func(request int) int) {
+// countRequests counts the requests, each for the key whose index keyOf returns.
+func (w *workload) countRequests(requests int, keyOf func(request int) int) {
 	w.ascending = true
 	previous := 0
 	for request := range requests {
@@ -98,7 +98,7 @@ func (w *workload) zipf(cfg Config, keys []string) { w.skewed("zipf", cfg, keys,
 // sequential inserts a new, higher key with every request, as timestamps do.
 func (w *workload) sequential(cfg Config, keys []string) {
 	w.reset("sequential", keys[:cfg.Requests])
-	w.play(cfg.Requests, func(request int) int { return request })
+	w.countRequests(cfg.Requests, func(request int) int { return request })
 }
 
 func (w *workload) skewed(name string, cfg Config, keys []string, skew float64) {
@@ -112,14 +112,14 @@ func (w *workload) skewed(name string, cfg Config, keys []string, skew float64) 
 	for i := range w.chances {
 		w.chances[i] /= total
 	}
-	deal(w.early, cfg.Requests/2, w.chances, cfg.Seed, requestStream, 0)
-	deal(w.late, cfg.Requests-cfg.Requests/2, w.chances, cfg.Seed, requestStream, 1)
+	drawRequests(w.early, cfg.Requests/2, w.chances, cfg.Seed, requestStream, 0)
+	drawRequests(w.late, cfg.Requests-cfg.Requests/2, w.chances, cfg.Seed, requestStream, 1)
 }
 
-// deal adds independent requests to counts, each to key i with chances[i]. Only the counts matter, so it draws them
+// drawRequests adds independent requests to counts, each to key i with chances[i]. Only the counts matter, so it draws them
 // in order of key and searches for none: running sums of exponential gaps, scaled by the sum of one gap more, are
 // distributed as sorted uniform numbers.
-func deal(counts []int, requests int, chances []float64, seed uint64, stream ...uint64) {
+func drawRequests(counts []int, requests int, chances []float64, seed uint64, stream ...uint64) {
 	span, rng := 0.0, random.New(seed, stream...)
 	for range requests + 1 {
 		span += float64(rng.ExpFloat64())

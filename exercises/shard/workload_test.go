@@ -12,13 +12,13 @@ import (
 	"example.com/dsx/pkg/random"
 )
 
-func TestDealtRequestsHaveTheMeanAndSpreadOfIndependentOnes(t *testing.T) {
+func TestDrawnRequestsHaveTheMeanAndSpreadOfIndependentOnes(t *testing.T) {
 	const requests, runs = 5, 20_000
 	chances := []float64{0.5, 0, 0.2, 0.3}
 	sums, squares := make([]float64, len(chances)), make([]float64, len(chances))
 	for seed := range uint64(runs) {
 		counts := make([]int, len(chances))
-		deal(counts, requests, chances, seed)
+		drawRequests(counts, requests, chances, seed)
 		for key, count := range counts {
 			sums[key] += float64(count)
 			squares[key] += float64(count * count)

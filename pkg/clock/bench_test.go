@@ -119,7 +119,7 @@ func BenchmarkScalarClocks(b *testing.B) {
 		if _, err := hybrid.Receive(now, hybrid.Tick(now)); err != nil {
 			b.Fatal(err)
 		}
-		exchange := clock.Exchange{Heard: clock.PPM(50).Gain(now)}
+		exchange := clock.Exchange{Receive: clock.PPM(50).Gain(now)}
 		_, _ = exchange.Offset(), exchange.RoundTrip()
 	}
 }

@@ -174,26 +174,28 @@ func (x *Execution) Vector(e Event) Vector {
 // Past returns how many events happened before e: the sum of its vector, less e itself.
 func (x *Execution) Past(e Event) int { return int(x.rowSums[x.row[x.slot(e)]]) + e.Index - 1 }
 
-// Compare returns how a stands to b, in constant time.
+// Compare returns how a is related to b, in constant time.
 func (x *Execution) Compare(a, b Event) Relation {
 	switch {
 	case x.slot(a) == x.slot(b):
 		return Same
-	case x.knows(b, a):
+	case x.hasInPast(b, a):
 		return Before
-	case x.knows(a, b):
+	case x.hasInPast(a, b):
 		return After
 	}
 	return Concurrent
 }
 
-// knows reports whether earlier is e or happened before it.
-func (x *Execution) knows(e, earlier Event) bool { return x.Entry(e, earlier.Process) >= earlier.Index }
+// hasInPast reports whether earlier is e or happened before it.
+func (x *Execution) hasInPast(e, earlier Event) bool {
+	return x.Entry(e, earlier.Process) >= earlier.Index
+}
 
-// firstToKnow returns the index of the process's first event that knows e, or
+// firstSuccessor returns the index of the process's first event that is e or happened after it, or
 // one past its last if none does.
-func (x *Execution) firstToKnow(process int, e Event) int {
-	return 1 + sort.Search(x.processes[process].Events, func(i int) bool { return x.knows(Event{process, i + 1}, e) })
+func (x *Execution) firstSuccessor(process int, e Event) int {
+	return 1 + sort.Search(x.processes[process].Events, func(i int) bool { return x.hasInPast(Event{process, i + 1}, e) })
 }
 
 func (x *Execution) slot(e Event) int {

@@ -36,7 +36,7 @@ var ErrTooFarAhead = errors.New("the stamp is further ahead of this clock than t
 // 8,900 years and a Duration 292, no reading or accepted stamp can fill them.
 type Hybrid struct {
 	// MaxOffset is how far ahead of the physical clock a received stamp may be. It
-	// stops one bad clock from dragging every other into the future. Zero allows no lead.
+	// stops one bad clock from dragging every other into the future. Zero rejects any stamp ahead.
 	MaxOffset time.Duration
 	last      HybridTime
 }

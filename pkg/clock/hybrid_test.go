@@ -90,7 +90,7 @@ func ExampleHybrid() {
 func ExampleExchange() {
 	// Both clocks are right, but the request takes 30 ms and the reply 10.
 	const ms = time.Millisecond
-	e := clock.Exchange{Asked: 0, Heard: 30 * ms, Answered: 35 * ms, Returned: 45 * ms}
+	e := clock.Exchange{Origin: 0, Receive: 30 * ms, Transmit: 35 * ms, Destination: 45 * ms}
 	fmt.Println(e.Offset(), e.RoundTrip())
 	// Output: 10ms 40ms
 }

@@ -40,7 +40,7 @@ type record struct {
 }
 
 // Add records an event of a process with its clock, which it copies. Events may
-// come in any order: a process's own entry gives an event's place. An entry of 0
+// come in any order: a process's own entry gives an event's index. An entry of 0
 // is the same as none.
 func (l *Log) Add(process string, clock []Entry) error {
 	r := record{point: point{process: l.number(process)}}
@@ -50,7 +50,7 @@ func (l *Log) Add(process string, clock []Entry) error {
 	}
 	if r.clock = l.latest[r.process]; r.clock < 0 || !slices.Equal(known, l.clocks[r.clock]) {
 		if l.logged += len(known); l.logged > maxLogged {
-			return fmt.Errorf("the clocks that bring news have more than the limit of %d entries", maxLogged)
+			return fmt.Errorf("the clocks that differ from their host's previous one have more than the limit of %d entries", maxLogged)
 		}
 		r.clock, l.clocks = int32(len(l.clocks)), append(l.clocks, slices.Clone(known))
 	}
@@ -106,8 +106,8 @@ func (l *Log) Event(i int) Event { return l.records[i].event() }
 
 // Execution infers the messages from the clocks, replays them, and checks that
 // this gives back every logged clock. A clock that no run could have produced is
-// an [*EventError]. A message that brought no news leaves no mark on a clock, and
-// is not recovered; the causal order is the same without it.
+// an [*EventError]. A message that raised no entry of a clock cannot be
+// recovered; the causal order is the same without it.
 func (l *Log) Execution(ctx context.Context) (*Execution, error) {
 	return (&rebuild{Log: l}).run(ctx)
 }

@@ -39,7 +39,7 @@ func (x *Execution) Pairs() Pairs {
 // that are concurrent with e; there are none if first > last. Those events are
 // always consecutive: earlier ones are in e's past, and later ones in its future.
 func (x *Execution) ConcurrentWith(e Event, process int) (first, last int) {
-	return x.Entry(e, process) + 1, x.firstToKnow(process, e) - 1
+	return x.Entry(e, process) + 1, x.firstSuccessor(process, e) - 1
 }
 
 // ConcurrentPairs yields each concurrent pair once, ordered by its first event,
@@ -49,7 +49,7 @@ func (x *Execution) ConcurrentPairs() iter.Seq2[Event, Event] {
 		for p, process := range x.processes {
 			for a := (Event{p, 1}); a.Index <= process.Events; a.Index++ {
 				for q := p + 1; q < len(x.processes); q++ {
-					for b := (Event{q, x.Entry(a, q) + 1}); x.Has(b) && !x.knows(b, a); b.Index++ {
+					for b := (Event{q, x.Entry(a, q) + 1}); x.Has(b) && !x.hasInPast(b, a); b.Index++ {
 						if !yield(a, b) {
 							return
 						}
@@ -97,16 +97,16 @@ func (x *Execution) Misleading(ctx context.Context) (*Pair, error) {
 
 // Chain returns a causal chain from a to b, or nil unless a happened before b.
 // Each step is a message or moves forward within a process. The chain follows
-// the way by which news of a first reached b's process, and visits no process twice.
+// the messages through which a first influenced b's process, and visits no process twice.
 func (x *Execution) Chain(a, b Event) []Event {
 	if x.Compare(a, b) != Before {
 		return nil
 	}
 	chain := []Event{b}
 	for at := b; at.Process != a.Process; {
-		receive := Event{at.Process, x.firstToKnow(at.Process, a)}
+		receive := Event{at.Process, x.firstSuccessor(at.Process, a)}
 		for send := range x.Senders(receive) {
-			if x.knows(send, a) {
+			if x.hasInPast(send, a) {
 				at = send
 				break
 			}

@@ -15,21 +15,21 @@ func (p PPM) Gain(elapsed time.Duration) time.Duration {
 
 // Exchange is the four timestamps of an NTP request and its reply: T1 to T4 in RFC 5905 §8.
 type Exchange struct {
-	Asked    time.Duration // the request leaves, by the client's clock
-	Heard    time.Duration // it arrives, by the server's
-	Answered time.Duration // the reply leaves, by the server's
-	Returned time.Duration // it arrives, by the client's
+	Origin      time.Duration // the request leaves, by the client's clock
+	Receive     time.Duration // it arrives, by the server's
+	Transmit    time.Duration // the reply leaves, by the server's
+	Destination time.Duration // it arrives, by the client's
 }
 
 // Offset estimates what the client must add to its clock. It assumes that both ways
-// took equally long: the corrected clock is ahead by half of what the request took
-// longer than the reply, which no number of exchanges can reveal.
+// took equally long: the corrected clock is ahead by half of the request's delay minus
+// the reply's. No number of exchanges can reveal that error.
 func (e Exchange) Offset() time.Duration {
-	return ((e.Heard - e.Asked) + (e.Answered - e.Returned)) / 2
+	return ((e.Receive - e.Origin) + (e.Transmit - e.Destination)) / 2
 }
 
 // RoundTrip returns the time spent on the network. Half of it bounds the error of
 // Offset, apart from the drift during the exchange.
 func (e Exchange) RoundTrip() time.Duration {
-	return (e.Returned - e.Asked) - (e.Answered - e.Heard)
+	return (e.Destination - e.Origin) - (e.Transmit - e.Receive)
 }

@@ -8,16 +8,16 @@ import (
 	"slices"
 )
 
-// rebuild is the work of turning a Log into an Execution.
+// rebuild holds the state for turning a Log into an Execution.
 type rebuild struct {
 	*Log
 	processes []Process
-	places    [][]int32 // places[p][i-1] is the record of p's i-th event
+	recordsOf [][]int32 // recordsOf[p][i-1] is the record of p's i-th event
 	pasts     []int64   // by record: how many events its clock says happened before it
 }
 
 func (r *rebuild) run(ctx context.Context) (*Execution, error) {
-	if err := r.place(); err != nil {
+	if err := r.orderRecords(); err != nil {
 		return nil, err
 	}
 	messages, err := r.inferMessages(ctx)
@@ -35,13 +35,13 @@ func (r *rebuild) run(ctx context.Context) (*Execution, error) {
 	// in every entry, so equal sums mean equal clocks.
 	for e := range x.Events() {
 		if i := r.recordOf(e.point()); int64(x.Past(e)) != r.pasts[i] {
-			return nil, r.forgetful(x, i)
+			return nil, r.regressionError(x, i)
 		}
 	}
 	return x, nil
 }
 
-func (r *rebuild) recordOf(e point) int { return int(r.places[e.process][e.index-1]) }
+func (r *rebuild) recordOf(e point) int { return int(r.recordsOf[e.process][e.index-1]) }
 
 func (r *rebuild) name(e point) string { return eventName(r.names[e.process], int(e.index)) }
 
@@ -49,24 +49,24 @@ func (r *rebuild) impossible(record int, reason string) error {
 	return &EventError{Event: r.Event(record), Record: record, Reason: "impossible clock: " + reason}
 }
 
-// place orders each process's events, and checks that they count 1, 2, 3... and
+// orderRecords orders each process's events, and checks that they count 1, 2, 3... and
 // that clocks know only of events that exist.
-func (r *rebuild) place() error {
+func (r *rebuild) orderRecords() error {
 	counts := make([]int, len(r.names))
 	for _, rec := range r.records {
 		counts[rec.process]++
 	}
 	for _, count := range counts {
-		r.places = append(r.places, make([]int32, 0, count))
+		r.recordsOf = append(r.recordsOf, make([]int32, 0, count))
 	}
 	for i, rec := range r.records {
-		r.places[rec.process] = append(r.places[rec.process], int32(i))
+		r.recordsOf[rec.process] = append(r.recordsOf[rec.process], int32(i))
 	}
-	for p, places := range r.places {
-		slices.SortFunc(places, func(i, j int32) int {
+	for p, records := range r.recordsOf {
+		slices.SortFunc(records, func(i, j int32) int {
 			return cmp.Or(cmp.Compare(r.records[i].index, r.records[j].index), cmp.Compare(i, j))
 		})
-		for before, i := range places {
+		for before, i := range records {
 			switch e, want := r.records[i].point, int32(before+1); {
 			case e.index < want:
 				return r.impossible(int(i), r.name(e)+" is logged twice, but a process counts its events 1, 2, 3...")
@@ -74,13 +74,13 @@ func (r *rebuild) place() error {
 				return r.impossible(int(i), fmt.Sprintf("the log has %s but not %s", r.name(e), r.name(point{e.process, want})))
 			}
 		}
-		r.processes = append(r.processes, Process{Name: r.names[p], Events: len(places)})
+		r.processes = append(r.processes, Process{Name: r.names[p], Events: len(records)})
 	}
 	r.pasts = make([]int64, len(r.records))
 	for i, rec := range r.records {
 		r.pasts[i] = int64(rec.index - 1)
 		for _, known := range r.clocks[rec.clock] {
-			if int(known.index) > len(r.places[known.process]) {
+			if int(known.index) > len(r.recordsOf[known.process]) {
 				return r.impossible(i, fmt.Sprintf("%s knows of %s, which is not in the log; is part of the log missing?",
 					r.name(rec.point), r.name(known)))
 			}
@@ -90,30 +90,30 @@ func (r *rebuild) place() error {
 	return nil
 }
 
-// inferMessages explains each rise in a clock by a message. Of the events newly
-// known, the one with the largest past cannot be known through another, so it is
-// a sender; whatever it does not know needs a further one.
+// inferMessages explains each increase in a clock by a message. Among the events that a clock
+// newly includes, the one with the largest past precedes none of the others, so it is a sender.
+// New events outside that sender's past need further messages.
 func (r *rebuild) inferMessages(ctx context.Context) ([]Message, error) {
 	messages := make([]Message, 0, len(r.clocks))
-	var news []point
+	var unexplained []point
 	explained := make([]int32, len(r.names))
-	for _, places := range r.places {
+	for _, records := range r.recordsOf {
 		clear(explained)
-		for before, i := range places {
+		for before, i := range records {
 			if before%checkEvery == 0 && ctx.Err() != nil {
 				return nil, ctx.Err()
 			}
 			rec := r.records[i]
-			if before > 0 && rec.clock == r.records[places[before-1]].clock {
+			if before > 0 && rec.clock == r.records[records[before-1]].clock {
 				continue
 			}
-			news = append(news[:0], r.clocks[rec.clock]...)
+			unexplained = append(unexplained[:0], r.clocks[rec.clock]...)
 			for {
-				news = slices.DeleteFunc(news, func(e point) bool { return e.index <= explained[e.process] })
-				if len(news) == 0 {
+				unexplained = slices.DeleteFunc(unexplained, func(e point) bool { return e.index <= explained[e.process] })
+				if len(unexplained) == 0 {
 					break
 				}
-				send := slices.MaxFunc(news, func(a, b point) int {
+				send := slices.MaxFunc(unexplained, func(a, b point) int {
 					return cmp.Compare(r.pasts[r.recordOf(a)], r.pasts[r.recordOf(b)])
 				})
 				explained[send.process] = send.index
@@ -130,8 +130,8 @@ func (r *rebuild) inferMessages(ctx context.Context) ([]Message, error) {
 	return messages, nil
 }
 
-// forgetful describes a record whose clock knows less than an event just before it.
-func (r *rebuild) forgetful(x *Execution, record int) error {
+// regressionError describes a record whose clock has a smaller entry than its predecessor or a sender.
+func (r *rebuild) regressionError(x *Execution, record int) error {
 	e := r.Event(record)
 	logged := make([]int, len(r.names))
 	logged[e.Process] = e.Index

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// checkEvery is how many events a long loop handles between looks at its context.
+// checkEvery is how many events a long loop handles between checks of its context.
 const checkEvery = 1024
 
 // EventError says why an event cannot have happened as described.
@@ -22,7 +22,7 @@ func (e *EventError) Error() string { return e.Reason }
 
 func eventName(process string, index int) string { return process + ":" + strconv.Itoa(index) }
 
-// index groups the messages by receiver and makes room for the clocks.
+// index groups the messages by receiver and allocates the clocks.
 func (x *Execution) index(messages []Message) error {
 	x.sendersEnd = make([]int32, x.Len()+1)
 	for _, m := range messages {
@@ -52,8 +52,8 @@ func (x *Execution) index(messages []Message) error {
 	return nil
 }
 
-// goal asks for a process to be stamped up to an event.
-type goal struct {
+// replayFrame is a process that must be stamped up to an event.
+type replayFrame struct {
 	until  Event
 	waited int // how many senders of the process's next event are known to be stamped
 }
@@ -64,9 +64,9 @@ type goal struct {
 func (x *Execution) stampAll(ctx context.Context) error {
 	stamped := make([]int, len(x.processes))
 	waiting := make([]bool, len(x.processes))
-	var stack []goal
+	var stack []replayFrame
 	for p, process := range x.processes {
-		stack, waiting[p] = append(stack, goal{until: Event{p, process.Events}}), true
+		stack, waiting[p] = append(stack, replayFrame{until: Event{p, process.Events}}), true
 		for len(stack) > 0 {
 			top := &stack[len(stack)-1]
 			next := Event{top.until.Process, stamped[top.until.Process] + 1}
@@ -83,7 +83,7 @@ func (x *Execution) stampAll(ctx context.Context) error {
 				if waiting[send.Process] {
 					return x.cycleError(stack, stamped, send)
 				}
-				stack, waiting[send.Process] = append(stack, goal{until: send}), true
+				stack, waiting[send.Process] = append(stack, replayFrame{until: send}), true
 				continue
 			}
 			if next.Index%checkEvery == 1 && ctx.Err() != nil {
@@ -134,7 +134,7 @@ func (x *Execution) stamp(e Event) {
 
 // cycleError describes the cycle that closes when the process on top of the
 // stack waits for send, an event of a process that is itself waiting.
-func (x *Execution) cycleError(stack []goal, stamped []int, send Event) error {
+func (x *Execution) cycleError(stack []replayFrame, stamped []int, send Event) error {
 	const shown = 8
 	start := Event{send.Process, stamped[send.Process] + 1}
 	cycle := []Event{start, send}

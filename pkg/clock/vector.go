@@ -2,10 +2,10 @@ package clock
 
 import "maps"
 
-// Relation is how one event stands to another in the happened-before order.
+// Relation is how one event is related to another in the happened-before order.
 type Relation int
 
-// Any two events stand in exactly one of these relations.
+// Any two events are in exactly one of these relations.
 const (
 	Same       Relation = iota // one and the same event, which is not concurrent with itself
 	Before                     // the first happened before the second
@@ -24,7 +24,7 @@ func (r Relation) String() string {
 type Vector map[string]uint64
 
 // Tick counts a local event or a send of process self. It returns the event's
-// timestamp, a copy that later events leave alone.
+// timestamp, a copy that later events do not change.
 func (v Vector) Tick(self string) Vector {
 	v[self]++
 	return maps.Clone(v)
@@ -39,7 +39,7 @@ func (v Vector) Receive(self string, sent Vector) Vector {
 	return v.Tick(self)
 }
 
-// Compare returns how the event stamped v stands to the event stamped w.
+// Compare returns how the event stamped v is related to the event stamped w.
 func (v Vector) Compare(w Vector) Relation {
 	ahead, behind := v.exceeds(w), w.exceeds(v)
 	switch {

@@ -13,10 +13,10 @@ type Dot struct {
 	Count   uint64
 }
 
-// String spells the dot as A:1.
+// String formats the dot as A:1.
 func (d Dot) String() string { return d.Replica + ":" + strconv.FormatUint(d.Count, 10) }
 
-// MarshalText encodes the dot as String spells it.
+// MarshalText encodes the dot as String formats it.
 func (d Dot) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
 // UnmarshalText decodes what MarshalText encoded.

@@ -80,14 +80,14 @@ func (c *GCounter) Value() (uint64, error) {
 // Merge raises each count to the one in other. It allocates only when other
 // knows a replica that c does not.
 func (c *GCounter) Merge(other *GCounter) {
-	if unknown := raise(c.entries, other.entries); unknown > 0 {
+	if unknown := mergeCounts(c.entries, other.entries); unknown > 0 {
 		c.entries = union(c.entries, other.entries, len(c.entries)+unknown)
 	}
 }
 
-// raise lifts the counts in ours to those in theirs, and returns how many
+// mergeCounts raises the counts in ours to those in theirs, and returns how many
 // replicas are in theirs alone.
-func raise(ours, theirs []entry) (unknown int) {
+func mergeCounts(ours, theirs []entry) (unknown int) {
 	for len(ours) > 0 && len(theirs) > 0 {
 		switch {
 		case ours[0].replica == theirs[0].replica:
@@ -103,7 +103,7 @@ func raise(ours, theirs []entry) (unknown int) {
 	return unknown + len(theirs)
 }
 
-// union returns ours with the replicas that are in theirs alone: size in all.
+// union returns ours plus the entries of replicas that only theirs has. The result has size entries.
 func union(ours, theirs []entry, size int) []entry {
 	all := make([]entry, 0, size)
 	for len(ours) > 0 && len(theirs) > 0 {

@@ -14,7 +14,7 @@ type Write struct {
 	Value   string `json:"value"`
 }
 
-// Compare orders writes by time, then by replica. The value settles the last
+// Compare orders writes by time, then by replica. The value breaks the last
 // tie, which only a replica that lost its state can cause.
 func (w Write) Compare(other Write) int {
 	return cmp.Or(cmp.Compare(w.Time, other.Time), strings.Compare(w.Replica, other.Replica), strings.Compare(w.Value, other.Value))
@@ -28,7 +28,7 @@ type LWWRegister struct {
 
 // Set writes value on behalf of replica, whose clock shows now, and returns the
 // write for [LWWRegister.Apply] elsewhere. The write is stamped later than the
-// one that it replaces, so a slow or stopped clock cannot make it lose to that.
+// one that it replaces, so it wins even if the clock is slow or stopped.
 // If there is no later time, Set returns an error and changes nothing.
 func (r *LWWRegister) Set(replica string, now uint64, value string) (Write, error) {
 	if r.Time == math.MaxUint64 {
@@ -38,7 +38,7 @@ func (r *LWWRegister) Set(replica string, now uint64, value string) (Write, erro
 	return r.Write, nil
 }
 
-// Apply takes in a write made elsewhere. Writes may come in any order and any number of times.
+// Apply applies a write made elsewhere. Writes may come in any order and any number of times.
 func (r *LWWRegister) Apply(w Write) {
 	if w.Compare(r.Write) > 0 {
 		r.Write = w

@@ -15,7 +15,7 @@ type Order []int
 const merge = -1
 
 // Evaluate merges states as order says, and changes none of them. It panics if
-// the order is empty or malformed, as none is that this package yields.
+// the order is empty or malformed. This package yields no such order.
 func Evaluate[S State[S]](order Order, states []S) S {
 	type operand struct {
 		state S
@@ -63,7 +63,7 @@ func (o Order) Format(names []string) string {
 func Orders(n int) iter.Seq[Order] {
 	return func(yield func(Order) bool) {
 		if n > 0 {
-			arrange(nil, slices.Repeat([]int{1}, n), n, 0, yield)
+			enumerate(nil, slices.Repeat([]int{1}, n), n, 0, yield)
 		}
 	}
 }
@@ -75,21 +75,21 @@ func OrdersWithDuplicate(n int) iter.Seq[Order] {
 		for twice := range n {
 			copies := slices.Repeat([]int{1}, n)
 			copies[twice]++
-			if !arrange(nil, copies, n+1, 0, yield) {
+			if !enumerate(nil, copies, n+1, 0, yield) {
 				return
 			}
 		}
 	}
 }
 
-// arrange yields every way to finish prefix, which leaves pending results to
-// merge. Of state i, copies[i] are still to be placed: unplaced in all. It
-// reports whether to go on.
-func arrange(prefix Order, copies []int, unplaced, pending int, yield func(Order) bool) bool {
+// enumerate yields every order that starts with prefix, and reports whether to continue.
+// pending counts the results of prefix that are not yet merged. copies[i] counts the
+// copies of state i that are not yet placed, and unplaced is their sum.
+func enumerate(prefix Order, copies []int, unplaced, pending int, yield func(Order) bool) bool {
 	if unplaced == 0 && pending == 1 {
 		return yield(slices.Clone(prefix))
 	}
-	if pending > 1 && !arrange(append(prefix, merge), copies, unplaced, pending-1, yield) {
+	if pending > 1 && !enumerate(append(prefix, merge), copies, unplaced, pending-1, yield) {
 		return false
 	}
 	for state := range copies {
@@ -97,7 +97,7 @@ func arrange(prefix Order, copies []int, unplaced, pending int, yield func(Order
 			continue
 		}
 		copies[state]--
-		more := arrange(append(prefix, state), copies, unplaced-1, pending+1, yield)
+		more := enumerate(append(prefix, state), copies, unplaced-1, pending+1, yield)
 		copies[state]++
 		if !more {
 			return false

@@ -48,9 +48,9 @@ func (s *ORSet) Remove(element string) SetChange {
 	return change
 }
 
-// Apply takes in a change made elsewhere. Each must come exactly once, and after
+// Apply applies a change made elsewhere. Each must come exactly once, and after
 // every change that its replica had seen: an add that comes after its own
-// remove puts the element back. Merge has no such needs.
+// remove puts the element back. Merge requires neither.
 func (s *ORSet) Apply(change SetChange) {
 	dots := slices.DeleteFunc(slices.Clone(s.dots[change.Element]), func(dot Dot) bool { return slices.Contains(change.Drop, dot) })
 	if dot := change.Add; dot.Count > 0 {

@@ -33,10 +33,14 @@ func BenchmarkTwoGenerals(b *testing.B) {
 	for _, messages := range []int{5, 10_000, 100_000} {
 		b.Run(fmt.Sprint(messages), func(b *testing.B) {
 			plan := generals.Plan{Messages: messages, Acknowledge: true}
-			valley, err := sim.New(sim.Config{}, []*generals.General{{Plan: plan}, {Plan: plan}})
+			pair, err := generals.NewCluster(2, plan)
+			if err != nil {
+				b.Fatal(err)
+			}
+			simulator, err := sim.New(sim.Config{}, pair)
 			for err == nil && b.Loop() {
-				valley.Reset(1)
-				err = valley.Run(b.Context(), sim.Forever, nil)
+				simulator.Reset(1)
+				err = simulator.Run(b.Context(), sim.Forever, nil)
 			}
 			if err != nil {
 				b.Fatal(err)

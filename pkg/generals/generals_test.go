@@ -12,10 +12,13 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// attackers plays a plan, losing the letters whose bits are set.
+// attackers plays a plan, losing the messages whose bits are set.
 func attackers(t *testing.T, plan generals.Plan, lost uint) (a, b bool) {
 	t.Helper()
-	pair := []*generals.General{{Plan: plan}, {Plan: plan}}
+	pair, err := generals.NewCluster(2, plan)
+	if err != nil {
+		t.Fatal(err)
+	}
 	s, err := sim.New(sim.Config{}, pair)
 	if err != nil {
 		t.Fatal(err)
@@ -55,16 +58,16 @@ func TestChancesAgreeWithEveryPatternOfLoss(t *testing.T) {
 }
 
 // naiveOral is OM(m) word for word, with a map per call.
-func naiveOral(m, commander int, lieutenants []int, order generals.Order, carry generals.Courier) map[int]generals.Order {
+func naiveOral(m, commander int, lieutenants []int, order generals.Order, send generals.Transport) map[int]generals.Order {
 	got, attack := map[int]generals.Order{}, map[int]int{}
 	for _, l := range lieutenants {
-		got[l] = max(carry(commander, l, order).Order, generals.Retreat)
+		got[l] = max(send(commander, l, order).Order, generals.Retreat)
 	}
 	if m == 0 {
 		return got
 	}
 	for i, l := range lieutenants {
-		told := naiveOral(m-1, l, slices.Delete(slices.Clone(lieutenants), i, i+1), got[l], carry)
+		told := naiveOral(m-1, l, slices.Delete(slices.Clone(lieutenants), i, i+1), got[l], send)
 		told[l] = got[l]
 		for to, order := range told {
 			attack[to] += int(order - generals.Retreat)
@@ -81,7 +84,7 @@ func naiveOral(m, commander int, lieutenants []int, order generals.Order, carry 
 func TestOralAgreesWithTheDefinition(t *testing.T) {
 	for seed := range uint64(240) {
 		n, m, sent := 2+int(seed%6), int(seed/6%4), 0
-		courier := func() generals.Courier {
+		transport := func() generals.Transport {
 			r := random.New(seed)
 			return func(_, _ int, order generals.Order) generals.Delivery {
 				if sent++; r.IntN(3) == 0 {
@@ -91,11 +94,11 @@ func TestOralAgreesWithTheDefinition(t *testing.T) {
 			}
 		}
 		oral := generals.Oral{Traitors: m}
-		got := oral.Decide(n, generals.Attack, courier())
+		got := oral.Decide(n, generals.Attack, transport())
 		if float64(sent) != oral.Messages(n) {
 			t.Errorf("n %d, m %d: %d messages, predicted %v", n, m, sent, oral.Messages(n))
 		}
-		for l, want := range naiveOral(m, 0, []int{1, 2, 3, 4, 5, 6}[:n-1], generals.Attack, courier()) {
+		for l, want := range naiveOral(m, 0, []int{1, 2, 3, 4, 5, 6}[:n-1], generals.Attack, transport()) {
 			if got[l] != want {
 				t.Fatalf("seed %d: lieutenant %d decides %v, want %v", seed, l, got[l], want)
 			}
@@ -137,4 +140,12 @@ func ExampleOral() {
 func ExamplePlan_Chances() {
 	fmt.Println(generals.Plan{Messages: 3, Acknowledge: true}.Chances(0.5))
 	// Output: 0.125 0.125
+}
+
+func TestAClusterNeedsTwoGeneralsAndAMessage(t *testing.T) {
+	for size, plan := range map[int]generals.Plan{2: {}, 3: {Messages: 1}} {
+		if _, err := generals.NewCluster(size, plan); err == nil {
+			t.Errorf("%d generals with %+v were accepted", size, plan)
+		}
+	}
 }

@@ -18,7 +18,7 @@ func (o Oral) Messages(n int) float64 {
 }
 
 // Decide implements [Protocol].
-func (o Oral) Decide(n int, order Order, carry Courier) []Order {
+func (o Oral) Decide(n int, order Order, send Transport) []Order {
 	if n < 1 {
 		return nil
 	}
@@ -30,31 +30,31 @@ func (o Oral) Decide(n int, order Order, carry Courier) []Order {
 	for i := range n - 1 {
 		levels[0].lieutenants[i] = i + 1
 	}
-	return append([]Order{order}, command(Commander, order, levels, carry)...)
+	return append([]Order{order}, command(Commander, order, levels, send)...)
 }
 
-// level is the memory of one depth of the recursion, which its calls use in turn.
+// level holds the buffers of one depth of the recursion, which its calls reuse.
 type level struct {
 	lieutenants []int   // the generals through whom the present order has not passed
-	orders      []Order // by place among those
+	orders      []Order // indexed like lieutenants
 	votes       []int   // for attack
 }
 
 // command has one general pass an order to the lieutenants of the first level, and
 // returns what each of them concludes that the general said.
-func command(commander int, order Order, levels []level, carry Courier) []Order {
+func command(commander int, order Order, levels []level, send Transport) []Order {
 	orders := levels[0].orders
 	for i, to := range levels[0].lieutenants {
-		orders[i] = attackIf(carry(commander, to, order).attacksInTime())
+		orders[i] = attackIf(send(commander, to, order).attacksInTime())
 	}
 	if len(levels) > 1 {
-		compare(levels, carry)
+		exchangeAndVote(levels, send)
 	}
 	return orders
 }
 
-// compare has each lieutenant tell the others what it heard, and replaces that with the majority.
-func compare(levels []level, carry Courier) {
+// exchangeAndVote has each lieutenant tell the others what it heard, and replaces that with the majority.
+func exchangeAndVote(levels []level, send Transport) {
 	lieutenants, orders, votes, others := levels[0].lieutenants, levels[0].orders, levels[0].votes, levels[1].lieutenants
 	for i, order := range orders {
 		votes[i] = int(order - Retreat)
@@ -64,7 +64,7 @@ func compare(levels []level, carry Courier) {
 		if i > 0 {
 			others[i-1] = lieutenants[i-1]
 		}
-		for place, told := range command(from, orders[i], levels[1:], carry) {
+		for place, told := range command(from, orders[i], levels[1:], send) {
 			if place >= i {
 				place++
 			}

@@ -10,13 +10,20 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// Plan is how two generals spend a number of messages. General 0 proposes the attack.
+// Plan is the configuration of two generals: how they use a fixed number of messages. General 0 proposes the attack.
 type Plan struct {
 	Messages int // at least 1
 	// Acknowledge makes the generals take turns, each message confirming the one before;
 	// a general attacks if all that it expects arrives. Otherwise general 0 sends
 	// copies and attacks regardless, and general 1 attacks if any arrives.
 	Acknowledge bool
+}
+
+func (p Plan) validate(size int) error {
+	if p.Messages < 1 || size != 2 {
+		return fmt.Errorf("generals: a plan needs 2 generals and at least 1 message, not %d and %d", size, p.Messages)
+	}
+	return nil
 }
 
 // Chances returns the exact chances that one general attacks alone and that both
@@ -29,50 +36,58 @@ func (p Plan) Chances(loss float64) (alone, both float64) {
 		alone = math.Pow(loss, float64(p.Messages))
 		return alone, 1 - alone
 	}
-	// Only the loss of the last message parts them: its sender has all that it expects.
+	// They disagree only if the last message is lost: its sender has received all that it expects.
 	lastSent := math.Pow(1-loss, float64(p.Messages-1))
 	return lastSent * loss, lastSent * (1 - loss)
 }
 
-// Letter is a message between two generals: its number in the plan, from 1.
-type Letter int
+// Message is a message between two generals: its number in the plan, from 1.
+type Message int
 
 // General is one of two generals, as a [sim.Node].
 type General struct {
-	Plan    Plan
-	Attacks bool // its decision, were dawn to come now
+	plan    Plan
+	Attacks bool // its decision if no more messages arrive
+}
+
+// NewCluster returns the generals, for [sim.New]. The size must be 2.
+func NewCluster(size int, plan Plan) ([]*General, error) {
+	if err := plan.validate(size); err != nil {
+		return nil, err
+	}
+	return []*General{{plan: plan}, {plan: plan}}, nil
 }
 
 // Reset implements [sim.Node].
 func (g *General) Reset() { g.Attacks = false }
 
 // Start implements [sim.Node].
-func (g *General) Start(env *sim.Env[Letter]) error {
-	if g.Plan.Messages < 1 || env.Nodes != 2 {
-		return fmt.Errorf("generals: a plan needs 2 generals and at least 1 message, not %d and %d", env.Nodes, g.Plan.Messages)
+func (g *General) Start(env *sim.Env[Message]) error {
+	if err := g.plan.validate(env.Nodes); err != nil {
+		return err
 	}
 	if env.Self != 0 {
 		return nil
 	}
-	if g.Plan.Acknowledge {
+	if g.plan.Acknowledge {
 		return g.Receive(env, 1, 0)
 	}
 	g.Attacks = true
-	for i := range g.Plan.Messages {
-		env.Send(1, Letter(i+1))
+	for i := range g.plan.Messages {
+		env.Send(1, Message(i+1))
 	}
 	return nil
 }
 
 // Receive implements [sim.Node].
-func (g *General) Receive(env *sim.Env[Letter], from sim.NodeID, letter Letter) error {
-	left := g.Plan.Messages - int(letter)
-	g.Attacks = !g.Plan.Acknowledge || left <= 1
-	if g.Plan.Acknowledge && left > 0 {
-		env.Send(from, letter+1)
+func (g *General) Receive(env *sim.Env[Message], from sim.NodeID, message Message) error {
+	left := g.plan.Messages - int(message)
+	g.Attacks = !g.plan.Acknowledge || left <= 1
+	if g.plan.Acknowledge && left > 0 {
+		env.Send(from, message+1)
 	}
 	return nil
 }
 
 // Timeout implements [sim.Node]. A general sets no timers.
-func (g *General) Timeout(*sim.Env[Letter], sim.Timer) error { return nil }
+func (g *General) Timeout(*sim.Env[Message], sim.Timer) error { return nil }

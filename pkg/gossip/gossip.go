@@ -2,9 +2,9 @@
 // 2000). In each synchronous round, nodes call peers chosen at random among all
 // the others, and a node passes the rumour on from the round after it hears it.
 //
-// Every call is played, but nodes differ only in whether they know. So a caller draws
-// from a line in which the peers that matter to it stand first, and a run keeps
-// a few counts in place of a table of nodes. A call costs the same in a cluster of any size.
+// Every call is simulated, but nodes differ only in whether they are informed. So a run keeps
+// counts in place of a table of nodes: with k informed peers, a caller reaches one if it draws
+// an index below k. A call costs the same in a cluster of any size.
 package gossip
 
 import (
@@ -19,8 +19,8 @@ type Mode uint8
 
 // The modes.
 const (
-	Push     Mode          = 1 << iota // nodes that know send the rumour
-	Pull                               // nodes that do not know ask, and peers that know reply
+	Push     Mode          = 1 << iota // informed nodes send the rumour
+	Pull                               // uninformed nodes ask, and informed peers reply
 	PushPull = Push | Pull             // both at once
 )
 
@@ -61,97 +61,97 @@ func (c Config) validate() error {
 
 // Rumour is one rumour on its way through a cluster. The zero Rumour has no nodes, and so is done.
 type Rumour struct {
-	cfg       Config
-	lostBelow uint64 // Loss, as a share of all random numbers
-	unaware   int
-	messages  int64
-	state     uint64 // of the generator
+	config     Config
+	lostBelow  uint64 // Loss, as a share of all random numbers
+	uninformed int
+	messages   int64
+	state      uint64 // of the generator
 }
 
 // New returns a rumour that one node knows, reset with seed 0.
-func New(cfg Config) (*Rumour, error) {
-	if err := cfg.validate(); err != nil {
+func New(config Config) (*Rumour, error) {
+	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	r := &Rumour{cfg: cfg, lostBelow: uint64(cfg.Loss * (1 << 64))}
+	r := &Rumour{config: config, lostBelow: uint64(config.Loss * (1 << 64))}
 	r.Reset(0)
 	return r, nil
 }
 
 // Reset starts again from one node, on the run that seed determines.
 func (r *Rumour) Reset(seed uint64) {
-	r.unaware, r.messages = max(r.cfg.Nodes-1, 0), 0
+	r.uninformed, r.messages = max(r.config.Nodes-1, 0), 0
 	r.state = random.Derive(seed)
 }
 
 // Informed is the number of nodes that know.
-func (r *Rumour) Informed() int { return r.cfg.Nodes - r.unaware }
+func (r *Rumour) Informed() int { return r.config.Nodes - r.uninformed }
 
 // Messages counts the pushes, requests and replies sent so far, lost ones too.
 func (r *Rumour) Messages() int64 { return r.messages }
 
 // Done reports whether every node knows.
-func (r *Rumour) Done() bool { return r.unaware == 0 }
+func (r *Rumour) Done() bool { return r.uninformed == 0 }
 
-// Round plays one round.
+// Round simulates one round.
 func (r *Rumour) Round() {
-	knew := r.Informed()
-	if r.cfg.Mode&Pull != 0 {
-		r.pull(knew)
+	informed := r.Informed()
+	if r.config.Mode&Pull != 0 {
+		r.pull(informed)
 	}
-	if r.cfg.Mode&Push != 0 {
-		r.push(knew)
+	if r.config.Mode&Push != 0 {
+		r.push(informed)
 	}
 }
 
-// pull has each node that does not know ask its peers, of which those that knew reply.
-func (r *Rumour) pull(knew int) {
-	callers, others := r.unaware, r.cfg.Nodes-1
-	r.messages += int64(callers) * int64(r.cfg.Fanout)
+// pull has each uninformed node ask its peers. Those that were informed when the round began reply.
+func (r *Rumour) pull(informed int) {
+	callers, others := r.uninformed, r.config.Nodes-1
+	r.messages += int64(callers) * int64(r.config.Fanout)
 	for range callers {
-		heard, knowing := false, knew // among the peers that it has yet to call
-		for called := range r.cfg.Fanout {
-			if r.draw(others-called) >= knowing {
+		heard, informedLeft := false, informed // among the peers that it has yet to call
+		for called := range r.config.Fanout {
+			if r.draw(others-called) >= informedLeft {
 				continue
 			}
-			if knowing--; r.arrives() {
+			if informedLeft--; r.arrives() {
 				r.messages++
 				heard = heard || r.arrives()
 			}
 		}
 		if heard {
-			r.unaware--
+			r.uninformed--
 		}
 	}
 }
 
-// push has each node that knew tell its peers.
-func (r *Rumour) push(knew int) {
-	others := r.cfg.Nodes - 1
-	r.messages += int64(knew) * int64(r.cfg.Fanout)
-	for range knew {
-		unaware := r.unaware // among the peers that it has yet to call
-		for called := range r.cfg.Fanout {
-			if r.draw(others-called) >= unaware {
+// push has each node that was informed when the round began send to its peers.
+func (r *Rumour) push(informed int) {
+	others := r.config.Nodes - 1
+	r.messages += int64(informed) * int64(r.config.Fanout)
+	for range informed {
+		uninformed := r.uninformed // among the peers that it has yet to call
+		for called := range r.config.Fanout {
+			if r.draw(others-called) >= uninformed {
 				continue
 			}
-			if unaware--; r.arrives() {
-				r.unaware--
+			if uninformed--; r.arrives() {
+				r.uninformed--
 			}
 		}
 	}
 }
 
-// next is SplitMix64. Drawing is nearly all that a call does, and a rand.Rand takes three times as long.
+// next is SplitMix64. A call does little but draw, so with a rand.Rand a large run takes a quarter longer.
 func (r *Rumour) next() uint64 {
 	r.state += 0x9e3779b97f4a7c15
 	return random.Derive(r.state)
 }
 
-// draw picks a place in a line of that many peers, evenly to within one part in 2^64 / peers.
+// draw picks an index below peers, uniformly to within one part in 2^64 / peers.
 func (r *Rumour) draw(peers int) int {
-	place, _ := bits.Mul64(r.next(), uint64(peers))
-	return int(place)
+	index, _ := bits.Mul64(r.next(), uint64(peers))
+	return int(index)
 }
 
 func (r *Rumour) arrives() bool { return r.lostBelow == 0 || r.next() >= r.lostBelow }

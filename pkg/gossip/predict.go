@@ -7,8 +7,8 @@ type Prediction struct {
 	Rounds, Messages float64
 }
 
-// Predict follows the expected number of nodes that do not know from round to
-// round (the mean-field approximation). It leaves out the luck of the first
+// Predict follows the expected number of uninformed nodes from round to
+// round (the mean-field approximation). It leaves out the variance of the first
 // rounds, which matters most to pull, so it tends to be a little low.
 // Both figures are NaN for a Config that New refuses.
 func Predict(c Config) Prediction {
@@ -17,10 +17,10 @@ func Predict(c Config) Prediction {
 	}
 	var p Prediction
 	others, fanout, arrives := float64(c.Nodes-1), float64(c.Fanout), 1-c.Loss
-	for unaware := others; unaware > 1e-9; {
-		informed := others + 1 - unaware
+	for uninformed := others; uninformed > 1e-9; {
+		informed := others + 1 - uninformed
 		// The round is played only if some node does not know yet.
-		played := 1 - math.Pow(1-unaware/others, others)
+		played := 1 - math.Pow(1-uninformed/others, others)
 		p.Rounds += played
 		missed := 1.0
 		if c.Mode&Push != 0 {
@@ -28,10 +28,10 @@ func Predict(c Config) Prediction {
 			missed *= math.Pow(1-arrives*fanout/others, informed)
 		}
 		if c.Mode&Pull != 0 {
-			p.Messages += float64(unaware * fanout * (1 + arrives*informed/others))
+			p.Messages += float64(uninformed * fanout * (1 + arrives*informed/others))
 			missed *= math.Pow(1-arrives*arrives*informed/others, fanout)
 		}
-		unaware = float64(unaware * missed)
+		uninformed = float64(uninformed * missed)
 	}
 	return p
 }

@@ -26,14 +26,14 @@ type Config struct {
 	// regular heartbeats would make the slightest delay infinitely suspicious.
 	// Cassandra has none.
 	MinStdDev time.Duration
-	// FirstInterval stands in for the mean, and a quarter of it for the standard
+	// FirstInterval is used as the mean, and a quarter of it as the standard
 	// deviation, until an interval has been measured. So a node that dies after
 	// one heartbeat is still suspected. Akka and Cassandra put this guess in the
 	// window, as two samples and one, where it stays until pushed out.
 	FirstInterval time.Duration
 	// Pause, for Akka alone, is silence that is accepted on top of the mean. Zero is none; [AkkaConfig] has Akka's default.
 	Pause time.Duration
-	// MaxInterval, for Cassandra alone, is the longest interval that is learnt from. Its default is FirstInterval.
+	// MaxInterval, for Cassandra alone, is the longest interval that enters the window. Its default is FirstInterval.
 	MaxInterval time.Duration
 }
 
@@ -53,40 +53,40 @@ func CassandraConfig() Config {
 }
 
 func (c Config) withDefaults() Config {
-	usual := DefaultConfig()
+	defaults := DefaultConfig()
 	switch c.Model {
 	case Normal:
 	case Akka:
-		usual = AkkaConfig()
+		defaults = AkkaConfig()
 	case Cassandra:
-		usual = CassandraConfig()
-		c.MaxInterval = cmp.Or(c.MaxInterval, c.FirstInterval, usual.MaxInterval)
+		defaults = CassandraConfig()
+		c.MaxInterval = cmp.Or(c.MaxInterval, c.FirstInterval, defaults.MaxInterval)
 	}
-	c.Window, c.Threshold = cmp.Or(c.Window, usual.Window), cmp.Or(c.Threshold, usual.Threshold)
-	c.MinStdDev, c.FirstInterval = cmp.Or(c.MinStdDev, usual.MinStdDev), cmp.Or(c.FirstInterval, usual.FirstInterval)
+	c.Window, c.Threshold = cmp.Or(c.Window, defaults.Window), cmp.Or(c.Threshold, defaults.Threshold)
+	c.MinStdDev, c.FirstInterval = cmp.Or(c.MinStdDev, defaults.MinStdDev), cmp.Or(c.FirstInterval, defaults.FirstInterval)
 	return c
 }
 
 func (c Config) validate() error {
 	switch {
 	case c.Window < 1 || c.Window > MaxWindow:
-		return fmt.Errorf("the window is %d; it must hold 1 to %d intervals", c.Window, MaxWindow)
+		return fmt.Errorf("phi: the window is %d; it must hold 1 to %d intervals", c.Window, MaxWindow)
 	case !(c.Threshold > 0 && c.Threshold <= MaxThreshold): // also refuses NaN
-		return fmt.Errorf("the threshold is %v; it must be above 0 and at most %d", c.Threshold, MaxThreshold)
+		return fmt.Errorf("phi: the threshold is %v; it must be above 0 and at most %d", c.Threshold, MaxThreshold)
 	case c.Model < Normal || c.Model > Cassandra:
-		return fmt.Errorf("the model is %d; it must be Normal, Akka or Cassandra", c.Model)
+		return fmt.Errorf("phi: the model is %d; it must be Normal, Akka or Cassandra", c.Model)
 	case c.Pause < 0 || c.Pause > 0 && c.Model != Akka:
-		return fmt.Errorf("the pause is %v; it must be at least 0 for Akka, and 0 for other models", c.Pause)
+		return fmt.Errorf("phi: the pause is %v; it must be at least 0 for Akka, and 0 for other models", c.Pause)
 	case c.MaxInterval < 0 || (c.MaxInterval > 0) != (c.Model == Cassandra):
-		return fmt.Errorf("the longest interval is %v; it must be positive for Cassandra, and 0 for other models", c.MaxInterval)
+		return fmt.Errorf("phi: the longest interval is %v; it must be positive for Cassandra, and 0 for other models", c.MaxInterval)
 	case c.Model == Cassandra && c.MinStdDev != 0:
-		return fmt.Errorf("the floor on the standard deviation is %v; Cassandra has none", c.MinStdDev)
+		return fmt.Errorf("phi: the floor on the standard deviation is %v; Cassandra has none", c.MinStdDev)
 	case c.Model == Akka && min(c.MinStdDev, c.FirstInterval) < time.Millisecond:
-		return fmt.Errorf("the floor on the standard deviation is %v and the first interval %v; Akka needs at least 1ms of each", c.MinStdDev, c.FirstInterval)
+		return fmt.Errorf("phi: the floor on the standard deviation is %v and the first interval %v; Akka needs at least 1ms of each", c.MinStdDev, c.FirstInterval)
 	case c.Model == Normal && c.MinStdDev <= 0:
-		return fmt.Errorf("the floor on the standard deviation is %v; it must be positive", c.MinStdDev)
+		return fmt.Errorf("phi: the floor on the standard deviation is %v; it must be positive", c.MinStdDev)
 	case c.FirstInterval <= 0:
-		return fmt.Errorf("the first interval is %v; it must be positive", c.FirstInterval)
+		return fmt.Errorf("phi: the first interval is %v; it must be positive", c.FirstInterval)
 	}
 	return nil
 }

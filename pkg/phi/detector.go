@@ -31,7 +31,7 @@ type Detector struct {
 	mean, stddev float64
 }
 
-// New returns a detector that has heard nothing yet.
+// New returns a detector that has received no heartbeat yet.
 func New(config Config) (*Detector, error) {
 	config = config.withDefaults()
 	if err := config.validate(); err != nil {
@@ -45,10 +45,10 @@ func New(config Config) (*Detector, error) {
 		d.config.Pause = config.Pause.Truncate(time.Millisecond)
 		d.config.MinStdDev = config.MinStdDev.Truncate(time.Millisecond)
 		mean, quarter := uint64(first.Truncate(time.Millisecond)), uint64((first / 4).Truncate(time.Millisecond))
-		d.learn(mean - quarter)
-		d.learn(mean + quarter)
+		d.addInterval(mean - quarter)
+		d.addInterval(mean + quarter)
 	case Cassandra:
-		d.learn(uint64(first))
+		d.addInterval(uint64(first))
 	}
 	d.setTimeout()
 	return d, nil
@@ -61,16 +61,16 @@ func (d *Detector) Heartbeat(at time.Duration) {
 		if at < d.last {
 			return
 		}
-		if !d.leavesOut(at) {
-			d.learn(d.measuredSilence(at))
+		if !d.excludes(at) {
+			d.addInterval(d.measuredSilence(at))
 		}
 	}
 	d.heard, d.last = true, at
 	d.setTimeout()
 }
 
-// leavesOut reports whether the interval that ends at a time stays out of the window.
-func (d *Detector) leavesOut(at time.Duration) bool {
+// excludes reports whether the interval that ends at a time stays out of the window.
+func (d *Detector) excludes(at time.Duration) bool {
 	switch d.config.Model {
 	case Akka:
 		return d.Suspected(at)
@@ -81,7 +81,7 @@ func (d *Detector) leavesOut(at time.Duration) bool {
 	}
 }
 
-func (d *Detector) learn(interval uint64) {
+func (d *Detector) addInterval(interval uint64) {
 	d.window.add(interval)
 	d.mean, d.stddev = d.window.moments()
 }
@@ -118,7 +118,7 @@ func (d *Detector) Timeout() time.Duration { return d.timeout }
 
 // Estimate is what a detector has learnt from its window.
 type Estimate struct {
-	Intervals int // how many it rests on; with none, see Config.FirstInterval
+	Intervals int // the sample size; with none, see Config.FirstInterval
 	Mean      time.Duration
 	StdDev    time.Duration // dividing by n, before Config.MinStdDev is applied
 }

@@ -11,7 +11,7 @@ import (
 // The sums are integers, so removing an interval undoes adding it exactly and
 // nothing drifts. The intervals lie end to end between two int64 times: their
 // sum fits 64 bits, and their squares, which total at most its square, fit 128.
-// A model's first guesses add to that, which matters only past 292 years.
+// A model's initial samples add to that, which matters only past 292 years.
 type window struct {
 	intervals []uint64 // a ring, in nanoseconds; zero until first filled
 	next      int

@@ -25,7 +25,7 @@ type Availability struct {
 // already lost half the digits of its distance from 1.
 func AvailabilityOf(k, n int, down float64) (Availability, error) {
 	if k < 1 || k > n {
-		return Availability{}, fmt.Errorf("the quorum is %d; it must be from 1 to N = %d", k, n)
+		return Availability{}, fmt.Errorf("quorum: the quorum is %d; it must be from 1 to N = %d", k, n)
 	}
 	all, err := Availabilities(n, down)
 	if err != nil {
@@ -37,7 +37,7 @@ func AvailabilityOf(k, n int, down float64) (Availability, error) {
 // Availabilities returns AvailabilityOf(k, n, down) at index k-1, for every k at the cost of one.
 func Availabilities(n int, down float64) ([]Availability, error) {
 	if n < 1 {
-		return nil, fmt.Errorf("N is %d; it must be at least 1", n)
+		return nil, fmt.Errorf("quorum: N is %d; it must be at least 1", n)
 	}
 	if err := checkChance(down); err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func Availabilities(n int, down float64) ([]Availability, error) {
 	}
 	// The binomial terms for 0, 1, 2... replicas up are all positive, so nothing
 	// cancels, and big.Float neither underflows nor differs between CPUs.
-	q, odds, term, sum := wide(down), wide(1), wide(1), wide(0)
+	q, odds, term, sum := bigFloat(down), bigFloat(1), bigFloat(1), bigFloat(0)
 	odds.Sub(odds, q).Quo(odds, q)
 	for range n {
 		term.Mul(term, q)
@@ -55,7 +55,7 @@ func Availabilities(n int, down float64) ([]Availability, error) {
 	all := make([]Availability, n)
 	var factor big.Float
 	for up := range all {
-		all[up] = failingWith(sum.Add(sum, term))
+		all[up] = fromUnavailability(sum.Add(sum, term))
 		term.Mul(term, odds)
 		term.Mul(term, factor.SetInt64(int64(n-up)))
 		term.Quo(term, factor.SetInt64(int64(up+1)))
@@ -67,10 +67,10 @@ func checkChance(down float64) error {
 	if down >= 0 && down <= 1 {
 		return nil
 	}
-	return fmt.Errorf("the chance of being down is %v; it must be from 0 to 1", down)
+	return fmt.Errorf("quorum: the chance of being down is %v; it must be from 0 to 1", down)
 }
 
-func failingWith(chance *big.Float) Availability {
+func fromUnavailability(chance *big.Float) Availability {
 	if chance.Sign() == 0 {
 		return Availability{Nines: math.Inf(1)}
 	}
@@ -78,7 +78,7 @@ func failingWith(chance *big.Float) Availability {
 	return Availability{Unavailability: unavailability, Nines: nines(chance)}
 }
 
-func wide(x float64) *big.Float { return big.NewFloat(x).SetPrec(128) }
+func bigFloat(x float64) *big.Float { return big.NewFloat(x).SetPrec(128) }
 
 // nines returns -log10(p) for 0 < p ≤ 1.
 func nines(p *big.Float) float64 {

@@ -17,7 +17,7 @@ func BenchmarkTrial(b *testing.B) {
 		"Yammer":      func() quorum.Network { return quorum.Yammer().Network(100) },
 	} {
 		bench(b, name, func(n int) func() {
-			trial, rng := quorum.NewTrial(n, network()), random.New(1)
+			trial, rng := newTrial(b, n, network()), random.New(1)
 			return func() { trial.Run(rng) }
 		})
 	}

@@ -31,7 +31,11 @@ func ExampleAvailabilityOf() {
 
 func ExampleTrial() {
 	const ms = time.Millisecond
-	trial := quorum.NewTrial(3, quorum.Exponential(quorum.Delays{Write: 10 * ms, Ack: ms, Read: ms, Response: ms}))
+	network := quorum.Exponential(quorum.Delays{Write: 10 * ms, Ack: ms, Read: ms, Response: ms})
+	trial, err := quorum.NewTrial(quorum.TrialConfig{N: 3, Network: network})
+	if err != nil {
+		panic(err)
+	}
 	rng := random.New(1)
 	var staleWithOne, staleWithTwo bool
 	for range 1000 {

@@ -71,9 +71,10 @@ func mixture(pareto, scale, shape, rate float64) Distribution {
 	}
 }
 
-// Network returns a network that spreads each block of so many trials evenly over every delay's distribution
-// (Latin hypercube sampling). But for the order of its replicas, each trial is distributed as if drawn alone; yet a
-// heavy tail gets its due share of the block, which steadies high percentiles. A block of 1 or less is plain sampling.
+// Network returns a network that spreads each run of block trials evenly over every delay's distribution
+// (Latin hypercube sampling). Apart from the order of its replicas, each trial is distributed as if drawn alone.
+// Each block samples the tail in proportion, which lowers the variance of high percentiles.
+// A block of 1 or less is plain sampling.
 // The network is for one [Trial].
 func (p Profile) Network(block int) Network {
 	cube := hypercube{block: max(block, 1)}
@@ -91,8 +92,8 @@ func (p Profile) Network(block int) Network {
 			}
 			return out, back
 		}
-		// The replica that decides a tail gets the same decks in every trial: the local
-		// one or, where all are alike and so may be renumbered, the first to respond.
+		// The replica that determines the tail latency draws from the same dimensions in every trial. It is
+		// the local replica or, if all replicas are alike and so may be renumbered, the first to respond.
 		n, writer, reader := len(replicas), 0, 0
 		if p.Remote > 0 {
 			writer, reader = rng.IntN(n), rng.IntN(n)
@@ -111,13 +112,13 @@ func (p Profile) Network(block int) Network {
 	}
 }
 
-// hypercube cuts [0, 1) into as many strata as a block has trials, and deals them out without
-// replacement: one deck for a trial's first draw, another for its second, and so on.
+// hypercube cuts [0, 1) into as many strata as a block has trials, and samples them without
+// replacement. A trial's first draw is one dimension, its second another, and so on.
 type hypercube struct {
-	block int
-	decks [][]int32
-	left  int // in each deck, before this trial
-	drawn int // in this trial
+	block  int
+	strata [][]int32 // by dimension, the unused ones first
+	left   int       // unused strata in each dimension, before this trial
+	drawn  int       // in this trial
 }
 
 func (h *hypercube) nextTrial() {
@@ -128,16 +129,16 @@ func (h *hypercube) nextTrial() {
 }
 
 func (h *hypercube) draw(rng *rand.Rand) float64 {
-	if h.drawn == len(h.decks) {
-		deck := make([]int32, h.block)
-		for i := range deck {
-			deck[i] = int32(i)
+	if h.drawn == len(h.strata) {
+		unused := make([]int32, h.block)
+		for i := range unused {
+			unused[i] = int32(i)
 		}
-		h.decks = append(h.decks, deck)
+		h.strata = append(h.strata, unused)
 	}
-	deck, pick := h.decks[h.drawn], rng.IntN(h.left)
-	stratum := deck[pick]
-	deck[pick], deck[h.left-1] = deck[h.left-1], stratum
+	unused, pick := h.strata[h.drawn], rng.IntN(h.left)
+	stratum := unused[pick]
+	unused[pick], unused[h.left-1] = unused[h.left-1], stratum
 	h.drawn++
 	const belowOne = 1 - 0x1p-53
 	return min((float64(stratum)+float64(rng.Float64()))/float64(h.block), belowOne)

@@ -11,7 +11,7 @@ import (
 
 func TestOneReplicaRepeatsTheMeasuredRoundTripsInEveryBlock(t *testing.T) {
 	trips := []time.Duration{2 * ms, 4 * ms, 6 * ms, 8 * ms, 500 * ms}
-	trial, rng := quorum.NewTrial(1, quorum.Measured(trips).Network(len(trips))), random.New(1)
+	trial, rng := newTrial(t, 1, quorum.Measured(trips).Network(len(trips))), random.New(1)
 	for range 20 {
 		var writes, reads []time.Duration
 		for range trips {

@@ -23,11 +23,11 @@ type Config struct {
 func (c Config) Validate() error {
 	switch {
 	case c.N < 1:
-		return fmt.Errorf("replica count N is %d; it must be at least 1", c.N)
+		return fmt.Errorf("quorum: replica count N is %d; it must be at least 1", c.N)
 	case c.W < 1 || c.W > c.N:
-		return fmt.Errorf("write quorum W is %d; it must be from 1 to N = %d", c.W, c.N)
+		return fmt.Errorf("quorum: write quorum W is %d; it must be from 1 to N = %d", c.W, c.N)
 	case c.R < 1 || c.R > c.N:
-		return fmt.Errorf("read quorum R is %d; it must be from 1 to N = %d", c.R, c.N)
+		return fmt.Errorf("quorum: read quorum R is %d; it must be from 1 to N = %d", c.R, c.N)
 	}
 	return nil
 }
@@ -86,7 +86,7 @@ func (c Config) MissProbability() float64 {
 type Label string
 
 // "Heavy" names the operation that waits for a majority, not the workload that
-// it suits: a write-heavy quorum makes writes dear.
+// it suits: a write-heavy quorum makes writes expensive.
 const (
 	WriteHeavy Label = "write-heavy" // W > N/2
 	ReadHeavy  Label = "read-heavy"  // R > N/2
@@ -116,11 +116,11 @@ func Majority(n int) int { return n/2 + 1 }
 // among n ≥ 1 nodes survives.
 func CrashTolerance(n int) int { return (n - 1) / 2 }
 
-// ByzantineTolerance is the largest f with n ≥ 3f + 1: the lying nodes that
+// ByzantineTolerance is the largest f with n ≥ 3f + 1: the Byzantine nodes that
 // consensus among n ≥ 1 nodes survives.
 func ByzantineTolerance(n int) int { return (n - 1) / 3 }
 
 // ByzantineQuorum is the smallest size at which any two quorums of n nodes
-// share an honest one, with [ByzantineTolerance] liars. The often quoted 2f + 1
+// share a correct one, if [ByzantineTolerance] are faulty. The often quoted 2f + 1
 // is enough only when n is exactly 3f + 1.
 func ByzantineQuorum(n int) int { return (n+ByzantineTolerance(n))/2 + 1 }

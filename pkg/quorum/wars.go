@@ -1,6 +1,7 @@
 package quorum
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -60,8 +61,18 @@ type readQuorum struct {
 	firstAck  int           // the lowest ackRank among them
 }
 
-// NewTrial returns a trial among n replicas, ready to Run. Without a network, nothing takes any time.
-func NewTrial(n int, network Network) *Trial {
+// TrialConfig describes the store that a [Trial] simulates.
+type TrialConfig struct {
+	N       int     // replicas
+	Network Network // nil makes every delay 0
+}
+
+// NewTrial returns a trial that is ready to Run.
+func NewTrial(config TrialConfig) (*Trial, error) {
+	n, network := config.N, config.Network
+	if n < 1 {
+		return nil, fmt.Errorf("quorum: N is %d; it must be at least 1", n)
+	}
 	if network == nil {
 		network = Profile{}.Network(1)
 	}
@@ -73,7 +84,7 @@ func NewTrial(n int, network Network) *Trial {
 		ackRank:   make([]int, n),
 		readers:   make([]readQuorum, n),
 		sorter:    newSorter(n),
-	}
+	}, nil
 }
 
 // Run draws new delays. It takes O(n log n) time and does not allocate.

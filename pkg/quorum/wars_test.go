@@ -31,7 +31,7 @@ func fastest(replicas []quorum.Delays, k int, trip func(quorum.Delays) time.Dura
 
 func TestZeroValuesMakeANetworkWithoutDelay(t *testing.T) {
 	for _, network := range []quorum.Network{nil, quorum.Measured(nil).Network(0)} {
-		trial := quorum.NewTrial(3, network)
+		trial := newTrial(t, 3, network)
 		if trial.Run(random.New(1)); trial.WriteLatency(3)+trial.ReadLatency(3)+trial.StaleFor(1, 1) != 0 {
 			t.Errorf("got %+v", trial)
 		}
@@ -46,7 +46,7 @@ func TestTrialAgreesWithReplayingEachRead(t *testing.T) {
 	})
 	testkit.Check(t, func(t *rapid.T) {
 		replicas := rapid.SliceOfN(delays, 1, 7).Draw(t, "replicas")
-		trial := quorum.NewTrial(len(replicas), func(_ *rand.Rand, into []quorum.Delays) { copy(into, replicas) })
+		trial := newTrial(t, len(replicas), func(_ *rand.Rand, into []quorum.Delays) { copy(into, replicas) })
 		trial.Run(nil)
 		for _, c := range everyConfig(len(replicas)) {
 			writers, commit := fastest(replicas, c.W, func(d quorum.Delays) time.Duration { return d.Write + d.Ack })
@@ -75,7 +75,7 @@ func TestTrialReproducesPublishedFreshness(t *testing.T) {
 		fresh float64
 	}{{3, 0, 0.439}, {3, 10 * ms, 0.925}, {2, 0, 0.575}, {10, 0, 0.211}} {
 		const trials = 20_000
-		trial, rng, fresh := quorum.NewTrial(tc.n, quorum.LinkedInDisk().Network(1)), random.New(1), 0.0
+		trial, rng, fresh := newTrial(t, tc.n, quorum.LinkedInDisk().Network(1)), random.New(1), 0.0
 		for range trials {
 			if trial.Run(rng); trial.StaleFor(1, 1) <= tc.after {
 				fresh++
@@ -89,7 +89,7 @@ func TestTrialReproducesPublishedFreshness(t *testing.T) {
 
 func TestFirstOfNExponentialWritesTakesOneNthOfTheMean(t *testing.T) {
 	const n, trials = 5, 20_000
-	trial, rng := quorum.NewTrial(n, quorum.Exponential(quorum.Delays{Write: n * ms})), random.New(1)
+	trial, rng := newTrial(t, n, quorum.Exponential(quorum.Delays{Write: n * ms})), random.New(1)
 	var total time.Duration
 	for range trials {
 		trial.Run(rng)
@@ -101,8 +101,22 @@ func TestFirstOfNExponentialWritesTakesOneNthOfTheMean(t *testing.T) {
 }
 
 func TestTrialRunsWithoutAllocating(t *testing.T) {
-	trial, rng := quorum.NewTrial(7, slowWrites), random.New(1)
+	trial, rng := newTrial(t, 7, slowWrites), random.New(1)
 	if allocations := testing.AllocsPerRun(10, func() { trial.Run(rng) }); allocations != 0 {
 		t.Fatalf("Run allocates %v times", allocations)
+	}
+}
+
+func newTrial(t interface{ Fatal(args ...any) }, n int, network quorum.Network) *quorum.Trial {
+	trial, err := quorum.NewTrial(quorum.TrialConfig{N: n, Network: network})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trial
+}
+
+func TestATrialNeedsAReplica(t *testing.T) {
+	if _, err := quorum.NewTrial(quorum.TrialConfig{}); err == nil {
+		t.Error("N = 0 was accepted")
 	}
 }

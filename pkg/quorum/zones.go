@@ -63,7 +63,7 @@ func (z Zones) Overlap(a, b Need) bool {
 			return true
 		}
 	}
-	// Each can have its own within every zone, and fill up from anywhere.
+	// No zone forces an overlap, so the quorums can be disjoint unless their sizes add up to more than N.
 	return a.Size()+b.Size() > z.N()
 }
 
@@ -74,11 +74,11 @@ func (z Zones) Availability(need Need, nodeDown, zoneDown float64) (Availability
 		return Availability{}, err
 	}
 	if len(z) == 0 || slices.Min(z) < 1 {
-		return Availability{}, fmt.Errorf("the zones are %v; there must be at least one, and a replica in each", []int(z))
+		return Availability{}, fmt.Errorf("quorum: the zones are %v; there must be at least one, and a replica in each", []int(z))
 	}
 	// enough[k] is the chance that the zones so far meet their own needs with k replicas up.
 	// Only positive terms are added, so nothing cancels.
-	enough, failed := []*big.Float{wide(1)}, wide(0)
+	enough, failed := []*big.Float{bigFloat(1)}, bigFloat(0)
 	for zone, replicas := range z {
 		up := upInZone(replicas, nodeDown, zoneDown)
 		short := up[:min(need.in(zone), len(up))]
@@ -89,17 +89,17 @@ func (z Zones) Availability(need Need, nodeDown, zoneDown float64) (Availability
 		enough = convolve(enough, up)
 	}
 	failed.Add(failed, sumOf(enough[:min(max(need.Total, 0), len(enough))]))
-	return failingWith(failed), nil
+	return fromUnavailability(failed), nil
 }
 
 // upInZone returns the chance of each number of a zone's replicas being up.
 func upInZone(replicas int, nodeDown, zoneDown float64) []*big.Float {
-	rest := func(p float64) *big.Float { return new(big.Float).Sub(wide(1), wide(p)) }
-	up, node := []*big.Float{rest(zoneDown)}, []*big.Float{wide(nodeDown), rest(nodeDown)}
+	rest := func(p float64) *big.Float { return new(big.Float).Sub(bigFloat(1), bigFloat(p)) }
+	up, node := []*big.Float{rest(zoneDown)}, []*big.Float{bigFloat(nodeDown), rest(nodeDown)}
 	for range replicas {
 		up = convolve(up, node)
 	}
-	up[0].Add(up[0], wide(zoneDown))
+	up[0].Add(up[0], bigFloat(zoneDown))
 	return up
 }
 
@@ -107,7 +107,7 @@ func upInZone(replicas int, nodeDown, zoneDown float64) []*big.Float {
 func convolve(a, b []*big.Float) []*big.Float {
 	sums := make([]*big.Float, len(a)+len(b)-1)
 	for k := range sums {
-		sums[k] = wide(0)
+		sums[k] = bigFloat(0)
 	}
 	var term big.Float
 	for i, p := range a {
@@ -119,7 +119,7 @@ func convolve(a, b []*big.Float) []*big.Float {
 }
 
 func sumOf(chances []*big.Float) *big.Float {
-	sum := wide(0)
+	sum := bigFloat(0)
 	for _, chance := range chances {
 		sum.Add(sum, chance)
 	}

@@ -23,19 +23,19 @@ func benchmarkUpdates(b *testing.B, design Design, nodes, clients int) {
 	steps := 0
 	for b.Loop() {
 		cluster := &bench{t: b}
-		cluster.build(Cluster{Nodes: nodes, Keys: keys, MaxDelay: delay}, design, 1)
+		cluster.build(nodes, Config{Design: design, Keys: keys, MaxDelay: delay}, 1)
 		var read Context
 		listen := func(sim.Step) bool {
 			steps++
 			for i := range cluster.Replies() {
-				read = cluster.Replies()[i].Answer().Context
+				read = cluster.Replies()[i].Reply().Context
 			}
 			return true
 		}
 		for i := range 2 * clients {
 			client := i / 2
 			request := Request{Client: uint16(client), ID: uint32(1 + i%2), Key: Key(client % keys), Value: Value(i % 2 * i), Context: read}
-			cluster.must(cluster.Submit(0, sim.NodeID(client%nodes), Ask(request)))
+			cluster.must(cluster.Submit(0, sim.NodeID(client%nodes), ClientRequest(request)))
 			listen(sim.Step{})
 			cluster.must(cluster.Run(b.Context(), cluster.Now()+4*delay, listen))
 		}

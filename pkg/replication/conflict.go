@@ -16,7 +16,7 @@ const (
 	// LastWriteWins keeps the write with the latest time by its node's clock.
 	LastWriteWins Resolution = iota
 	// Siblings keeps them all. A read returns them for the application to merge,
-	// and a write that bears that read's Context replaces them.
+	// and a write that carries that read's Context replaces them.
 	Siblings
 	// GrowingSet makes each key a grow-only set, a CRDT: a write adds its value, and a read returns them all.
 	// Nodes send whole sets, so a write costs more as its key grows.
@@ -61,7 +61,7 @@ func (v version) write(env *Env, request Request) keyCopy {
 
 func (v version) merge(other keyCopy) keyCopy { return v.newest(other.(version)) }
 
-func (v version) read() ([]Value, Context) { return only(v.value), nil }
+func (v version) read() ([]Value, Context) { return valuesOf(v.value), nil }
 
 // Context is a version vector: how many of each node's writes to a key a read has seen.
 type Context []uint32

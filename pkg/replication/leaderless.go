@@ -7,60 +7,60 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// Leaderless keeps key k on its N homes: node k and those after it round the ring.
+// Leaderless keeps key k on its N preferred nodes (Dynamo's preference list): node k and those after it on the ring.
 // The node that takes a request sends it to all N, and answers when W have stored
 // a write or R have answered a read. The last write wins, by that node's clock.
 type Leaderless struct {
 	N, W, R int
-	// ReadRepair sends the newest value that a read met to the homes that gave an
+	// ReadRepair sends the newest value that a read found to the preferred nodes that gave an
 	// older one. The read does not wait for that.
 	ReadRepair bool
-	// AntiEntropy makes each node now and then exchange the keys that it shares with another.
+	// AntiEntropy makes each node periodically exchange the keys that it shares with another.
 	AntiEntropy bool
-	// Sloppy turns to the other nodes when too few homes answer. Such a stand-in
-	// counts towards W or R, and keeps a write until it can hand it off to a home.
+	// Sloppy turns to the other nodes when too few preferred ones answer. Such a fallback node
+	// counts towards W or R, and keeps a write until it can hand it off to a preferred node.
 	Sloppy bool
 }
 
-func (d Leaderless) replica(c Cluster, self sim.NodeID) (Replica, error) {
+func (d Leaderless) replica(c cluster, self sim.NodeID) (Replica, error) {
 	if d.N > c.Nodes || min(d.W, d.R) < 1 || max(d.W, d.R) > d.N {
 		return nil, fmt.Errorf("replication: W = %d and R = %d must be from 1 to N = %d, and N at most the %d nodes", d.W, d.R, d.N, c.Nodes)
 	}
 	return &leaderless{Leaderless: d, cluster: c, self: self}, nil
 }
 
-// hint is a write that a stand-in keeps for a home.
+// hint is a write that a fallback node keeps for a preferred node.
 type hint struct {
-	home sim.NodeID
-	key  Key
+	preferred sim.NodeID
+	key       Key
 	version
 }
 
-// round is a request that this node coordinates.
-type round struct {
+// operation is a request that this node coordinates.
+type operation struct {
 	caller
-	newest   version // the write, or the best that the read has met
-	replies  []reply
-	answered bool
+	newest    version // the write, or the newest that the read has found
+	responses []response
+	replied   bool
 }
 
-type reply struct {
+type response struct {
 	from sim.NodeID
 	version
 }
 
-func (r *round) heard(node sim.NodeID) bool {
-	return slices.ContainsFunc(r.replies, func(reply reply) bool { return reply.from == node })
+func (op *operation) hasResponded(node sim.NodeID) bool {
+	return slices.ContainsFunc(op.responses, func(r response) bool { return r.from == node })
 }
 
 const (
-	handOffTimer    = exchangeTimer + 1 + iota
-	firstRoundTimer // and one more for each later place in rounds
+	handOffTimer        = exchangeTimer + 1 + iota
+	firstOperationTimer // and one more for each later index in operations
 )
 
 type leaderless struct {
 	Leaderless
-	cluster Cluster
+	cluster cluster
 	self    sim.NodeID
 
 	// What survives a crash.
@@ -68,42 +68,42 @@ type leaderless struct {
 	hints  []hint
 	writes uint32 // that it has coordinated
 
-	rounds  []round        // the latest of each client
-	roundOf map[uint16]int // by client
+	operations  []operation    // the latest of each client
+	operationOf map[uint16]int // by client
 }
 
 func (n *leaderless) Reset() { n.data, n.hints, n.writes = make([]version, n.cluster.Keys), nil, 0 }
 
-// place is the node that comes so many steps after a key's first home.
-func (n *leaderless) place(key Key, steps int) sim.NodeID {
+// nodeAt is the node that is steps after a key's first preferred node.
+func (n *leaderless) nodeAt(key Key, steps int) sim.NodeID {
 	return sim.NodeID((int(key) + steps) % n.cluster.Nodes)
 }
 
-func (n *leaderless) isHome(node sim.NodeID, key Key) bool {
-	return (int(node-n.place(key, 0))+n.cluster.Nodes)%n.cluster.Nodes < n.N
+func (n *leaderless) isPreferred(node sim.NodeID, key Key) bool {
+	return (int(node-n.nodeAt(key, 0))+n.cluster.Nodes)%n.cluster.Nodes < n.N
 }
 
-func (n *leaderless) Holds(key Key) ([]Value, bool) {
-	return only(n.data[key].value), n.isHome(n.self, key)
+func (n *leaderless) LocalValues(key Key) ([]Value, bool) {
+	return valuesOf(n.data[key].value), n.isPreferred(n.self, key)
 }
 
 func (n *leaderless) Start(env *Env) error {
-	if n.rounds, n.roundOf = nil, map[uint16]int{}; n.AntiEntropy {
+	if n.operations, n.operationOf = nil, map[uint16]int{}; n.AntiEntropy {
 		startExchanges(env, n.cluster)
 	}
-	n.offerHints(env)
+	n.handOffHints(env)
 	return nil
 }
 
 func (n *leaderless) Timeout(env *Env, timer sim.Timer) error {
 	switch timer {
 	case exchangeTimer:
-		n.share(env, anyPeer(env), exchange)
+		n.share(env, randomPeer(env), exchange)
 		env.SetTimer(exchangeTimer, n.cluster.exchangePeriod())
 	case handOffTimer:
-		n.offerHints(env)
+		n.handOffHints(env)
 	default:
-		n.askStandIns(env, &n.rounds[timer-firstRoundTimer])
+		n.contactFallbacks(env, &n.operations[timer-firstOperationTimer])
 	}
 	return nil
 }
@@ -125,16 +125,16 @@ func (n *leaderless) send(env *Env, to sim.NodeID, m Message) {
 func (n *leaderless) handle(env *Env, from sim.NodeID, m *Message) {
 	key := m.request.Key
 	switch m.kind {
-	case ask:
+	case clientRequest:
 		n.begin(env, caller{m.request, from})
 	case store, fetch:
 		if m.kind == store {
-			n.keep(env, hint{m.home, key, m.version})
+			n.keep(env, hint{m.preferred, key, m.version})
 		}
-		n.send(env, from, Message{kind: fetched, request: m.request, version: n.newestHeld(key)})
-	case fetched:
-		if at, known := n.roundOf[m.request.Client]; known && n.rounds[at].ID == m.request.ID && !n.rounds[at].heard(from) {
-			n.onReply(env, &n.rounds[at], reply{from, m.version})
+		n.send(env, from, Message{kind: replicaReply, request: m.request, version: n.newestHeld(key)})
+	case replicaReply:
+		if at, known := n.operationOf[m.request.Client]; known && n.operations[at].ID == m.request.ID && !n.operations[at].hasResponded(from) {
+			n.onResponse(env, &n.operations[at], response{from, m.version})
 		}
 	case push, exchange:
 		for _, theirs := range m.copies {
@@ -145,94 +145,94 @@ func (n *leaderless) handle(env *Env, from sim.NodeID, m *Message) {
 		}
 	case handOff:
 		n.keep(env, hint{n.self, key, m.version})
-		env.Send(from, Message{kind: handedOff, request: m.request, version: m.version})
-	case handedOff:
+		env.Send(from, Message{kind: handOffAck, request: m.request, version: m.version})
+	case handOffAck:
 		n.hints = slices.DeleteFunc(n.hints, func(h hint) bool { return h == hint{from, key, m.version} })
 	}
 }
 
 func (n *leaderless) begin(env *Env, c caller) {
-	at, known := n.roundOf[c.Client]
+	at, known := n.operationOf[c.Client]
 	if !known {
-		at, n.rounds = len(n.rounds), append(n.rounds, round{})
-		n.roundOf[c.Client] = at
+		at, n.operations = len(n.operations), append(n.operations, operation{})
+		n.operationOf[c.Client] = at
 	}
-	r := &n.rounds[at]
-	if *r = (round{caller: c, replies: r.replies[:0]}); c.Value != 0 {
+	op := &n.operations[at]
+	if *op = (operation{caller: c, responses: op.responses[:0]}); c.Value != 0 {
 		n.writes++
-		r.newest = version{at: env.Now, node: n.self, count: n.writes, value: c.Value}
+		op.newest = version{at: env.Now, node: n.self, count: n.writes, value: c.Value}
 	}
 	for steps := range n.N {
-		home := n.place(c.Key, steps)
-		n.consult(env, r, home, home)
+		preferred := n.nodeAt(c.Key, steps)
+		n.contact(env, op, preferred, preferred)
 	}
 	if n.Sloppy {
-		env.SetTimer(firstRoundTimer+sim.Timer(at), n.cluster.heartbeat())
+		env.SetTimer(firstOperationTimer+sim.Timer(at), n.cluster.heartbeat())
 	}
 }
 
-// consult asks a node to play the part of a home in a round.
-func (n *leaderless) consult(env *Env, r *round, node, home sim.NodeID) {
-	m := Message{kind: fetch, request: r.Request}
-	if r.Value != 0 {
-		m.kind, m.home, m.version = store, home, r.newest
+// contact sends an operation to a node, which is the preferred node or a fallback for it.
+func (n *leaderless) contact(env *Env, op *operation, node, preferred sim.NodeID) {
+	m := Message{kind: fetch, request: op.Request}
+	if op.Value != 0 {
+		m.kind, m.preferred, m.version = store, preferred, op.newest
 	}
 	n.send(env, node, m)
 }
 
-// askStandIns shares out the silent homes among all the other nodes, since it cannot know which of those it reaches.
-func (n *leaderless) askStandIns(env *Env, r *round) {
-	if r.answered {
+// contactFallbacks assigns the unresponsive preferred nodes to all the other nodes, since any of those may be unreachable too.
+func (n *leaderless) contactFallbacks(env *Env, op *operation) {
+	if op.replied {
 		return
 	}
-	var silent []sim.NodeID
+	var unresponsive []sim.NodeID
 	for steps := range n.N {
-		if home := n.place(r.Key, steps); !r.heard(home) {
-			silent = append(silent, home)
+		if preferred := n.nodeAt(op.Key, steps); !op.hasResponded(preferred) {
+			unresponsive = append(unresponsive, preferred)
 		}
 	}
 	for steps := n.N; steps < n.cluster.Nodes; steps++ {
-		n.consult(env, r, n.place(r.Key, steps), silent[(steps-n.N)%len(silent)])
+		n.contact(env, op, n.nodeAt(op.Key, steps), unresponsive[(steps-n.N)%len(unresponsive)])
 	}
 }
 
-func (n *leaderless) onReply(env *Env, r *round, latest reply) {
-	r.replies = append(r.replies, latest)
-	if r.Value != 0 {
-		if len(r.replies) == n.W {
-			r.answered = true
-			r.answer(env, nil)
+func (n *leaderless) onResponse(env *Env, op *operation, latest response) {
+	op.responses = append(op.responses, latest)
+	if op.Value != 0 {
+		if len(op.responses) == n.W {
+			op.replied = true
+			op.reply(env, nil)
 		}
 		return
 	}
-	if r.newest = r.newest.newest(latest.version); len(r.replies) == n.R {
-		r.answered = true
-		r.answer(env, only(r.newest.value))
+	if op.newest = op.newest.newest(latest.version); len(op.responses) == n.R {
+		op.replied = true
+		op.reply(env, valuesOf(op.newest.value))
 	}
-	if r.answered && n.ReadRepair {
-		n.repair(env, r)
+	if op.replied && n.ReadRepair {
+		n.repair(env, op)
 	}
 }
 
-func (n *leaderless) repair(env *Env, r *round) {
-	for i := range r.replies {
-		if behind := &r.replies[i]; r.newest.after(behind.version) && n.isHome(behind.from, r.Key) {
-			behind.version = r.newest
-			n.send(env, behind.from, Message{kind: push, copies: []keyedCopy{{r.Key, r.newest}}})
+func (n *leaderless) repair(env *Env, op *operation) {
+	for i := range op.responses {
+		if behind := &op.responses[i]; op.newest.after(behind.version) && n.isPreferred(behind.from, op.Key) {
+			behind.version = op.newest
+			n.send(env, behind.from, Message{kind: push, copies: []keyedCopy{{op.Key, op.newest}}})
 		}
 	}
 }
 
-// keep stores a version as this node's own, or else as a hint for its home.
+// keep stores a version as this node's own, or else as a hint for its preferred node.
 func (n *leaderless) keep(env *Env, h hint) {
-	if h.home == n.self {
+	if h.preferred == n.self {
 		n.data[h.key] = n.data[h.key].newest(h.version)
 		return
 	}
 	if len(n.hints) == 0 {
 		env.SetTimer(handOffTimer, n.cluster.exchangePeriod())
 	}
-	if at := slices.IndexFunc(n.hints, func(old hint) bool { return old.home == h.home && old.key == h.key }); at >= 0 {
+	if at := slices.IndexFunc(n.hints, func(old hint) bool { return old.preferred == h.preferred && old.key == h.key }); at >= 0 {
 		n.hints[at].version = n.hints[at].newest(h.version)
 	} else {
 		n.hints = append(n.hints, h)
@@ -249,20 +249,20 @@ func (n *leaderless) newestHeld(key Key) version {
 	return held
 }
 
-func (n *leaderless) offerHints(env *Env) {
+func (n *leaderless) handOffHints(env *Env) {
 	for _, h := range n.hints {
-		env.Send(h.home, Message{kind: handOff, request: Request{Key: h.key}, version: h.version})
+		env.Send(h.preferred, Message{kind: handOff, request: Request{Key: h.key}, version: h.version})
 	}
 	if len(n.hints) > 0 {
 		env.SetTimer(handOffTimer, n.cluster.exchangePeriod())
 	}
 }
 
-// share sends a peer the keys that both are homes of.
+// share sends a peer the keys for which both are preferred nodes.
 func (n *leaderless) share(env *Env, peer sim.NodeID, as kind) {
 	var copies []keyedCopy
 	for i, held := range n.data {
-		if key := Key(i); n.isHome(n.self, key) && n.isHome(peer, key) {
+		if key := Key(i); n.isPreferred(n.self, key) && n.isPreferred(peer, key) {
 			copies = append(copies, keyedCopy{key, held})
 		}
 	}

@@ -13,7 +13,7 @@ type MultiLeader struct {
 	Resolution Resolution
 }
 
-func (d MultiLeader) replica(c Cluster, _ sim.NodeID) (Replica, error) {
+func (d MultiLeader) replica(c cluster, _ sim.NodeID) (Replica, error) {
 	empty := [...]keyCopy{LastWriteWins: version{}, Siblings: siblings{seen: make(Context, c.Nodes)}, GrowingSet: growingSet{}}
 	if int(d.Resolution) >= len(empty) {
 		return nil, fmt.Errorf("replication: unknown resolution %d", d.Resolution)
@@ -22,7 +22,7 @@ func (d MultiLeader) replica(c Cluster, _ sim.NodeID) (Replica, error) {
 }
 
 type multiLeader struct {
-	cluster Cluster
+	cluster cluster
 	empty   keyCopy
 	copies  []keyedCopy // by key
 }
@@ -34,7 +34,7 @@ func (n *multiLeader) Reset() {
 	}
 }
 
-func (n *multiLeader) Holds(key Key) ([]Value, bool) {
+func (n *multiLeader) LocalValues(key Key) ([]Value, bool) {
 	values, _ := n.copies[key].copy.read()
 	return values, true
 }
@@ -45,7 +45,7 @@ func (n *multiLeader) Start(env *Env) error {
 }
 
 func (n *multiLeader) Timeout(env *Env, _ sim.Timer) error {
-	env.Send(anyPeer(env), Message{kind: exchange, copies: slices.Clone(n.copies)})
+	env.Send(randomPeer(env), Message{kind: exchange, copies: slices.Clone(n.copies)})
 	env.SetTimer(exchangeTimer, n.cluster.exchangePeriod())
 	return nil
 }
@@ -56,7 +56,7 @@ func (n *multiLeader) Receive(env *Env, from sim.NodeID, m Message) error {
 		ours.copy = ours.copy.merge(theirs.copy)
 	}
 	switch m.kind {
-	case ask:
+	case clientRequest:
 		n.serve(env, caller{m.request, from})
 	case exchange:
 		env.Send(from, Message{kind: push, copies: slices.Clone(n.copies)})
@@ -72,12 +72,12 @@ func (n *multiLeader) serve(env *Env, c caller) {
 		ours.copy = ours.copy.write(env, c.Request)
 		env.Broadcast(Message{kind: push, copies: []keyedCopy{*ours}})
 	}
-	c.answer(env, values)
+	c.reply(env, values)
 }
 
 const exchangeTimer sim.Timer = 0
 
 // startExchanges begins at a random phase, so that nodes do not act in step.
-func startExchanges(env *Env, c Cluster) {
+func startExchanges(env *Env, c cluster) {
 	env.SetTimer(exchangeTimer, sim.Uniform{Min: c.MaxDelay, Max: c.exchangePeriod()}.Draw(env.Rand))
 }

@@ -9,9 +9,9 @@ import (
 // to the leader, which confirms reads as well as writes with a majority.
 type Raft struct{}
 
-func (Raft) replica(c Cluster, self sim.NodeID) (Replica, error) {
+func (Raft) replica(c cluster, self sim.NodeID) (Replica, error) {
 	config := raft.Config{
-		ElectionTimeout: sim.Uniform{Min: c.patience(self), Max: c.patience(self) + c.MaxDelay},
+		ElectionTimeout: sim.Uniform{Min: c.electionTimeout(self), Max: c.electionTimeout(self) + c.MaxDelay},
 		Heartbeat:       c.heartbeat(),
 	}
 	if self == 0 {
@@ -29,8 +29,8 @@ type raftReplica struct {
 
 func (n *raftReplica) Reset() { n.node.Reset() }
 
-func (n *raftReplica) Holds(key Key) ([]Value, bool) {
-	return only(Value(n.node.Value(raft.Key(key)))), true
+func (n *raftReplica) LocalValues(key Key) ([]Value, bool) {
+	return valuesOf(Value(n.node.Value(raft.Key(key)))), true
 }
 
 func (n *raftReplica) Start(env *Env) error {
@@ -46,7 +46,7 @@ func (n *raftReplica) Receive(env *Env, from sim.NodeID, m Message) error {
 	switch leader, _ := n.node.Leader(); {
 	case m.kind == consensus:
 		return n.step(env, func(inner *raft.Env) error { return n.node.Receive(inner, from, m.raft) })
-	case m.kind == answer:
+	case m.kind == clientReply:
 		env.Send(sim.Outside, m)
 	case leader != env.Self:
 		forward(env, from, leader, m)
@@ -81,9 +81,9 @@ func (n *raftReplica) step(env *Env, handler func(*raft.Env) error) error {
 		} else if c := n.callers[reply.Command.Client]; reply.Success && c.ID == reply.Command.Seq {
 			var found []Value
 			if c.Value == 0 {
-				found = only(Value(reply.Command.Value))
+				found = valuesOf(Value(reply.Command.Value))
 			}
-			c.answer(env, found)
+			c.reply(env, found)
 		}
 	}
 	return nil

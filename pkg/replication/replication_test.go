@@ -26,13 +26,13 @@ type bench struct {
 func newBench(t *testing.T, d Design, seed uint64) *bench {
 	t.Helper()
 	b := &bench{t: t}
-	b.build(Cluster{Nodes: 5, Keys: 1, MaxDelay: delay}, d, seed)
+	b.build(5, Config{Design: d, Keys: 1, MaxDelay: delay}, seed)
 	return b
 }
 
-func (b *bench) build(c Cluster, d Design, seed uint64) {
+func (b *bench) build(size int, config Config, seed uint64) {
 	var err error
-	b.replicas, err = New(c, d)
+	b.replicas, err = NewCluster(size, config)
 	b.must(err)
 	b.Sim, err = sim.New(sim.Config{Network: sim.Network{Delay: sim.Uniform{Max: delay}}}, b.replicas)
 	b.must(err)
@@ -54,13 +54,13 @@ func (b *bench) ask(node sim.NodeID, value Value) (found []Value, answered bool)
 	b.requests++
 	listen := func(sim.Step) bool {
 		for _, reply := range b.Replies() {
-			if reply.Answer().ID == b.requests {
-				found, answered = reply.Answer().Values, true
+			if reply.Reply().ID == b.requests {
+				found, answered = reply.Reply().Values, true
 			}
 		}
 		return !answered
 	}
-	b.must(b.Submit(0, node, Ask(Request{ID: b.requests, Value: value})))
+	b.must(b.Submit(0, node, ClientRequest(Request{ID: b.requests, Value: value})))
 	if listen(sim.Step{}) {
 		b.must(b.Run(b.t.Context(), b.Now()+10*delay, listen))
 	}
@@ -77,7 +77,7 @@ func (b *bench) write(node sim.NodeID, value Value, want bool) {
 func (b *bench) expect(want ...Value) {
 	b.t.Helper()
 	for node, value := range want {
-		if got, _ := b.replicas[node].Holds(0); !slices.Equal(got, only(value)) {
+		if got, _ := b.replicas[node].LocalValues(0); !slices.Equal(got, valuesOf(value)) {
 			b.t.Fatalf("node %d holds %v, want %d", node, got, value)
 		}
 	}
@@ -198,14 +198,14 @@ func TestCopiesAgreeWithCausalHistories(t *testing.T) {
 
 func TestImpossibleSettingsAndKeysAreErrors(t *testing.T) {
 	for _, d := range []Design{Leaderless{N: 4, W: 1, R: 1}, Leaderless{N: 3, W: 4, R: 1}, Leaderless{N: 3, W: 1}, MultiLeader{Resolution: 9}} {
-		if _, err := New(Cluster{Nodes: 3, Keys: 1, MaxDelay: delay}, d); err == nil {
+		if _, err := NewCluster(3, Config{Design: d, Keys: 1, MaxDelay: delay}); err == nil {
 			t.Errorf("%+v was accepted", d)
 		}
 	}
-	if _, err := New(Cluster{}, Raft{}); err == nil {
+	if _, err := NewCluster(0, Config{Design: Raft{}}); err == nil {
 		t.Error("an empty cluster was accepted")
 	}
-	if err := newBench(t, SingleLeader{}, 1).Submit(0, 0, Ask(Request{ID: 1, Key: 1})); err == nil {
+	if err := newBench(t, SingleLeader{}, 1).Submit(0, 0, ClientRequest(Request{ID: 1, Key: 1})); err == nil {
 		t.Error("an unknown key was accepted")
 	}
 }

@@ -43,7 +43,7 @@ func BenchmarkLayout(b *testing.B) {
 
 func BenchmarkCluster(b *testing.B) {
 	bench(b, "Step", func(nodes int) func() {
-		cluster, rng := must(shard.NewCluster(nodes, 0.95, shard.Policy{MaxMoves: math.MaxInt})), random.New(1)
+		cluster, rng := must(shard.NewCluster(shard.ClusterConfig{Nodes: nodes, Utilization: 0.95, Policy: shard.Policy{MaxMoves: math.MaxInt}})), random.New(1)
 		cluster.SetCapacity(0, shard.Capacity/2)
 		return func() { cluster.Step(rng) }
 	})

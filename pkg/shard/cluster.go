@@ -22,7 +22,7 @@ const (
 	// CopySeconds is how long a move lasts at that rate.
 	CopySeconds = 10
 
-	// overloadedAt is the queue that a rebalancer takes for overload, far above what chance builds.
+	// overloadedAt is the queue length above which a node counts as overloaded. Random arrivals alone stay far below it.
 	overloadedAt = Backlog / 4
 	// maxSending is the most partitions that a node sends at once.
 	maxSending = 2
@@ -31,17 +31,17 @@ const (
 // Policy says when an overloaded node hands a partition to the least busy one.
 // The zero Policy never does.
 type Policy struct {
-	// Patience is the seconds for which a node must have been overloaded.
-	Patience int
+	// DelaySeconds is how long a node must have been overloaded.
+	DelaySeconds int
 	// MaxMoves is the most moves under way in the whole cluster.
 	MaxMoves int
-	// NeedsRoom forbids a move unless the receiver can afford the copy, and then the partition.
-	NeedsRoom bool
+	// CheckCapacity forbids a move unless the receiver has spare capacity for the copy, and then for the partition.
+	CheckCapacity bool
 }
 
-type member struct {
+type nodeState struct {
 	capacity, partitions, queue int
-	// busy is the work wanted of it in the last second, and in copies begun since.
+	// busy is the demand on the node in the last second, plus the copies begun since.
 	busy          int
 	overloadedFor int
 	sending       int
@@ -59,7 +59,7 @@ type Cluster struct {
 	policy Policy
 	// partitionRate is the mean requests per second for one partition.
 	partitionRate float64
-	nodes         []member
+	nodes         []nodeState
 	moves         []move
 }
 
@@ -71,14 +71,22 @@ type Second struct {
 	MovesBegun          int
 }
 
-// NewCluster returns healthy nodes whose requests take the fraction utilization of their capacity.
-func NewCluster(nodes int, utilization float64, policy Policy) (*Cluster, error) {
-	if nodes < 1 || !(utilization > 0 && utilization <= 1) {
-		return nil, fmt.Errorf("a cluster needs nodes and a utilization above 0, up to 1; got %d and %v", nodes, utilization)
+// ClusterConfig describes a [Cluster].
+type ClusterConfig struct {
+	Nodes int
+	// Utilization is the fraction of a healthy node's capacity that its requests take: above 0, and up to 1.
+	Utilization float64
+	Policy      Policy
+}
+
+// NewCluster returns a cluster of healthy nodes with empty queues.
+func NewCluster(config ClusterConfig) (*Cluster, error) {
+	if config.Nodes < 1 || !(config.Utilization > 0 && config.Utilization <= 1) {
+		return nil, fmt.Errorf("shard: a cluster needs nodes and a utilization above 0, up to 1; got %d and %v", config.Nodes, config.Utilization)
 	}
 	return &Cluster{
-		policy: policy, partitionRate: utilization * Capacity / PartitionsPerNode,
-		nodes: slices.Repeat([]member{{capacity: Capacity, partitions: PartitionsPerNode}}, nodes),
+		policy: config.Policy, partitionRate: config.Utilization * Capacity / PartitionsPerNode,
+		nodes: slices.Repeat([]nodeState{{capacity: Capacity, partitions: PartitionsPerNode}}, config.Nodes),
 	}, nil
 }
 
@@ -135,12 +143,12 @@ func (c *Cluster) copyPartitions() {
 func (c *Cluster) rebalance() (begun int) {
 	for i := range c.nodes {
 		from := &c.nodes[i]
-		if len(c.moves) >= c.policy.MaxMoves || from.overloadedFor <= c.policy.Patience || from.sending >= min(maxSending, from.partitions) {
+		if len(c.moves) >= c.policy.MaxMoves || from.overloadedFor <= c.policy.DelaySeconds || from.sending >= min(maxSending, from.partitions) {
 			continue
 		}
 		target := c.leastBusy()
 		to := &c.nodes[target]
-		if target == i || c.policy.NeedsRoom && to.busy+max(CopyRate, int(c.partitionRate)) > to.capacity {
+		if target == i || c.policy.CheckCapacity && to.busy+max(CopyRate, int(c.partitionRate)) > to.capacity {
 			continue
 		}
 		c.moves = append(c.moves, move{from: i, to: target, workLeft: CopyRate * CopySeconds})

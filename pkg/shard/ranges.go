@@ -26,10 +26,10 @@ type Ranges struct {
 // range per node, of equal size. With fewer keys than nodes, some nodes get none.
 func NewRanges(nodes int, stored []string) (*Ranges, error) {
 	if nodes < 1 {
-		return nil, fmt.Errorf("ranges need at least 1 node, not %d", nodes)
+		return nil, fmt.Errorf("shard: ranges need at least 1 node, not %d", nodes)
 	}
 	if !slices.IsSorted(stored) {
-		return nil, errors.New("ranges need the stored keys in byte order")
+		return nil, errors.New("shard: ranges need the stored keys in byte order")
 	}
 	r := &Ranges{nodes: nodes}
 	r.add("", 0)
@@ -97,7 +97,7 @@ func (r *Ranges) Grow(stored []string) (Layout, error) {
 	return grown, nil
 }
 
-// SplitHot halves hot ranges by load until each is cool or is a single key, then
+// SplitHot halves hot ranges by load until each is no longer hot or is a single key, then
 // moves ranges from the busiest node to the idlest for as long as that helps.
 // The keys are distinct and in order, and keys[i] had requests[i] requests.
 func (r *Ranges) SplitHot(keys []string, requests []int) *Ranges {
@@ -123,7 +123,7 @@ func (r *Ranges) SplitHot(keys []string, requests []int) *Ranges {
 		from, to := r.span(i, keys)
 		halve(start, from, to, sum(requests[from:to]), r.owners[i])
 	}
-	split.spread(loads, tolerance*float64(total)/float64(r.nodes))
+	split.rebalance(loads, tolerance*float64(total)/float64(r.nodes))
 	return split
 }
 
@@ -134,8 +134,9 @@ func sum(counts []int) (total int) {
 	return total
 }
 
-// spread ends because every move lowers the sum of the squares of the nodes' loads.
-func (r *Ranges) spread(loads []int, allowed float64) {
+// rebalance moves ranges from the busiest node to the idlest. It terminates because
+// every move lowers the sum of the squares of the nodes' loads.
+func (r *Ranges) rebalance(loads []int, allowed float64) {
 	nodeLoads, held := make([]int, r.nodes), make([][]int, r.nodes)
 	for i, node := range r.owners {
 		nodeLoads[node], held[node] = nodeLoads[node]+loads[i], append(held[node], i)

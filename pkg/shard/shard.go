@@ -58,13 +58,16 @@ func NewRing(nodes, virtualNodes int) (Hashed, error) {
 }
 
 func newHashed(nodes int, build func([]ring.Node) (placement, error)) (Hashed, error) {
+	if nodes < 1 {
+		return nil, fmt.Errorf("shard: a layout needs at least 1 node, not %d", nodes)
+	}
 	var names []string
 	for node := range nodes {
 		names = append(names, fmt.Sprint("node-", node+1))
 	}
 	built, err := build(ring.Named(names...))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("shard: %w", err)
 	}
 	return hashed{placement: built, build: build}, nil
 }
@@ -83,17 +86,17 @@ func (h hashed) Grow([]string) (Layout, error) {
 	return newHashed(len(h.placement.Nodes())+1, h.build)
 }
 
-// fixed hashes a key to a partition for good, and looks up who holds that.
+// fixed hashes a key to a partition, which never changes, and looks up that partition's node.
 type fixed struct {
 	nodes  int
 	owners []int
 }
 
-// NewFixed deals a fixed number of hash partitions to the nodes. A node that
+// NewFixed assigns a fixed number of hash partitions to the nodes. A node that
 // joins takes whole partitions from those that have most.
 func NewFixed(nodes, partitions int) (Hashed, error) {
 	if nodes < 1 || partitions < nodes {
-		return nil, fmt.Errorf("cannot deal %d partitions to %d nodes", partitions, nodes)
+		return nil, fmt.Errorf("shard: cannot assign %d partitions to %d nodes", partitions, nodes)
 	}
 	owners := make([]int, partitions)
 	for partition := range owners {
@@ -120,7 +123,7 @@ func (f fixed) Shares() []float64 {
 
 func (f fixed) Grow([]string) (Layout, error) {
 	if len(f.owners) == f.nodes {
-		return nil, fmt.Errorf("%d partitions leave none for another node", len(f.owners))
+		return nil, fmt.Errorf("shard: %d partitions leave none for another node", len(f.owners))
 	}
 	held := make([][]int, f.nodes)
 	for partition, node := range f.owners {
@@ -128,14 +131,14 @@ func (f fixed) Grow([]string) (Layout, error) {
 	}
 	grown := fixed{nodes: f.nodes + 1, owners: slices.Clone(f.owners)}
 	for range len(f.owners) / grown.nodes {
-		richest := 0
+		fullest := 0
 		for node := range held {
-			if len(held[node]) > len(held[richest]) {
-				richest = node
+			if len(held[node]) > len(held[fullest]) {
+				fullest = node
 			}
 		}
-		grown.owners[held[richest][0]] = f.nodes
-		held[richest] = held[richest][1:]
+		grown.owners[held[fullest][0]] = f.nodes
+		held[fullest] = held[fullest][1:]
 	}
 	return grown, nil
 }

@@ -134,7 +134,7 @@ func TestFixedPartitionsStayEvenUntilTheyRunOut(t *testing.T) {
 func TestACopyCostsTheSenderWhatItWouldHaveServed(t *testing.T) {
 	// Node 0 is saturated, so each unit of copying is a request fewer. Node 1 has room for its part.
 	served := func(policy shard.Policy) (total int) {
-		cluster := must(shard.NewCluster(2, 0.7, policy))
+		cluster := must(shard.NewCluster(shard.ClusterConfig{Nodes: 2, Utilization: 0.7, Policy: policy}))
 		cluster.SetCapacity(0, 200)
 		rng := rand.New(rand.NewPCG(1, 2))
 		for range shard.CopySeconds { // the move begins after the first second, and does not end
@@ -151,7 +151,7 @@ func TestImpossibleSizesAreRefused(t *testing.T) {
 	_, unsorted := shard.NewRanges(2, []string{"b", "a"})
 	_, empty := shard.NewModulo(0)
 	_, few := shard.NewFixed(3, 2)
-	_, idle := shard.NewCluster(3, math.NaN(), shard.Policy{})
+	_, idle := shard.NewCluster(shard.ClusterConfig{Nodes: 3, Utilization: math.NaN(), Policy: shard.Policy{}})
 	if i := slices.Index([]error{unsorted, empty, few, idle}, nil); i >= 0 {
 		t.Errorf("case %d was accepted", i)
 	}

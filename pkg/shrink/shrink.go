@@ -2,7 +2,7 @@
 // few items that the failure needs.
 //
 // It deletes runs of items, from half of the list down, then single items, then
-// pairs, and starts again until nothing more can go. The result is a local
+// pairs, and starts again until nothing more can be deleted. The result is a local
 // minimum: another failing list may shrink further, so shrink several and keep
 // the shortest. The same list and test always give the same result.
 package shrink
@@ -39,8 +39,8 @@ type Result[T any] struct {
 // ErrPasses is the error for a list that does not fail to begin with.
 var ErrPasses = errors.New("the list to shrink does not fail")
 
-// errSpent ends the passes when the budget does.
-var errSpent = errors.New("out of tests")
+// errBudgetExhausted stops the shrinking when no tests are left.
+var errBudgetExhausted = errors.New("out of tests")
 
 // List shrinks items, which it leaves unchanged, in at most budget tests. With
 // an error from the test or from ctx it still returns the best list so far.
@@ -48,7 +48,7 @@ func List[T any](ctx context.Context, items []T, budget int, test Test[T]) (Resu
 	s := shrinker[T]{ctx: ctx, test: test, budget: budget, Result: Result[T]{Items: append([]T{}, items...)}}
 	err := s.toFixedPoint()
 	s.Minimal = err == nil
-	if errors.Is(err, errSpent) {
+	if errors.Is(err, errBudgetExhausted) {
 		err = nil
 	}
 	return s.Result, err
@@ -95,7 +95,7 @@ func (s *shrinker[T]) deleteRuns() error {
 	return nil
 }
 
-// deletePairs finds items that can only go together, such as a crash and its restart.
+// deletePairs finds items that can only be deleted together, such as a crash and its restart.
 func (s *shrinker[T]) deletePairs() error {
 	if len(s.Items) > maxPaired {
 		return nil
@@ -120,7 +120,7 @@ func (s *shrinker[T]) try(parts ...[]T) (bool, error) {
 		return false, err
 	}
 	if s.Tests >= s.budget {
-		return false, errSpent
+		return false, errBudgetExhausted
 	}
 	s.Tests++
 	s.candidate = s.candidate[:0]
