@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// ColumnOptions settle what a table leaves open. Each may be zero. Messages name them as the flags
+// ColumnOptions say how to read what is ambiguous in a table. Each may be zero. Messages name them as the flags
 // --column, --where, --unit, --decimal and --separator.
 type ColumnOptions struct {
 	Column    string // a heading in any letter case, or a position from 1
@@ -93,7 +93,7 @@ func (r *Reader) Column(options ColumnOptions, quantity Quantity) (Column, error
 	case len(table.Head) == 0:
 		err = r.Errorf(0, "the file is empty; each line needs %s", quantity.Name)
 	case options.Separator == 0:
-		err = query.settleSeparator(table)
+		err = query.resolveSeparator(table)
 	}
 	if err != nil {
 		return Column{}, err

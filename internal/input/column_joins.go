@@ -50,13 +50,13 @@ var unitHeading = regexp.MustCompile(`(?i)(^|[ _])(units?|unidade|einheit)$`)
 // span is the cells of a row from one index up to another.
 type span struct{ from, to int }
 
-// mostDateCells is enough for 4 Mar 2026 10:00:00 PM +0100.
-const mostDateCells = 6
+// maxDateCells is enough for 4 Mar 2026 10:00:00 PM +0100.
+const maxDateCells = 6
 
 // datesIn finds the dates of a row that take several cells, from right to left.
 func (q columnQuery) datesIn(row Row) (dates []span) {
 	for from := 0; q.IsDate != nil && from < len(row.Cells); from++ {
-		for to := min(from+mostDateCells, row.Filled()); to > from+1 && startsLikeNumber(row.Cells[from]); to-- {
+		for to := min(from+maxDateCells, row.Filled()); to > from+1 && startsLikeNumber(row.Cells[from]); to-- {
 			if row.Cells[to-1] != "" && q.IsDate(strings.Join(row.Cells[from:to], " ")) {
 				dates, from = append(dates, span{from, to}), to-1
 				break

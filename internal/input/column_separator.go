@@ -7,9 +7,9 @@ import (
 	"unicode"
 )
 
-// settleSeparator decides whether the table's commas and spaces stand between cells or within
+// resolveSeparator decides whether the table's commas and spaces stand between cells or within
 // numbers, as they may in 12,5 and 1 100. If the rows allow both, it takes a heading or a flag.
-func (q columnQuery) settleSeparator(table *Table) error {
+func (q columnQuery) resolveSeparator(table *Table) error {
 	first, typical := firstOfData(table), typicalRow(table.Head)
 	var heading Row
 	if first > 0 && table.Head[first-1].Line == table.Head[first].Line-1 {

@@ -45,7 +45,7 @@ var (
 )
 
 // Reading finds the unit of the column's bare numbers: that of --unit, or of the heading, or else usual.
-// That last is refused if the file mentions another.
+// The usual unit is refused if the file mentions another unit.
 func (c Column) Reading(usual time.Duration) (Reading, error) {
 	reading := Reading{Position: c.Position, Heading: c.Heading}
 	var bare Cell

@@ -89,7 +89,7 @@ func isIrregularData(row, typical Row, separator Separator) bool {
 
 func hasValue(row Row) bool { return len(valuedColumns(row)) > 0 }
 
-// valuedColumns is generous about what a value is, so that a mistyped first
+// valuedColumns accepts anything that resembles a value, so that a mistyped first
 // value is reported rather than taken for a heading.
 func valuedColumns(row Row) []int {
 	var columns []int

@@ -19,11 +19,11 @@ import (
 const (
 	// chunkBytes is how much is read at a time.
 	chunkBytes = 64 << 10
-	// mostAhead bounds what Peek reads beyond what it is asked for.
-	mostAhead = 4 << 20
+	// maxReadAhead bounds what Peek reads beyond what it is asked for.
+	maxReadAhead = 4 << 20
 )
 
-// The limits that end a stream of junk, which would otherwise be passed over for ever.
+// The limits that end a stream with no data, which would otherwise be skipped for ever.
 const (
 	// MaxTitles is how many lines of text may stand above the first that shows a file's format.
 	MaxTitles    = 10_000
@@ -51,7 +51,7 @@ type Reader struct {
 	err     error // what follows the buffer, if reading failed there
 	afterCR bool  // an LF that comes next is the second half of a line end
 
-	// found says that what is consumed next holds a record. The last that did ended at these marks.
+	// found says that what is consumed next holds a record. foundPassed and foundLine are where the last record ended.
 	found       bool
 	foundPassed int64
 	foundLine   int
@@ -95,7 +95,7 @@ func (r *Reader) Peek(size int) ([]byte, error) {
 	case r.line > r.MaxLines:
 		r.err = r.Errorf(0, "the file has more than the limit of %d lines", r.MaxLines)
 	default: // reading well past size spreads the cost of moving the rest to the front
-		r.err = r.fill(size + min(max(size/2, chunkBytes), mostAhead))
+		r.err = r.fill(size + min(max(size/2, chunkBytes), maxReadAhead))
 		r.ended = r.ended && r.err == nil
 	}
 	if text := r.buffer[r.start:]; len(text) > size || r.err == nil {

@@ -155,7 +155,7 @@ func (t *Table) unsplit() iter.Seq2[Row, error] {
 				return
 			case quotes%2 == 1:
 				text = append(append(text, '\n'), line.Bytes...)
-			case line.Number <= done || t.passesOver(line.Bytes):
+			case line.Number <= done || t.skips(line.Bytes):
 				continue
 			default:
 				text, start = append(text[:0], line.Bytes...), line.Number
@@ -188,8 +188,8 @@ var (
 	horizontalRule = regexp.MustCompile(`^[+|:\s]*(---|===)[-=+|:\s]*$`)
 )
 
-// passesOver reports whether a line is no row, and counts it if it is a comment.
-func (t *Table) passesOver(line []byte) bool {
+// skips reports whether a line is no row, and counts it if it is a comment.
+func (t *Table) skips(line []byte) bool {
 	if t.Exact {
 		return len(line) == 0
 	}
@@ -242,7 +242,7 @@ func (t *Table) cellsOf(text string) ([]string, error) {
 	}
 	t.record.Reset(text)
 	t.csv.Comma, t.csv.TrimLeadingSpace = rune(t.Separator), !t.Exact && t.Separator != Tab
-	// A title may quote a word. Over several lines, lazy quotes would let two stray ones swallow the rows between.
+	// A title may quote a word. Over several lines, lazy quotes would let two stray ones merge the rows between them into one cell.
 	t.csv.LazyQuotes = !t.Exact && !strings.Contains(text, "\n")
 	return t.csv.Read()
 }

@@ -23,7 +23,7 @@ const (
 // await takes the next reply, and counts it as answered if the program can go on.
 func (p *Process) await(ctx context.Context, op string) (json.RawMessage, error) {
 	c := p.child
-	wait := patience{Config: p.Config, child: c}
+	wait := replyTimer{Config: p.Config, child: c}
 	logged, blanks := c.log.total.Load(), 0
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
@@ -33,7 +33,7 @@ func (p *Process) await(ctx context.Context, op string) (json.RawMessage, error)
 			return nil, ctx.Err()
 		case <-ticker.C:
 			if wait.tick(); wait.spent >= wait.limit() {
-				return nil, c.silence(op, wait, c.log.total.Load()-logged)
+				return nil, c.explainTimeout(op, wait, c.log.total.Load()-logged)
 			}
 		case l, open := <-c.lines:
 			switch {
@@ -67,28 +67,28 @@ func (c *child) accept(text []byte, op string) (json.RawMessage, error) {
 	return nil, failure
 }
 
-// patience is the wait for one reply. For a program's first, the clock starts only when
+// replyTimer is the wait for one reply. For a program's first, the clock starts only when
 // it has read the request, so a compiler may be slow and yet a hang is soon noticed.
-type patience struct {
+type replyTimer struct {
 	Config
 	child *child
 	read  bool
 	// spent is counted in ticks and not read from a clock, so that
-	// time in which dsx itself was stopped or starved is not held against the program.
+	// time in which dsx itself was stopped or starved does not count towards the timeout.
 	spent time.Duration
 }
 
 // starting reports whether the program is not yet known to have read its first request.
-func (w *patience) starting() bool { return w.child.answered == 0 && !w.read }
+func (w *replyTimer) starting() bool { return w.child.answered == 0 && !w.read }
 
-func (w *patience) tick() {
+func (w *replyTimer) tick() {
 	w.spent += tick
 	if w.starting() && w.child.hasRead() {
 		w.read, w.spent = true, 0
 	}
 }
 
-func (w *patience) limit() time.Duration {
+func (w *replyTimer) limit() time.Duration {
 	switch {
 	case w.child.answered > 0:
 		return w.Timeout
@@ -98,16 +98,16 @@ func (w *patience) limit() time.Duration {
 	return firstReplyTimeouts * w.Timeout
 }
 
-// flag names the setting behind limit.
-func (w *patience) flag() string {
+// flag is the command-line flag that sets the limit.
+func (w *replyTimer) flag() string {
 	if w.starting() {
 		return "--start-timeout"
 	}
 	return "--reply-timeout"
 }
 
-// silence explains why no reply came, while the program wrote logged bytes to standard error.
-func (c *child) silence(op string, wait patience, logged int64) *Error {
+// explainTimeout explains why no reply came, while the program wrote logged bytes to standard error.
+func (c *child) explainTimeout(op string, wait replyTimer, logged int64) *Error {
 	select {
 	case <-c.exited:
 		return c.ended(op)
@@ -136,7 +136,7 @@ func (c *child) silence(op string, wait patience, logged int64) *Error {
 	return failure
 }
 
-// repliesAtEndOfInput tells a hang from a reply that sits in a buffer, which a program empties as it ends.
+// repliesAtEndOfInput distinguishes a hang from a reply that sits in a buffer, which a program empties as it ends.
 func (c *child) repliesAtEndOfInput() bool {
 	c.stdin.w.Close()
 	select {

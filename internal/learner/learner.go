@@ -45,7 +45,7 @@ type Error struct {
 	Message string // names the cause, as in "the program exited with status 1 during ring.add"
 	Hint    string // what to do about it, if the cause is not the algorithm's
 	Log     string // the end of the program's standard error
-	// Startup means that the program has never answered anything, so no case is to blame.
+	// Startup means that the program has never answered anything, so no case caused the failure.
 	Startup bool
 	// Repeated means that a request for this operation has timed out before.
 	Repeated bool
@@ -75,13 +75,13 @@ func Restart(p Program) {
 func Decode[T any](op string, result json.RawMessage) (T, error) {
 	var value T
 	if err := json.Unmarshal(result, &value); err != nil {
-		return value, Misshapen(op, result, wanted(err))
+		return value, ShapeError(op, result, jsonTypeName(err))
 	}
 	return value, nil
 }
 
-// Misshapen is the error for a result that is not what op returns; want is a phrase such as "a list of names".
-func Misshapen(op string, result json.RawMessage, want string) *Error {
+// ShapeError is the error for a result that is not what op returns; want is a phrase such as "a list of names".
+func ShapeError(op string, result json.RawMessage, want string) *Error {
 	return &Error{
 		Kind: BadShape, Op: op,
 		Message: fmt.Sprintf("%s returned %s, but dsx needs %s", op, excerpt(result), want),
@@ -99,6 +99,6 @@ func (a Args) encode() (json.RawMessage, error) {
 	return bytes.TrimSpace(out.Bytes()), err
 }
 
-func thrown(op, text string) *Error {
+func programError(op, text string) *Error {
 	return &Error{Kind: Crashed, Op: op, Message: fmt.Sprintf("%s failed: %s", op, excerpt([]byte(text)))}
 }

@@ -28,7 +28,7 @@ type Process struct {
 	lifetime context.Context
 	child    *child
 	deadline time.Time // zero for none
-	// Once a child has been lost, what follows is a search for a smaller case, which may not eat the whole allowance.
+	// After a crash or a hang the grader shrinks the case, and that must not use up the whole time limit.
 	retryLimit    time.Duration
 	retryDeadline time.Time // zero until then
 	lastLog       string    // outlasts a child that has failed

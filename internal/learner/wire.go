@@ -68,7 +68,7 @@ func parseReply(text []byte, id int, op string) (json.RawMessage, *Error) {
 	case failed:
 		message := string(r.Error)
 		_ = json.Unmarshal(r.Error, &message) // what is not a string is shown as it came
-		return nil, thrown(op, message)
+		return nil, programError(op, message)
 	}
 	return r.Result, nil
 }

@@ -17,8 +17,8 @@ func excerpt(text []byte) string {
 	return strings.ToValidUTF8(string(text), "\uFFFD")
 }
 
-// wanted says, in JSON's words rather than Go's, what a decoder was looking for.
-func wanted(err error) string {
+// jsonTypeName says, in JSON's words rather than Go's, what a decoder was looking for.
+func jsonTypeName(err error) string {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
 		return "something else: " + err.Error()

@@ -23,7 +23,7 @@ func (f *file) open() error {
 	// Opening what exists, without truncating it, tests the right to change it.
 	existing, err := os.OpenFile(f.name, os.O_WRONLY, 0)
 	if errors.Is(err, fs.ErrNotExist) {
-		return f.openBeside(behindLinks(f.name), 0o666)
+		return f.openBeside(resolveLinks(f.name), 0o666)
 	} else if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (f *file) open() error {
 	if err := errors.Join(err, existing.Close()); err != nil {
 		return err
 	}
-	if err := f.openBeside(behindLinks(f.name), info.Mode().Perm()); err != nil {
+	if err := f.openBeside(resolveLinks(f.name), info.Mode().Perm()); err != nil {
 		return err
 	}
 	// This undoes the umask. A file system without modes refuses, and has none to keep.

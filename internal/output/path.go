@@ -17,14 +17,14 @@ func SameFile(a, b string) bool {
 	if exists(a) || exists(b) {
 		return sameExisting(a, b)
 	}
-	folderA, nameA := filepath.Split(behindLinks(a))
-	folderB, nameB := filepath.Split(behindLinks(b))
+	folderA, nameA := filepath.Split(resolveLinks(a))
+	folderB, nameB := filepath.Split(resolveLinks(b))
 	return strings.EqualFold(nameA, nameB) && sameExisting(folderA+".", folderB+".")
 }
 
 // Inside reports whether the file at path is in folder, at any depth.
 func Inside(path, folder string) bool {
-	parent, _ := filepath.Split(behindLinks(path))
+	parent, _ := filepath.Split(resolveLinks(path))
 	// Appending ".." climbs the real folders, whichever links the path went through.
 	for parent += "."; exists(parent); parent += "/.." {
 		if sameExisting(parent, folder) {
@@ -48,9 +48,9 @@ func sameExisting(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// behindLinks follows symbolic links to the name of a file, which unlike for
+// resolveLinks follows symbolic links to the name of a file, which unlike for
 // filepath.EvalSymlinks need not exist yet.
-func behindLinks(path string) string {
+func resolveLinks(path string) string {
 	const mostLinks = 255
 	for range mostLinks {
 		target, err := os.Readlink(path)

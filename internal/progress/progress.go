@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// patience is how long work may last before a bar appears.
-	patience = time.Second
-	refresh  = 100 * time.Millisecond
+	// showAfter is how long work may last before a bar appears.
+	showAfter = time.Second
+	refresh   = 100 * time.Millisecond
 )
 
 // meter holds the tasks under way, oldest first.
@@ -100,7 +100,7 @@ func (m *meter) draw(terminal io.Writer, hidden <-chan struct{}) {
 		}
 	}
 	defer erase()
-	for wait := patience; ; wait = refresh {
+	for wait := showAfter; ; wait = refresh {
 		select {
 		case <-hidden:
 			return

@@ -163,7 +163,7 @@ func (r *counterRun) read(s *session, diagnose func(replica int, got int64) stri
 	for replica, name := range r.replicas {
 		questions[replica] = question[*whole]{"read the value of " + name, learner.Args{"replica": name}, func(value *whole) error {
 			if value == nil {
-				return learner.Misshapen(op, json.RawMessage("null"), "a whole number")
+				return learner.ShapeError(op, json.RawMessage("null"), "a whole number")
 			}
 			if want, got := r.sum(r.seen[replica]), int64(*value); got != want {
 				return &mistake{strconv.FormatInt(want, 10) + r.terms(r.seen[replica]), strconv.FormatInt(got, 10), diagnose(replica, got)}

@@ -200,20 +200,20 @@ func (m *member) obey(env *sim.Env[envelope], op string, result json.RawMessage)
 	case err != nil:
 		return err
 	case step.Role != follower && step.Role != candidate && step.Role != leader:
-		return learner.Misshapen(op, result, `a step whose "role" is "follower", "candidate" or "leader"`)
+		return learner.ShapeError(op, result, `a step whose "role" is "follower", "candidate" or "leader"`)
 	case step.Term == nil || *step.Term < 0:
-		return learner.Misshapen(op, result, `a step whose "term" is an integer, 0 or more`)
+		return learner.ShapeError(op, result, `a step whose "term" is an integer, 0 or more`)
 	case step.Timer != nil && (*step.Timer < 0 || *step.Timer > maxTimerMillis):
-		return learner.Misshapen(op, result, `a step whose "timer_ms" is null or from 0 to `+report.Count(int(maxTimerMillis)))
+		return learner.ShapeError(op, result, `a step whose "timer_ms" is null or from 0 to `+report.Count(int(maxTimerMillis)))
 	case len(step.Send) > maxSends:
-		return learner.Misshapen(op, result, fmt.Sprintf("a step that sends at most %d messages", maxSends))
+		return learner.ShapeError(op, result, fmt.Sprintf("a step that sends at most %d messages", maxSends))
 	}
 	m.standing, m.saved = standing{step.Role, int64(*step.Term)}, step.Saved
 	event, letters := m.event(), nodeLetters(m.cluster.all())
 	for _, message := range step.Send {
 		to := sim.NodeID(slices.Index(letters, message.To))
 		if to < 0 {
-			return learner.Misshapen(op, result, `each "to" to be one of `+report.And(letters))
+			return learner.ShapeError(op, result, `each "to" to be one of `+report.And(letters))
 		}
 		env.Send(to, envelope{message.Message, m.term})
 		event.sentTo = append(event.sentTo, to)

@@ -184,7 +184,7 @@ func (r *clockRun) stamp(s *session, step clockStep) error {
 		Vector  json.RawMessage `json:"vector"`
 	}](op, raw)
 	if err != nil || stamp.Lamport == nil {
-		return learner.Misshapen(op, raw, `a stamp: {"lamport": a whole number, "vector": anything}`)
+		return learner.ShapeError(op, raw, `a stamp: {"lamport": a whole number, "vector": anything}`)
 	}
 	event.stamp, event.lamport, event.vector = raw, int64(*stamp.Lamport), stamp.Vector
 	s.amend(": lamport %d, vector %s", event.lamport, glimpse(event.vector))

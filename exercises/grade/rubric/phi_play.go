@@ -181,5 +181,5 @@ func (a *phiAnswer) ask(s *session, now int64) error {
 			return nil
 		}
 	}
-	return learner.Misshapen("phi.query", result, `{"phi": a number or "inf", "suspected": true or false}`)
+	return learner.ShapeError("phi.query", result, `{"phi": a number or "inf", "suspected": true or false}`)
 }

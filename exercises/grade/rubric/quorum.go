@@ -63,7 +63,7 @@ func listQuorums(s *session, n int) ([]listedQuorum, error) {
 			Labels []quorum.Label
 		}](op, raw)
 		if err != nil || row.W == nil || row.R == nil {
-			return nil, learner.Misshapen(op, raw, `each pair as {"w": a whole number, "r": a whole number, "labels": a list}`)
+			return nil, learner.ShapeError(op, raw, `each pair as {"w": a whole number, "r": a whole number, "labels": a list}`)
 		}
 		listed[i] = listedQuorum{quorum.Config{N: n, W: int(*row.W), R: int(*row.R)}, row.Labels}
 	}

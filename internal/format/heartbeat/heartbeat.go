@@ -19,7 +19,7 @@ const (
 	MaxSpan       = 100 * 365 * 24 * time.Hour
 )
 
-// Options settle what a file leaves open. Each may be zero.
+// Options say how to read what is ambiguous in a file. Each may be zero.
 type Options struct {
 	input.ColumnOptions
 	Dates DateOrder
@@ -47,7 +47,7 @@ type Log struct {
 	WindowsWaits    int // timed-out requests, each taken to have held ping up for ping.WindowsWait
 }
 
-// Read reads a file in any of the formats, which it tells apart by content.
+// Read reads a file in any of the formats, which it detects by content.
 func Read(ctx context.Context, source input.Source, options Options) (Log, error) {
 	file, err := source.Open(ctx, MaxFileMiB)
 	if err != nil {

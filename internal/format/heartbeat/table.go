@@ -42,7 +42,7 @@ func rateHeading(words []string) input.Fit {
 	return input.Possible
 }
 
-// mostlyIncrease tells a column of times from one of measurements or of row numbers. It allows for some rows out of order.
+// mostlyIncrease distinguishes a column of times from one of measurements or of row numbers. It allows for some rows out of order.
 func mostlyIncrease(_, values []string) bool {
 	steps, rises, countsUp := len(values)-1, 0, len(values) > 2
 	for i := range steps {

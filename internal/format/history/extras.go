@@ -25,7 +25,7 @@ type extraField struct {
 	*jepsen.Field
 	values input.Names
 	// invoked has the field's value on each invocation that has it, in order, and completed on each ok that alone has it.
-	invoked, completed []sighting
+	invoked, completed []observedValue
 	changes            bool // between an invocation and its ok, as no key does
 
 	besideNothing struct { // the first read that has the field and no value
@@ -35,7 +35,7 @@ type extraField struct {
 	besideResult bool // a read has both the field and a value, so the field holds something else
 }
 
-type sighting struct{ op, value int32 }
+type observedValue struct{ op, value int32 }
 
 func (x *extraFields) of(field *jepsen.Field) *extraField {
 	for len(x.byNumber) <= field.Number {
@@ -57,18 +57,18 @@ func abridged(value []byte) []byte {
 }
 
 func (f *extraField) noteInvocation(op int32, value []byte) {
-	f.invoked = input.Append(f.invoked, sighting{op, f.values.Number(abridged(value))})
+	f.invoked = input.Append(f.invoked, observedValue{op, f.values.Number(abridged(value))})
 }
 
 // noteOK reports whether the field only repeats what the invocation had.
 func (f *extraField) noteOK(op int32, value []byte) (repeats bool) {
 	at, found := int(op), int(op) < len(f.invoked) && f.invoked[op].op == op
 	if !found {
-		at, found = slices.BinarySearchFunc(f.invoked, op, func(s sighting, op int32) int { return int(s.op - op) })
+		at, found = slices.BinarySearchFunc(f.invoked, op, func(s observedValue, op int32) int { return int(s.op - op) })
 	}
 	if !found {
 		if f.Role == jepsen.KeyLike {
-			f.completed = input.Append(f.completed, sighting{op, f.values.Number(abridged(value))})
+			f.completed = input.Append(f.completed, observedValue{op, f.values.Number(abridged(value))})
 		}
 		return false
 	}

@@ -108,7 +108,7 @@ type File struct {
 	Ordering jepsen.Ordering
 }
 
-// Read reads a history in any of the formats, which it tells apart by content.
+// Read reads a history in any of the formats, which it detects by content.
 func Read(ctx context.Context, source input.Source, options Options) (*File, error) {
 	reader, err := source.Open(ctx, 0)
 	if err != nil {

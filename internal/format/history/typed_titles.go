@@ -8,7 +8,7 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-// This file tells a title from a first line of operations that is badly typed.
+// This file distinguishes a title from a first line of operations that is badly typed.
 
 // The parts of typedSigns.
 const (

@@ -87,7 +87,7 @@ func (m *mapReader) scan(text []byte) (kind item, length int, err error) {
 		return closerItem, 1, nil
 	}
 	if text[0] != '{' {
-		if length, found, err := m.meaningless(text); found {
+		if length, found, err := m.ignorableLength(text); found {
 			return spaceItem, length, err
 		}
 	}
@@ -95,8 +95,8 @@ func (m *mapReader) scan(text []byte) (kind item, length int, err error) {
 	return entryItem, length, err
 }
 
-// meaningless measures an invisible character, a discarded value or metadata, if text starts with one.
-func (m *mapReader) meaningless(text []byte) (length int, found bool, err error) {
+// ignorableLength measures an invisible character, a discarded value or metadata, if text starts with one.
+func (m *mapReader) ignorableLength(text []byte) (length int, found bool, err error) {
 	for _, invisible := range []string{"\u00a0", byteOrderMark} {
 		if bytes.HasPrefix(text, []byte(invisible)) {
 			return len(invisible), true, nil

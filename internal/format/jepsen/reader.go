@@ -56,7 +56,7 @@ type Entry struct {
 	Extras []Extra
 }
 
-// Options settles what a file leaves open. Messages name the flags --order and --ignore-field.
+// Options say how to read what is ambiguous in a file. Messages name the flags --order and --ignore-field.
 type Options struct {
 	Order Order // empty to infer it
 	// IgnoreFields names extra fields that are harmless, in any letter case.

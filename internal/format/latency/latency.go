@@ -41,7 +41,7 @@ type Sample struct {
 	Timeline
 }
 
-// Read reads a file in any of the formats, which it tells apart by content.
+// Read reads a file in any of the formats, which it detects by content.
 func Read(ctx context.Context, file File) (Sample, error) {
 	stream, err := file.Open(ctx, MaxFileMiB)
 	if err != nil {

@@ -29,7 +29,7 @@ type Pace int
 
 // The sources of the time between requests.
 const (
-	UnknownPace Pace = iota // nothing gave it, and a second stands in
+	UnknownPace Pace = iota // nothing gave it, so one second is assumed
 	DefaultPace             // ping's own default
 	GivenPace               // File.Interval
 	SummaryPace             // the duration in ping's summary

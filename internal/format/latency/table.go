@@ -11,7 +11,7 @@ import (
 
 // roundTrips is what a table is searched for.
 var roundTrips = input.Quantity{
-	Name: "a round trip (a number such as 12.5, or 12.5ms)", Rate: rateHeading, Allows: areNoClock, Limit: MaxRoundTrips,
+	Name: "a round trip (a number such as 12.5, or 12.5ms)", Rate: rateHeading, Allows: areNotTimestamps, Limit: MaxRoundTrips,
 	// These headings say which link a row measures, or whether it succeeded.
 	Series: regexp.MustCompile(`^((node|host|server|peer|source|src|from|target|dest|destination|dst|to|ip|zone|region|link|site|endpoint)(id|name|ip|addr|address)?|` +
 		`addr|address|(status|response)(code)?|code|result|ok|success|lost)$`),
@@ -43,8 +43,8 @@ func rateHeading(words []string) input.Fit {
 	return input.Possible
 }
 
-// areNoClock rules out dates, times of day and times since 1970, and a "time" that keeps rising from the start of the run.
-func areNoClock(words, values []string) bool {
+// areNotTimestamps rules out dates, times of day and times since 1970, and a "time" that keeps rising from the start of the run.
+func areNotTimestamps(words, values []string) bool {
 	const enoughValues = 10
 	rises := len(values) >= enoughValues && slices.Contains([]string{"time", "t", "tempo"}, strings.Join(withoutUnits(words), " "))
 	for i := 1; rises && i < len(values); i++ {

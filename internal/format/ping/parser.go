@@ -121,7 +121,7 @@ func (p *parser) addReply(reply Reply, original []byte, request int) error {
 
 // endRun renumbers the run's requests to follow those of the runs before it.
 func (p *parser) endRun() error {
-	if line, reason := p.run.doubt(); reason != nil {
+	if line, reason := p.run.firstProblem(); reason != nil {
 		return p.Errorf(line, "%w", reason)
 	}
 	interval := p.run.interval()

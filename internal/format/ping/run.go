@@ -113,8 +113,8 @@ func (s summary) mayBeMisprinted() bool {
 	return s.duration > 0 && s.duration < time.Second+2*time.Millisecond*time.Duration(s.transmitted) && s.interval() < 100*time.Millisecond
 }
 
-// doubt returns the line, if there is one, that keeps the run from being read in full, and why.
-func (r *run) doubt() (line int, reason error) {
+// firstProblem returns the line, if there is one, that keeps the run from being read in full, and why.
+func (r *run) firstProblem() (line int, reason error) {
 	counted, answered := r.highest-r.lowest+1, r.replies
 	switch {
 	case !r.seen:

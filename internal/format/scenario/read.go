@@ -76,7 +76,7 @@ func (r *reader) add(text string, line int) error {
 	return nil
 }
 
-// namesSetting tells "timeout: 150ms" in the header from "note: A leads" and, among the steps, "crash: A".
+// namesSetting distinguishes "timeout: 150ms" in the header from "note: A leads" and, among the steps, "crash: A".
 func (r *reader) namesSetting(word string) bool {
 	verb := verbOf(word)
 	return verb == "" || verb != Note && len(r.Steps) == 0

@@ -30,8 +30,8 @@ func cutWord(text string) (word, rest string) {
 	return text, ""
 }
 
-// worded reads A set red, A set red at 5, A add milk or A remove milk.
-func (r *reader) worded(text string, kind Kind) (step Step, err error) {
+// parseKeywordUpdate reads A set red, A set red at 5, A add milk or A remove milk.
+func (r *reader) parseKeywordUpdate(text string, kind Kind) (step Step, err error) {
 	words := strings.FieldsFunc(text, input.IsSeparator)
 	switch {
 	case kind == Set && len(words) == 5 && strings.EqualFold(words[3], "at"):

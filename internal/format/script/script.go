@@ -96,7 +96,7 @@ func Read(ctx context.Context, source input.Source) (Script, error) {
 
 var titleWord = regexp.MustCompile(`(?i)^(assignment|chapter|data|example|exercise|homework|lab|lecture|part|problem|question|quiz|sheet|task|test|tutorial|week)$`)
 
-// isTitle tells "Problem set 3" or "Exercise - 4" from the update of a replica that has such a name.
+// isTitle distinguishes "Problem set 3" or "Exercise - 4" from the update of a replica that has such a name.
 func (s Script) isTitle(first Step) bool {
 	namesIt := func(step Step) bool {
 		return step.Replica == first.Replica || !step.IsUpdate() && step.Peer == first.Replica

@@ -26,7 +26,7 @@ func (r *reader) parse(text string) (Step, error) {
 		plain = trimSeparators(norm.NFC.String(typographic.Replace(text)))
 	}
 	if kind, found := verbOf(plain); found {
-		return r.worded(plain, kind)
+		return r.parseKeywordUpdate(plain, kind)
 	}
 	if left, right, found := strings.Cut(plain, "<->"); found {
 		return r.sync(text, Exchange, left, right)
@@ -103,7 +103,7 @@ func (r *reader) unsigned(plain string) (name, gap, number string, found bool) {
 	return name, gap, number, !inNumber
 }
 
-// mayBeAName tells "node-1", a line that lacks its amount, from "B-4", a
+// mayBeAName distinguishes "node-1", a line that lacks its amount, from "B-4", a
 // decrement typed with no space. The stem is what comes before the dash.
 func (r *reader) mayBeAName(whole, stem string) bool {
 	_, wholeKnown := r.index[strings.ToLower(whole)]

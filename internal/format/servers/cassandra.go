@@ -72,7 +72,7 @@ func (r *reader) ringRow(l line, row []string) error {
 	if rack == "" || isNetworkAddress(firstOfRack) || len(strings.Fields(l.text[len(row[0]):])) > mostAfterState {
 		return r.notARow(l)
 	}
-	if err := r.settled(l.number, address, state); err != nil {
+	if err := r.checkNotMoving(l.number, address, state); err != nil {
 		return err
 	}
 	if _, listed := r.indexes[address]; !listed && strings.EqualFold(status, "down") {
@@ -81,8 +81,8 @@ func (r *reader) ringRow(l line, row []string) error {
 	return r.addToken(l.number, address, rack, l.text[strings.LastIndexAny(l.text, " \t")+1:])
 }
 
-// settled refuses a node whose ranges are changing hands.
-func (r *reader) settled(number int, node, state string) error {
+// checkNotMoving refuses a node whose ranges are changing hands.
+func (r *reader) checkNotMoving(number int, node, state string) error {
 	if state == "" || strings.EqualFold(state, "normal") {
 		return nil
 	}

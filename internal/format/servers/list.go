@@ -60,7 +60,7 @@ func (r *reader) readList(rows []input.Row, separator input.Separator, headed bo
 			return err
 		}
 	}
-	if at := doubtfulName(rows, headed); at >= 0 {
+	if at := ambiguousName(rows, headed); at >= 0 {
 		return r.mayBeTitle(rows[at], rows[at].Cells[0])
 	}
 	return nil

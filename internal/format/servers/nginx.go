@@ -146,7 +146,7 @@ func (r *reader) nginxServer(d, method directive) error {
 	return r.addLine(d.number, server)
 }
 
-// remarkOnLines tells of the addresses that take no keys, and of those that have points from several lines.
+// remarkOnLines adds remarks on the addresses that take no keys, and on those that have points from several lines.
 func (r *reader) remarkOnLines() {
 	lines, serves := map[string]int{}, map[string]bool{}
 	for _, server := range r.Servers {

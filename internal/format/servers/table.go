@@ -183,7 +183,7 @@ func (r *reader) tokenRow(layout columns, row input.Row, name string, datacenter
 	if err := r.oneDatacenter(row.Line, datacenter, layout.cell(row, datacenterColumn)); err != nil {
 		return err
 	}
-	if err := r.settled(row.Line, name, layout.cell(row, stateColumn)); err != nil {
+	if err := r.checkNotMoving(row.Line, name, layout.cell(row, stateColumn)); err != nil {
 		return err
 	}
 	return r.addToken(row.Line, name, layout.cell(row, rackColumn), layout.cell(row, tokenColumn))

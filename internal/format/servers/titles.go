@@ -9,7 +9,7 @@ import (
 	"example.com/dsx/internal/input"
 )
 
-// This file tells other text from servers. Only what cannot be a server is passed over.
+// This file distinguishes other text from servers. Only what cannot be a server is passed over.
 
 var (
 	// prompt matches what a copy from a terminal has around the output.
@@ -80,9 +80,9 @@ func formOf(name string) form {
 	return plainWord
 }
 
-// doubtfulName returns the index of a row that may as well be a title as a server, or -1. That is a first name
+// ambiguousName returns the index of a row that may as well be a title as a server, or -1. That is a first name
 // of a lower form than all the others, or a word with a capital among names without. A weight after = settles it.
-func doubtfulName(rows []input.Row, headed bool) int {
+func ambiguousName(rows []input.Row, headed bool) int {
 	if len(rows) < 2 {
 		return -1
 	}

@@ -13,7 +13,7 @@ import (
 // renameMarkers is the edit that settles which sections belong together.
 const renameMarkers = "give the markers of each execution one name of its own, such as === run 1 ==="
 
-// choose returns the wanted execution, unless it is in doubt which events belong to it.
+// choose returns the wanted execution, unless it is ambiguous which events belong to it.
 func (e *executions) choose() (*execution, error) {
 	if !e.onePerSection {
 		for _, name := range slices.Sorted(maps.Keys(e.series)) {

@@ -73,7 +73,7 @@ func cutHost(text []byte) (prefix, host, clock []byte) {
 	}
 }
 
-// allowsPrefix tells what may precede a host, such as a date, from a text that quotes a clock.
+// allowsPrefix distinguishes what may precede a host, such as a date, from a text that quotes a clock.
 func (r *reader) allowsPrefix(prefix []byte, line int) bool {
 	s := &r.section
 	isFirst := s.lastClockLine == 0
@@ -112,7 +112,7 @@ func detectLayout(events []record, others []otherLine, texts *input.Texts) layou
 	return clockFirst
 }
 
-// hasWords tells text after a clock from a comment, or from the commas of a spreadsheet.
+// hasWords distinguishes text after a clock from a comment, or from the commas of a spreadsheet.
 func hasWords(text string) bool {
 	return !input.OpensComment(text) && strings.ContainsFunc(text, unicode.IsLetter)
 }

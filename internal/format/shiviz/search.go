@@ -43,7 +43,7 @@ func newSearch(regex string) (*search, error) {
 	s := &search{text: []byte{'\n'}}
 	tree, err := syntax.Parse(regex, syntax.Perl&^syntax.OneLine)
 	if err == nil {
-		s.breaks = mostBreaks(tree)
+		s.breaks = maxLineBreaks(tree)
 		s.re, err = regexp.Compile("(?s:.)(" + tree.String() + ")")
 	}
 	if err != nil {
@@ -53,11 +53,11 @@ func newSearch(regex string) (*search, error) {
 	return s, nil
 }
 
-// mostBreaks bounds the line breaks in a match of re.
-func mostBreaks(re *syntax.Regexp) int {
+// maxLineBreaks bounds the line breaks in a match of re.
+func maxLineBreaks(re *syntax.Regexp) int {
 	count := 0
 	for _, sub := range re.Sub {
-		count += mostBreaks(sub)
+		count += maxLineBreaks(sub)
 	}
 	switch re.Op {
 	case syntax.OpLiteral:
@@ -88,7 +88,7 @@ func (s *search) add(ctx context.Context, line input.Line) error {
 	if s.text = append(append(s.text, line.Bytes...), '\n'); len(s.text) < s.enough {
 		return nil
 	}
-	return s.searchBefore(ctx, s.settled())
+	return s.searchBefore(ctx, s.firstUndecidedLine())
 }
 
 // flush ends the text: no match spans a call of it.
@@ -97,8 +97,8 @@ func (s *search) flush(ctx context.Context) error { return s.searchBefore(ctx, l
 // discard drops the text that is still to search.
 func (s *search) discard() { s.text = append(s.text[:0], '\n') }
 
-// settled returns the start of the first line on which a match could depend on lines yet to come.
-func (s *search) settled() int {
+// firstUndecidedLine returns the start of the first line on which a match could depend on lines yet to come.
+func (s *search) firstUndecidedLine() int {
 	if s.breaks == anyBreaks {
 		return bytes.LastIndexByte(s.text[:max(0, len(s.text)-maxMatchMiB<<20)], '\n') + 1
 	}
@@ -119,7 +119,7 @@ func (s *search) searchBefore(ctx context.Context, end int) error {
 		if s.match == nil || s.match[2] >= end {
 			break
 		}
-		if err := s.handOn(done, s.match[2]); err != nil {
+		if err := s.emitUnmatched(done, s.match[2]); err != nil {
 			return err
 		}
 		if err := s.onMatch(); err != nil {
@@ -132,7 +132,7 @@ func (s *search) searchBefore(ctx context.Context, end int) error {
 		done, from = s.match[3], max(s.match[3], s.match[2]+1)
 	}
 	end = max(end, done)
-	err := s.handOn(done, end)
+	err := s.emitUnmatched(done, end)
 	s.text = append(s.text[:0], s.text[end-1:]...)
 	s.enough = max(shortText, 4*len(s.text)) // so that little is searched twice
 	return err
@@ -166,8 +166,8 @@ func (t interruptible) ReadRune() (r rune, width int, err error) {
 	return t.text.ReadRune()
 }
 
-// handOn gives onRest the text between two offsets.
-func (s *search) handOn(from, to int) error {
+// emitUnmatched gives onRest the text between two offsets.
+func (s *search) emitUnmatched(from, to int) error {
 	startsLine := s.text[from-1] == '\n'
 	for line := range bytes.Lines(s.text[from:to]) {
 		text, endsLine := bytes.CutSuffix(line, newline)

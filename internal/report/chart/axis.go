@@ -52,7 +52,7 @@ func (a Axis) position(x float64) float64 {
 	return clamp(x, -hugest, hugest)
 }
 
-func (a Axis) spell(x float64, digits int) string {
+func (a Axis) formatValue(x float64, digits int) string {
 	const longest = 14
 	format := a.Format
 	switch {
@@ -107,7 +107,7 @@ func (e *extent) scale(steps int, rounded bool) scale {
 	}
 	s.widen()
 	for _, value := range s.tickValues(steps, rounded) {
-		s.ticks = append(s.ticks, tick{unit: clamp(s.unit(value), 0, 1), label: s.spell(value, 9)})
+		s.ticks = append(s.ticks, tick{unit: clamp(s.unit(value), 0, 1), label: s.formatValue(value, 9)})
 	}
 	return s
 }

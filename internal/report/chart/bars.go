@@ -92,7 +92,7 @@ func (l *barLayout) span(value float64) (from, to float64) {
 // valueWidth is the width of the widest value of a series.
 func valueWidth[W int | float64](l *barLayout, series BarSeries, measure func(string) W) (width W) {
 	for _, row := range l.rows {
-		width = max(width, measure(l.spell(series.value(row), 4)))
+		width = max(width, measure(l.formatValue(series.value(row), 4)))
 	}
 	return width
 }
@@ -108,19 +108,19 @@ func (b Bars) Draw() (svg.Image, error) {
 	for i, series := range l.series {
 		keys = append(keys, key{name: series.Name, sample: func(left svg.Point) { drawBar(&out, i, left, keyWidth, 14) }})
 	}
-	top := drawLegend(&out, keys) + markRoom(marks)
+	top := drawLegend(&out, keys) + marksHeight(marks)
 
 	rows, perRow := float64(max(len(l.rows), 1)), float64(max(len(l.series), 1))
 	pitch := clamp(rowsHeight/rows, max(lineHeight+2, 7*perRow+6), 26*perRow+18)
 	thickness := pitch * 0.76 / perRow
 	// Values stand beside their bars or, if those are thin, in a column per series.
 	columns, right := l.valueColumns(thickness < svg.SmallText+1)
-	names := ruler{names: true}
+	names := axisLayout{names: true}
 	for i, row := range l.rows {
 		names.ticks = append(names.ticks, tick{unit: 1 - (float64(i)+0.5)/rows, label: svg.Fit(b.Names[row], svg.SmallText+1, nameRoom)})
 	}
 	bottom := top + pitch*rows + axisHeight
-	f := newFrame(&out, top, bottom, right, across(l.scale, right-nameRoom-60), names)
+	f := newFrame(&out, top, bottom, right, horizontalAxis(l.scale, right-nameRoom-60), names)
 	for i, row := range l.rows {
 		for j, series := range l.series {
 			from, to := l.span(series.value(row))
@@ -132,7 +132,7 @@ func (b Bars) Draw() (svg.Image, error) {
 				label.Y = start.Y
 			}
 			if label.X > 0 {
-				write(&out, label, svg.SmallText, l.spell(series.value(row), 4), svg.EndingAt)
+				write(&out, label, svg.SmallText, l.formatValue(series.value(row), 4), svg.EndingAt)
 			}
 		}
 	}
@@ -200,7 +200,7 @@ func (b Bars) Text(ink report.Ink) string {
 		lines[0] += "  " + text.Pad(fitColumns(series.Name, digits+1+length), digits+1+length)
 		for i, row := range l.rows {
 			value := series.value(row)
-			lines[i+1] += "  " + padLeft(l.spell(value, 4), digits) + " " + ink.Paint(report.Blue, l.textBar(value, marks, length))
+			lines[i+1] += "  " + padLeft(l.formatValue(value, 4), digits) + " " + ink.Paint(report.Blue, l.textBar(value, marks, length))
 		}
 	}
 	if strings.TrimSpace(lines[0]) == "" {

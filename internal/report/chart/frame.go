@@ -21,13 +21,13 @@ const (
 
 // frame is a pair of axes, each running from 0 to 1, and the area between them.
 type frame struct {
-	*paper
+	*plotCanvas
 	plot *plot.Plot
 	area draw.Canvas
 }
 
-// ruler is what one axis of a frame shows.
-type ruler struct {
+// axisLayout is what one axis of a frame shows.
+type axisLayout struct {
 	label string
 	ticks []tick
 	// names says that the ticks name things rather than measure them.
@@ -35,12 +35,12 @@ type ruler struct {
 }
 
 // newFrame draws axes and grid lines from top to bottom, and from the left margin to right.
-func newFrame(out *svg.Canvas, top, bottom, right float64, x, y ruler) frame {
-	f := frame{paper: &paper{out: out, height: bottom}, plot: plot.New()}
+func newFrame(out *svg.Canvas, top, bottom, right float64, x, y axisLayout) frame {
+	f := frame{plotCanvas: &plotCanvas{out: out, height: bottom}, plot: plot.New()}
 	f.plot.BackgroundColor = nil
 	f.rule(&f.plot.X, x, right-200)
 	f.rule(&f.plot.Y, y, bottom-top-axisHeight)
-	page := draw.Canvas{Canvas: f.paper, Rectangle: vg.Rectangle{
+	page := draw.Canvas{Canvas: f.plotCanvas, Rectangle: vg.Rectangle{
 		Min: vg.Point{X: margin, Y: margin / 2}, Max: vg.Point{X: vg.Length(right), Y: vg.Length(bottom - top)},
 	}}
 	f.area = f.plot.DataCanvas(page)
@@ -56,9 +56,9 @@ func newFrame(out *svg.Canvas, top, bottom, right float64, x, y ruler) frame {
 	return f
 }
 
-func (f frame) rule(axis *plot.Axis, r ruler, length float64) {
+func (f frame) rule(axis *plot.Axis, r axisLayout, length float64) {
 	restyle := func(style *plottext.Style, size font.Length) {
-		style.Font.Size, style.Handler = size, lettering{paper: f.paper}
+		style.Font.Size, style.Handler = size, textHandler{plotCanvas: f.plotCanvas}
 	}
 	restyle(&axis.Label.TextStyle, svg.BodyText)
 	restyle(&axis.Tick.Label, svg.SmallText+1)
@@ -78,9 +78,9 @@ func (f frame) at(x, y float64) svg.Point {
 	return f.point(vg.Point{X: f.area.X(x), Y: f.area.Y(y)})
 }
 
-// across is a ruler for the x axis, with labels that stay apart.
-func across(s scale, length float64) ruler {
-	return ruler{label: s.Label, ticks: s.spaced(length, func(label string) float64 { return svg.TextWidth(label, svg.BodyText) + 10 })}
+// horizontalAxis lays out the x axis, with labels that stay apart.
+func horizontalAxis(s scale, length float64) axisLayout {
+	return axisLayout{label: s.Label, ticks: s.spaced(length, func(label string) float64 { return svg.TextWidth(label, svg.BodyText) + 10 })}
 }
 
 // write puts text with the middle of its height at a point.
@@ -90,8 +90,8 @@ func write(out *svg.Canvas, at svg.Point, size float64, s string, attrs ...svg.A
 
 var markStyle = []svg.Attr{svg.Stroke(svg.Ink), svg.Thickness(1.5), svg.Set("stroke-dasharray", "2 4")}
 
-// markRoom is the height that drawMarks needs above the frame.
-func markRoom(marks []tick) float64 { return lineHeight * float64(len(marks)) }
+// marksHeight is the height that drawMarks needs above the frame.
+func marksHeight(marks []tick) float64 { return lineHeight * float64(len(marks)) }
 
 // drawMarks draws upright marks. Each label has a row of its own, ordered so that no line crosses one.
 func (f frame) drawMarks(marks []tick) {
@@ -118,8 +118,8 @@ func (f frame) drawMarks(marks []tick) {
 	}
 }
 
-// levelRoom is the width that drawLevels needs to the right of the frame.
-func levelRoom(levels []tick) float64 {
+// levelsWidth is the width that drawLevels needs to the right of the frame.
+func levelsWidth(levels []tick) float64 {
 	const widest = 190
 	room := 0.0
 	for _, level := range levels {
@@ -135,7 +135,7 @@ func (f frame) drawLevels(levels []tick) {
 		end := f.at(1, level.unit)
 		f.out.Line(f.at(0, level.unit), end, markStyle...)
 		y := min(max(end.Y, ceiling+lineHeight*float64(len(levels)-1-i)), floor)
-		write(f.out, svg.Point{X: end.X + 8, Y: y}, svg.SmallText, svg.Fit(level.label, svg.SmallText, levelRoom(levels)-9))
+		write(f.out, svg.Point{X: end.X + 8, Y: y}, svg.SmallText, svg.Fit(level.label, svg.SmallText, levelsWidth(levels)-9))
 		floor = y - lineHeight
 	}
 }

@@ -138,10 +138,10 @@ func (l Lines) Draw() (svg.Image, error) {
 	left.cut(len(curves), len(l.Series), "series")
 	left.cut(len(levels)+len(moments), len(l.Levels)+len(l.Moments), "marks")
 
-	top := drawLegend(&out, lineKeys(&out, curves)) + markRoom(moments)
-	right := svg.Width - margin - levelRoom(levels)
-	f := newFrame(&out, top, top+plotHeight, right, across(x, right-220),
-		ruler{label: y.Label, ticks: y.spaced(plotHeight-axisHeight, func(string) float64 { return lineHeight })})
+	top := drawLegend(&out, lineKeys(&out, curves)) + marksHeight(moments)
+	right := svg.Width - margin - levelsWidth(levels)
+	f := newFrame(&out, top, top+plotHeight, right, horizontalAxis(x, right-220),
+		axisLayout{label: y.Label, ticks: y.spaced(plotHeight-axisHeight, func(string) float64 { return lineHeight })})
 	f.drawLevels(levels)
 	f.drawMarks(moments)
 	// The first series matters most, so it is drawn last.
@@ -159,8 +159,8 @@ func lineKeys(out *svg.Canvas, curves []curve) []key {
 	add := func(name string, c curve) {
 		keys = append(keys, key{name: name, sample: func(left svg.Point) {
 			if c.Style != Dots {
-				pen := draw.Canvas{Canvas: &paper{out: out}}
-				pen.StrokeLine2(c.pen(), vg.Length(left.X), vg.Length(-left.Y), vg.Length(left.X+keyWidth), vg.Length(-left.Y))
+				lineStyle := draw.Canvas{Canvas: &plotCanvas{out: out}}
+				lineStyle.StrokeLine2(c.lineStyle(), vg.Length(left.X), vg.Length(-left.Y), vg.Length(left.X+keyWidth), vg.Length(-left.Y))
 			}
 			if c.dotted() || c.tagged {
 				c.drawMarker(out, svg.Point{X: left.X + keyWidth/2, Y: left.Y})
@@ -180,18 +180,18 @@ func lineKeys(out *svg.Canvas, curves []curve) []key {
 	return keys
 }
 
-func (c curve) pen() draw.LineStyle {
-	pen := draw.LineStyle{Color: svg.SeriesColor(c.look), Width: 2.5}
+func (c curve) lineStyle() draw.LineStyle {
+	lineStyle := draw.LineStyle{Color: svg.SeriesColor(c.look), Width: 2.5}
 	if c.Predicted || len(c.Points) > recordedColumns {
-		pen.Width = 1.75
+		lineStyle.Width = 1.75
 	}
 	if c.Predicted {
-		pen.Dashes = []vg.Length{7, 5}
+		lineStyle.Dashes = []vg.Length{7, 5}
 	}
 	if !c.named() {
-		pen.Color, pen.Width = svg.Muted.Tint(45), 1
+		lineStyle.Color, lineStyle.Width = svg.Muted.Tint(45), 1
 	}
-	return pen
+	return lineStyle
 }
 
 func (c curve) drawMarker(out *svg.Canvas, at svg.Point) {
@@ -257,7 +257,7 @@ func (f frame) drawCurve(c curve, x, y scale) {
 	f.drawMargins(c, x, y)
 	for _, run := range runs {
 		if c.Style != Dots {
-			line := plotter.Line{XYs: run, LineStyle: c.pen()}
+			line := plotter.Line{XYs: run, LineStyle: c.lineStyle()}
 			if c.Style == Steps {
 				line.XYs = corners(run)
 			}

@@ -11,9 +11,9 @@ import (
 	"example.com/dsx/internal/report/svg"
 )
 
-// paper lets gonum/plot draw on an svg.Canvas, so that charts share the other
+// plotCanvas lets gonum/plot draw on an svg.Canvas, so that charts share the other
 // pictures' fonts and escaping. Plot's y runs upwards, and SVG's downwards.
-type paper struct {
+type plotCanvas struct {
 	// Axes and lines need only strokes; they call none of the other methods.
 	vg.Canvas
 
@@ -24,21 +24,21 @@ type paper struct {
 	dashes    []string
 }
 
-func (p *paper) point(at vg.Point) svg.Point {
+func (p *plotCanvas) point(at vg.Point) svg.Point {
 	return svg.Point{X: float64(at.X), Y: p.height - float64(at.Y)}
 }
 
 // SetColor implements vg.Canvas.
-func (p *paper) SetColor(c color.Color) {
+func (p *plotCanvas) SetColor(c color.Color) {
 	r, g, b, _ := c.RGBA()
 	p.color = svg.Color(r>>8<<16 | g>>8<<8 | b>>8)
 }
 
 // SetLineWidth implements vg.Canvas.
-func (p *paper) SetLineWidth(width vg.Length) { p.thickness = float64(width) }
+func (p *plotCanvas) SetLineWidth(width vg.Length) { p.thickness = float64(width) }
 
 // SetLineDash implements vg.Canvas.
-func (p *paper) SetLineDash(pattern []vg.Length, _ vg.Length) {
+func (p *plotCanvas) SetLineDash(pattern []vg.Length, _ vg.Length) {
 	p.dashes = p.dashes[:0]
 	for _, length := range pattern {
 		p.dashes = append(p.dashes, svg.Number(float64(length)))
@@ -46,7 +46,7 @@ func (p *paper) SetLineDash(pattern []vg.Length, _ vg.Length) {
 }
 
 // Stroke implements vg.Canvas, for straight segments.
-func (p *paper) Stroke(path vg.Path) {
+func (p *plotCanvas) Stroke(path vg.Path) {
 	if p.thickness == 0 {
 		return
 	}
@@ -65,11 +65,11 @@ func (p *paper) Stroke(path vg.Path) {
 	p.out.Path(data.String(), attrs...)
 }
 
-// lettering measures and writes plot's text on paper. A line of it is a box
+// textHandler measures and writes plot's text on a plotCanvas. A line of it is a box
 // that is leading times the font size high.
-type lettering struct {
+type textHandler struct {
 	plottext.Plain
-	paper *paper
+	plotCanvas *plotCanvas
 }
 
 const (
@@ -79,25 +79,25 @@ const (
 )
 
 // Extents implements text.Handler.
-func (lettering) Extents(f font.Font) font.Extents {
+func (textHandler) Extents(f font.Font) font.Extents {
 	return font.Extents{Ascent: f.Size * leading, Height: f.Size * leading}
 }
 
 // Box implements text.Handler.
-func (lettering) Box(s string, f font.Font) (width, height, depth vg.Length) {
+func (textHandler) Box(s string, f font.Font) (width, height, depth vg.Length) {
 	return vg.Length(svg.TextWidth(s, float64(f.Size))), f.Size * leading, 0
 }
 
 // Draw implements text.Handler, for upright text and for the label of the y axis.
-func (l lettering) Draw(_ vg.Canvas, s string, style plottext.Style, at vg.Point) {
+func (l textHandler) Draw(_ vg.Canvas, s string, style plottext.Style, at vg.Point) {
 	size, anchor := float64(style.Font.Size), svg.Centered
 	if style.XAlign == plottext.XRight {
 		anchor = svg.EndingAt
 	}
-	to, drop := l.paper.point(at), size*(middle-leading*(0.5+float64(style.YAlign)))
+	to, drop := l.plotCanvas.point(at), size*(middle-leading*(0.5+float64(style.YAlign)))
 	if style.Rotation != 0 {
-		l.paper.out.Text(svg.Point{Y: drop}, size, s, anchor, svg.Set("transform", "translate("+to.String()+") rotate(-90)"))
+		l.plotCanvas.out.Text(svg.Point{Y: drop}, size, s, anchor, svg.Set("transform", "translate("+to.String()+") rotate(-90)"))
 		return
 	}
-	l.paper.out.Text(svg.Point{X: to.X, Y: to.Y + drop}, size, s, anchor)
+	l.plotCanvas.out.Text(svg.Point{X: to.X, Y: to.Y + drop}, size, s, anchor)
 }

@@ -90,9 +90,9 @@ func (d dial) drawLabels(arcs []arc) {
 	}
 }
 
-// telling picks the arcs to enlarge: from near the bottom of the circle, the
+// arcsToEnlarge picks the arcs to enlarge: from near the bottom of the circle, the
 // stretch in which most moves are wide enough to label.
-func telling(arcs []arc) []arc {
+func arcsToEnlarge(arcs []arc) []arc {
 	const candidates = 60
 	start := len(arcs) / 2
 	if moved := slices.IndexFunc(arcs[start:], arc.moved); moved >= 0 {
@@ -126,7 +126,7 @@ func telling(arcs []arc) []arc {
 // drawStrip unrolls and enlarges a few arcs under the circle, and returns where it ends.
 func (d dial) drawStrip(arcs []arc) (bottom float64) {
 	const height, gap = 28.0, 20.0
-	window := telling(arcs)
+	window := arcsToEnlarge(arcs)
 	from, to := window[0].from, window[len(window)-1].to
 	left, top := d.center.X-stripWidth/2+22, d.center.Y+ringRoom+8
 	x := func(turn float64) float64 { return left + stripWidth*(turn-from)/max(to-from, tiniest) }

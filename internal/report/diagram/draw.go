@@ -112,7 +112,7 @@ func (l *layout) drawChain(c *svg.Canvas, row int) {
 	}
 }
 
-// drawArrows draws the quiet kinds first, and fades a crowd that sets out together so that the rest show through.
+// drawArrows draws the quiet kinds first, and fades large groups of arrows that start together, so that the rest stay visible.
 func (l *layout) drawArrows(c *svg.Canvas) {
 	const crowd = 50
 	arrows, leaving := l.arrows(), make([]int, l.columns)
@@ -123,7 +123,7 @@ func (l *layout) drawArrows(c *svg.Canvas) {
 	}
 	for _, quiet := range []bool{true, false} {
 		for _, a := range arrows {
-			p := l.pen(a.Kind)
+			p := l.arrowStyle(a.Kind)
 			if (p.color == faint) != quiet {
 				continue
 			}
@@ -136,7 +136,7 @@ func (l *layout) drawArrows(c *svg.Canvas) {
 	}
 }
 
-func (l *layout) drawArrow(c *svg.Canvas, a arrow, p pen) {
+func (l *layout) drawArrow(c *svg.Canvas, a arrow, p arrowStyle) {
 	from, to := l.ends(a)
 	via := svg.Point{X: (from.X + to.X) / 2, Y: (from.Y + to.Y) / 2}
 	if from.Y == to.Y { // to the sender itself

@@ -11,13 +11,13 @@ import (
 func (l *layout) drawRoles(c *svg.Canvas) {
 	for row := range l.rows {
 		for _, s := range l.stretches(row) {
-			words, x := l.roomOn(row, s, l.namesOf(s))
+			words, x := l.nameInGap(row, s, l.namesOf(s))
 			if words == "" {
 				continue
 			}
 			c.Group(func() {
 				width := svg.TextWidth(text.Printable(words), svg.SmallText)
-				c.Rect(svg.Point{X: x - 3, Y: l.y(row) - 7}, width+6, 14, svg.Fill(l.ground(s))) // or lines would strike the words out
+				c.Rect(svg.Point{X: x - 3, Y: l.y(row) - 7}, width+6, 14, svg.Fill(l.fillColor(s))) // or lines would strike the words out
 				c.Text(svg.Point{X: x, Y: l.y(row) + 4.5}, svg.SmallText, words)
 			}, svg.Set("class", "role"), stepAttr("step", s.from))
 		}
@@ -37,8 +37,8 @@ func (l *layout) namesOf(s stretch) []string {
 	return []string{s.role + ", " + s.epoch, s.role, s.epoch}
 }
 
-// roomOn returns the first of the names that fits in the widest gap between the events of a stretch, and where it starts.
-func (l *layout) roomOn(row int, s stretch, names []string) (name string, x float64) {
+// nameInGap returns the first of the names that fits in the widest gap between the events of a stretch, and where it starts.
+func (l *layout) nameInGap(row int, s stretch, names []string) (name string, x float64) {
 	const clearance = 13
 	left, right := l.between(s.from, s.to)
 	stops := []float64{left}
@@ -110,9 +110,9 @@ func (l *layout) labelPlaces() []svg.Point {
 		switch at := l.at(i); {
 		case (leavesUp[i] || comesDown[i]) && !below[i] && l.pitch >= 60:
 			places[i] = shift(at, 0, gap+10)
-		case comesDown[i] && !leavesUp[i] && l.roomy():
+		case comesDown[i] && !leavesUp[i] && l.hasWideColumns():
 			places[i] = shift(at, 12, -gap)
-		case leavesUp[i] && !comesDown[i] && l.roomy():
+		case leavesUp[i] && !comesDown[i] && l.hasWideColumns():
 			places[i] = shift(at, -12, -gap)
 		default:
 			places[i] = shift(at, 0, -gap)

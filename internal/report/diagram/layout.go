@@ -38,7 +38,7 @@ func (d *SpaceTime) layOut() (*layout, error) {
 	if len(w.splits()) > 0 {
 		l.top = lineHeight
 	}
-	if l.roomy() && l.pitch > 50 {
+	if l.hasWideColumns() && l.pitch > 50 {
 		l.radius = 7
 	}
 	l.placeColumns()
@@ -47,8 +47,8 @@ func (d *SpaceTime) layOut() (*layout, error) {
 
 const boldWidth = 1.1
 
-// roomy reports whether the columns are few enough to lie well apart.
-func (l *layout) roomy() bool { return l.columns <= 16 }
+// hasWideColumns reports whether the columns are few enough to lie well apart.
+func (l *layout) hasWideColumns() bool { return l.columns <= 16 }
 
 func (r row) label() string {
 	return r.fitted(longestName/boldWidth, func(s string) float64 { return svg.TextWidth(s, svg.BodyText) })
@@ -117,7 +117,7 @@ func (l *layout) y(row int) float64 { return l.top + float64(l.pitch*(float64(ro
 
 func (l *layout) bottom() float64 { return l.y(len(l.rows)) - l.pitch/2 + 4 }
 
-// at is where a step lies. One of the network lies above the lanes.
+// at is the position of a step. A step of the network is above the lanes.
 func (l *layout) at(index int) svg.Point {
 	s := l.steps[index]
 	if s.row == None {

@@ -32,7 +32,7 @@ func (l *layout) drawLegend(c *svg.Canvas, y float64) float64 {
 	return y + 12
 }
 
-func arrowSample(p pen, dx, dy float64) func(*svg.Canvas, svg.Point) {
+func arrowSample(p arrowStyle, dx, dy float64) func(*svg.Canvas, svg.Point) {
 	return func(c *svg.Canvas, at svg.Point) {
 		p.line(c, shift(at, -dx, dy), at, shift(at, dx-2, -dy), false)
 		p.head(c, at, shift(at, dx, -dy))
@@ -46,11 +46,11 @@ func (l *layout) arrowEntries() (entries []legendEntry) {
 	}
 	for _, kind := range kinds {
 		if slices.ContainsFunc(arrows, func(a arrow) bool { return a.Kind == kind.Name }) {
-			entries = append(entries, legendEntry{cmp.Or(kind.Name, "message"), arrowSample(l.pen(kind.Name), sampleWidth/2, 0)})
+			entries = append(entries, legendEntry{cmp.Or(kind.Name, "message"), arrowSample(l.arrowStyle(kind.Name), sampleWidth/2, 0)})
 		}
 	}
 	if i := slices.IndexFunc(arrows, func(a arrow) bool { return a.from == None || a.to == None }); i >= 0 {
-		entries = append(entries, legendEntry{"in flight, or with one end outside the picture", arrowSample(l.pen(arrows[i].Kind), 9, 7)})
+		entries = append(entries, legendEntry{"in flight, or with one end outside the picture", arrowSample(l.arrowStyle(arrows[i].Kind), 9, 7)})
 	}
 	return entries
 }

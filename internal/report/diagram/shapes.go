@@ -19,24 +19,24 @@ var dashes = [...]string{"none", "7 4", "2 3", "10 3 2 3"}
 
 func dash(i int) svg.Attr { return svg.Set("stroke-dasharray", dashes[i%len(dashes)]) }
 
-// pen is the look of a kind of message. Twelve kinds differ without their colours.
-type pen struct {
+// arrowStyle is the look of a kind of message. Twelve kinds differ without their colours.
+type arrowStyle struct {
 	color     svg.Color
 	thickness float64
 	index     int
 }
 
-func (d *SpaceTime) pen(kind string) pen {
+func (d *SpaceTime) arrowStyle(kind string) arrowStyle {
 	colors := [...]svg.Color{svg.Blue, svg.Green, svg.Vermillion, svg.Purple, svg.Ink}
 	i := max(0, slices.IndexFunc(d.Kinds, func(k MessageKind) bool { return k.Name == kind }))
 	if i < len(d.Kinds) && d.Kinds[i].Quiet {
-		return pen{color: faint, thickness: 1.1, index: i}
+		return arrowStyle{color: faint, thickness: 1.1, index: i}
 	}
-	return pen{color: colors[i%len(colors)], thickness: 1.8, index: i}
+	return arrowStyle{color: colors[i%len(colors)], thickness: 1.8, index: i}
 }
 
 // line draws a message's path, bent through a control point, without its head.
-func (p pen) line(c *svg.Canvas, from, via, to svg.Point, marked bool) {
+func (p arrowStyle) line(c *svg.Canvas, from, via, to svg.Point, marked bool) {
 	path := "M" + from.String() + "Q" + via.String() + " " + to.String()
 	if marked {
 		c.Path(path, svg.NoFill, svg.Stroke(highlight), svg.Thickness(11))
@@ -46,7 +46,7 @@ func (p pen) line(c *svg.Canvas, from, via, to svg.Point, marked bool) {
 }
 
 // head draws an arrowhead at tip that comes from the direction of from: filled, hollow or open.
-func (p pen) head(c *svg.Canvas, from, tip svg.Point) {
+func (p arrowStyle) head(c *svg.Canvas, from, tip svg.Point) {
 	base := toward(tip, from, 5+float64(2.5*p.thickness))
 	dx, dy := float64((tip.Y-base.Y)*0.4), float64((base.X-tip.X)*0.4)
 	path := "M" + shift(base, dx, dy).String() + "L" + tip.String() + "L" + shift(base, -dx, -dy).String()
@@ -90,8 +90,8 @@ func markedRing(c *svg.Canvas, at svg.Point, r float64) {
 
 var roleColors = [...]svg.Color{svg.Orange, svg.SkyBlue, svg.Purple, svg.Green}
 
-// ground is the colour inside a stretch of a lane.
-func (d *SpaceTime) ground(s stretch) svg.Color {
+// fillColor is the colour inside a stretch of a lane.
+func (d *SpaceTime) fillColor(s stretch) svg.Color {
 	if role := slices.Index(d.Roles, s.role); role > 0 {
 		return roleColors[(role-1)%len(roleColors)].Tint(30)
 	}
@@ -112,7 +112,7 @@ func (d *SpaceTime) band(c *svg.Canvas, s stretch, left, right, y float64) {
 		if outline == 0 {
 			edge, thickness = svg.Ink, 2
 		}
-		c.Rect(shift(from, 0, -bandHeight/2), right-left, bandHeight, svg.Num("rx", 3), svg.Fill(d.ground(s)), svg.Stroke(edge), svg.Thickness(thickness), dash(outline))
+		c.Rect(shift(from, 0, -bandHeight/2), right-left, bandHeight, svg.Num("rx", 3), svg.Fill(d.fillColor(s)), svg.Stroke(edge), svg.Thickness(thickness), dash(outline))
 	}
 }
 
