@@ -23,11 +23,13 @@ const (
 // Position returns where key falls.
 func (h Hash) Position(key []byte) uint32 {
 	if h == XXHash {
-		return uint32(xxhash.Sum64(key) >> 32)
+		return xxPosition(key)
 	}
 	digest := md5.Sum(key)
 	return binary.BigEndian.Uint32(digest[:])
 }
+
+func xxPosition(key []byte) uint32 { return uint32(xxhash.Sum64(key) >> 32) }
 
 // PositionOf is Position for a string, which it does not copy.
 func (h Hash) PositionOf(key string) uint32 { return h.Position(bytesOf(key)) }

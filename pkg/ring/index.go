@@ -3,7 +3,10 @@ package ring
 // Everything in this file is for speed, and changes no result. The figures are speed-ups
 // over other libraries, as "go -C bench run . ring" measures them.
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // index finds the successor of a position in about one memory access. With a binary search
 // ring-lookup is 1.6 to 2.7 times as fast as groupcache, and its target is 4.
@@ -74,6 +77,39 @@ func firstInWindow(points *[window]packedPoint, least packedPoint) packedPoint {
 		first = a
 	}
 	return first
+}
+
+// batchSize is how many keys LocateAll hashes before it looks any up. Lookups with no hash or
+// call between them wait for memory together. Without batches, ring-batch at 1,000 nodes
+// took 2.5 times as long on a busy machine.
+const batchSize = 256
+
+// LocateAll sets owners[i] to Locate(keys[i]).
+func (r *Ring) LocateAll(keys [][]byte, owners []int) {
+	for batch := range slices.Chunk(keys, batchSize) {
+		for i, key := range batch {
+			if r.hash == XXHash { // so quick that the call to Position would show
+				owners[i] = int(xxPosition(key))
+			} else {
+				owners[i] = int(r.hash.Position(key))
+			}
+		}
+		r.index.replaceByOwners(owners[:len(batch)])
+		owners = owners[len(batch):]
+	}
+}
+
+// replaceByOwners replaces each position by its owner.
+func (x *index) replaceByOwners(positions []int) {
+	for i := range positions {
+		position := uint32(positions[i])
+		home, least := x.home(position), pack(position, 0)
+		if p := firstInWindow((*[window]packedPoint)(x.slots[home:]), least); p >= least {
+			positions[i] = p.node()
+		} else {
+			positions[i] = x.owner(position)
+		}
+	}
 }
 
 // sortByPosition is a stable sort: a radix sort on the four bytes of the position, lowest first.

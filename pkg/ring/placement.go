@@ -21,7 +21,8 @@ type Placement interface {
 	Nodes() []Node
 	// Locate returns the index in Nodes of the key's owner.
 	Locate(key []byte) int
-	// LocateAll sets owners[i] to Locate(keys[i]). There must be room in owners for every key.
+	// LocateAll sets owners[i] to Locate(keys[i]), and can be the faster way to look up
+	// many keys. There must be room in owners for every key.
 	LocateAll(keys [][]byte, owners []int)
 }
 

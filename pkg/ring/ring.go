@@ -69,13 +69,6 @@ func (r *Ring) Owner(key string) string { return r.nodes[r.Locate(bytesOf(key))]
 // Locate returns the index in Nodes of the key's owner.
 func (r *Ring) Locate(key []byte) int { return r.At(r.hash.Position(key)) }
 
-// LocateAll sets owners[i] to Locate(keys[i]).
-func (r *Ring) LocateAll(keys [][]byte, owners []int) {
-	for i, key := range keys {
-		owners[i] = r.index.owner(r.hash.Position(key))
-	}
-}
-
 // At is Locate for a key that is already hashed, so that several placements can
 // share the cost of one [Hash.Position].
 func (r *Ring) At(position uint32) int {

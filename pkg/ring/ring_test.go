@@ -103,8 +103,9 @@ func TestTheIndexAgreesWithBinarySearchAmongCrowdedAndExtremePoints(t *testing.T
 		for _, near := range append(rapid.SliceOf(positions).Draw(t, "keys"), sorted...) {
 			for _, position := range []uint32{near - 1, near, near + 1} {
 				want := max(0, slices.IndexFunc(sorted, func(p uint32) bool { return p >= position }))
-				if searched, indexed := successor(points, position), x.owner(position); searched != want || indexed != want {
-					t.Fatalf("successor of %d is point %d by search and %d by index, want %d", position, searched, indexed, want)
+				got := []int{int(position), x.owner(position), successor(points, position)}
+				if x.replaceByOwners(got[:1]); !slices.Equal(got, []int{want, want, want}) {
+					t.Fatalf("successor of %d is point %d (in a batch, by index, by search), want %d", position, got, want)
 				}
 			}
 		}

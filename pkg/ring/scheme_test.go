@@ -34,7 +34,7 @@ func userKeys(n int) [][]byte {
 }
 
 func TestEverySchemeAnswersABatchAsItDoesOneKeyAndWithoutAllocating(t *testing.T) {
-	keys := append(userKeys(1024), nil, bytes.Repeat([]byte("é{"), 100))
+	keys := append(userKeys(4*batchSize), nil, bytes.Repeat([]byte("é{"), 100))
 	for _, s := range Schemes() {
 		for _, n := range []int{1, 7} {
 			p, owners := must(s.Build(clusterFor(s, n))), slices.Repeat([]int{-1}, len(keys)+1)
