@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"example.com/dsx/internal/output"
@@ -43,8 +44,13 @@ type app struct {
 	stdoutTaken bool // one of the run's outputs goes to standard output, so no other may
 }
 
+// heapFloor is memory that is never touched, and so takes no RAM. The garbage collector counts it as live, and
+// so runs less often. Without it a simulation, whose own live heap is tiny, spends a quarter of its time collecting.
+const heapFloor = 16 << 20
+
 // Main runs dsx on the process's arguments and returns its exit status.
 func Main() int {
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	// No signal may end the process before it has removed its temporary files.
 	signal.Ignore(syscall.SIGPIPE)
 	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}

@@ -11,7 +11,7 @@ func newPaxosCmd(a *app) *cobra.Command {
 	var multi bool
 	cmd := &cobra.Command{
 		Use:   "paxos",
-		Short: "Watch rival Paxos proposers agree, and break Paxos with a bug or bad quorums",
+		Short: "Watch competing Paxos proposers agree, and break Paxos with a bug or bad quorums",
 		Long: `Tells the story of two proposers, of which the later must adopt the earlier one's value. With
 --multi it tells of a Multi-Paxos leader and its successor, and measures the cost of a decision
 beside single-decree Paxos and Raft.
