@@ -2,7 +2,7 @@ package stats
 
 import "math"
 
-// QuantileRank defines a quantile for all of dsx: it is the rank, from 1, of the smallest value that at
+// QuantileRank defines a quantile: it is the rank, from 1, of the smallest value that at
 // least the fraction p of a sample does not exceed. Code that already holds a sorted sample indexes it with this.
 func QuantileRank(p float64, size int) int { return max(1, int(math.Ceil(p*float64(size)))) }
 

@@ -11,7 +11,6 @@ import (
 
 	"example.com/dsx/internal/format/ping"
 	"example.com/dsx/internal/input"
-	"example.com/dsx/internal/stats"
 )
 
 // Limits on a file.
@@ -102,8 +101,9 @@ func (f File) readPing(stream *input.Reader) (Sample, error) {
 }
 
 // Quantile is the shortest round trip that at least the fraction p of them do not exceed.
+// It is an exact lookup and not an estimate, since a Sample keeps every round trip in order.
 func (s Sample) Quantile(p float64) time.Duration {
-	return s.RoundTrips[stats.QuantileRank(p, len(s.RoundTrips))-1]
+	return s.RoundTrips[max(0, int(math.Ceil(p*float64(len(s.RoundTrips))))-1)]
 }
 
 // Mean is the mean round trip.
