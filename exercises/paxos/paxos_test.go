@@ -59,7 +59,7 @@ func TestCorrectPaxosPassesRunsThatDoSomething(t *testing.T) {
 		t.Fatalf("%+v in\n%v", found.Story.Violation, found.Story.Scenario)
 	}
 	for _, count := range found.Search.Coverage {
-		// Half of the runs are played as rounds, which have no pauses or cuts.
+		// Most runs are played as rounds, which have no pauses or cuts.
 		if count.Trials < found.Search.Trials/10 {
 			t.Errorf("only %d runs had any %s", count.Trials, count.Name)
 		}

@@ -19,7 +19,7 @@ const (
 	// How many shortest election timeouts a leader must last to count as progress.
 	// Across broken links, a node that misses it may have to start two elections to pass
 	// its term, and the news then takes a heartbeat to reach it.
-	tenureTimeouts, cutTenureTimeouts = 4, 6
+	stableTimeouts, stableTimeoutsWithCuts = 4, 6
 	// shortHistory is the most operations that are checked at each read, which
 	// names the very step that fails. A longer history is checked at the end.
 	shortHistory = 8
@@ -184,18 +184,18 @@ func (s *system) beginRecovery() {
 
 // checkProgress asks for a new write, a leader that lasts, and that write on every node that the leader has a link with.
 func (s *system) checkProgress() error {
-	leader, tenure := s.leader(), tenureTimeouts*s.timeout
+	leader, stablePeriod := s.leader(), stableTimeouts*s.timeout
 	if !s.world.Connected() {
-		tenure = cutTenureTimeouts * s.timeout
+		stablePeriod = stableTimeoutsWithCuts * s.timeout
 	}
 	switch {
 	case s.recovery.writes == 0 && leader == sim.Nobody:
 		return errors.New("no new write was committed, and no node leads")
 	case s.recovery.writes == 0:
 		return fmt.Errorf("no new write was committed, though %s still leads term %d", name(leader), s.servers[leader].seen.Term)
-	case leader == sim.Nobody || s.world.Now()-max(s.recovery.from, s.servers[leader].seen.since) < tenure:
+	case leader == sim.Nobody || s.world.Now()-max(s.recovery.from, s.servers[leader].seen.since) < stablePeriod:
 		return fmt.Errorf("no leader lasted for %s: there were %s, and writes got through only in the gaps",
-			report.Duration(tenure), report.Plural(s.elections-s.recovery.elections, "election"))
+			report.Duration(stablePeriod), report.Plural(s.elections-s.recovery.elections, "election"))
 	}
 	for id := range sim.NodeID(len(s.servers)) {
 		linked := s.world.Up(id) && s.world.Reaches(leader, id) && s.world.Reaches(id, leader)

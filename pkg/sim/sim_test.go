@@ -281,3 +281,31 @@ func TestEveryMessageInFlightIsListedByAgeAndFoundByName(t *testing.T) {
 		}
 	}
 }
+
+func TestSentAndRunningTimersAgreeWithTheTrace(t *testing.T) {
+	s, err := sim.New(sim.Config{Network: sim.Network{Delay: sim.Fixed(ms)}}, []*chatter{{}, {}, {}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var trace sim.Trace[int]
+	s.Record(&trace)
+	err = s.Run(t.Context(), 100*ms, func(step sim.Step) bool {
+		var sent []sim.Packet[int]
+		for packet := range s.Sent() {
+			sent = append(sent, *packet)
+		}
+		if want := trace[len(trace)-1].Sent; !slices.Equal(sent, want) {
+			t.Fatalf("step %d sent %v, but its trace has %v", step.ID, sent, want)
+		}
+		if timers := slices.Collect(s.RunningTimers(step.Node)); !slices.Equal(timers, []sim.Timer{3}) {
+			t.Fatalf("after step %d the running timers are %v", step.ID, timers)
+		}
+		return true
+	})
+	if err != nil || s.Apply(sim.Step{Kind: sim.Crash, Node: 0}) != nil {
+		t.Fatal(err)
+	}
+	if timers := slices.Collect(s.RunningTimers(0)); len(timers) > 0 {
+		t.Errorf("a crashed node has the timers %v", timers)
+	}
+}
