@@ -31,11 +31,11 @@ func (l *Label[M]) of(message *M) scenario.Label {
 
 // filter picks messages in flight. All is looked up beforehand, since each step asks about every one.
 type filter[M any] struct {
-	ways waySet
-	// shares are the ways on which a step takes one message each, by the receivers that it names.
-	shares []waySet
-	kind   string // or "" for any
-	labels []wanted[M]
+	links linkSet
+	// perReceiver has the links to each receiver that a step names. The step takes one message from each set.
+	perReceiver []linkSet
+	kind        string // or "" for any
+	labels      []wanted[M]
 }
 
 // wanted is a label and the value that it must have.
@@ -45,12 +45,12 @@ type wanted[M any] struct {
 	word   string
 }
 
-// waySet has a bit for each receiver, by sender.
-type waySet [maxScenarioNodes]uint32
+// linkSet has a bit for each receiver, by sender.
+type linkSet [maxScenarioNodes]uint32
 
-func (w *waySet) add(from, to sim.NodeID) { w[from] |= 1 << to }
+func (l *linkSet) add(from, to sim.NodeID) { l[from] |= 1 << to }
 
-func (w *waySet) has(from, to sim.NodeID) bool { return w[from]&(1<<to) != 0 }
+func (l *linkSet) has(from, to sim.NodeID) bool { return l[from]&(1<<to) != 0 }
 
 func (s *interpreter[M]) filter(m scenario.Message) (f filter[M], err error) {
 	if m.Kind != "" {
@@ -72,22 +72,22 @@ func (s *interpreter[M]) filter(m scenario.Message) (f filter[M], err error) {
 		f.labels = append(f.labels, want)
 	}
 	if m.From == "" {
-		for from := range f.ways {
-			f.ways[from] = 1<<maxScenarioNodes - 1
+		for from := range f.links {
+			f.links[from] = 1<<maxScenarioNodes - 1
 		}
-		f.shares = []waySet{f.ways}
+		f.perReceiver = []linkSet{f.links}
 		return f, nil
 	}
-	f.shares = make([]waySet, len(m.To))
-	for i := range f.shares {
-		ways, err := s.ways(scenario.Link{From: m.From, To: m.To[i : i+1]})
+	f.perReceiver = make([]linkSet, len(m.To))
+	for i := range f.perReceiver {
+		links, err := s.directedLinks(scenario.Link{From: m.From, To: m.To[i : i+1]})
 		if err != nil {
 			return f, err
 		}
-		for _, w := range ways {
-			for _, set := range [...]*waySet{&f.ways, &f.shares[i]} {
-				if set.add(w.from, w.to); m.BothWays {
-					set.add(w.to, w.from)
+		for _, l := range links {
+			for _, set := range [...]*linkSet{&f.links, &f.perReceiver[i]} {
+				if set.add(l.from, l.to); m.BothWays {
+					set.add(l.to, l.from)
 				}
 			}
 		}
@@ -123,7 +123,7 @@ func (w *wanted[M]) matches(message *M) bool {
 }
 
 func (s *interpreter[M]) passes(f *filter[M], p *sim.Packet[M]) bool {
-	if !f.ways.has(p.From, p.To) {
+	if !f.links.has(p.From, p.To) {
 		return false
 	}
 	for i := range f.labels {
@@ -142,15 +142,15 @@ func (s *interpreter[M]) all(f *filter[M], kind sim.Kind) (steps []sim.Step) {
 	return steps
 }
 
-// pick returns, for each of a filter's shares, a step of some kind on its nth oldest message, or the zero Step.
+// pick returns, for each receiver that a filter names, a step of some kind on its nth oldest message, or the zero Step.
 func (s *interpreter[M]) pick(f *filter[M], nth int, kind sim.Kind) []sim.Step {
-	if len(f.shares) == 0 { // the step is not on messages
+	if len(f.perReceiver) == 0 { // the step is not on messages
 		return nil
 	}
-	steps, seen, left := make([]sim.Step, len(f.shares)), make([]int, len(f.shares)), len(f.shares)
+	steps, seen, left := make([]sim.Step, len(f.perReceiver)), make([]int, len(f.perReceiver)), len(f.perReceiver)
 	for p := range s.World.Matching(func(p *sim.Packet[M]) bool { return s.passes(f, p) }) {
-		for i := range f.shares {
-			if !f.shares[i].has(p.From, p.To) {
+		for i := range f.perReceiver {
+			if !f.perReceiver[i].has(p.From, p.To) {
 				continue
 			}
 			if seen[i]++; nth == scenario.Last {

@@ -15,7 +15,7 @@ type resolvedStep[M any] struct {
 	filter filter[M] // for a step on messages
 }
 
-type way struct{ from, to sim.NodeID }
+type directedLink struct{ from, to sim.NodeID }
 
 // stepKinds gives the simulator's step for each verb that has just one.
 var stepKinds = map[scenario.Verb]sim.Kind{
@@ -78,8 +78,8 @@ func (s *interpreter[M]) nodes(names ...string) (ids []sim.NodeID, _ error) {
 	return ids, nil
 }
 
-// ways lists a link's pairs of nodes, in the direction that it is written.
-func (s *interpreter[M]) ways(link scenario.Link) (ways []way, _ error) {
+// directedLinks lists a link's pairs of nodes, in the direction that it is written.
+func (s *interpreter[M]) directedLinks(link scenario.Link) (links []directedLink, _ error) {
 	senders, err := s.nodes(link.From)
 	if err != nil {
 		return nil, err
@@ -87,18 +87,18 @@ func (s *interpreter[M]) ways(link scenario.Link) (ways []way, _ error) {
 	receivers, err := s.nodes(link.To...)
 	for _, from := range senders {
 		for _, to := range receivers {
-			ways = append(ways, way{from, to})
+			links = append(links, directedLink{from, to})
 		}
 	}
-	return ways, err
+	return links, err
 }
 
 func (s *interpreter[M]) linkMoves(kind sim.Kind, link scenario.Link) (moves []sim.Move[M], _ error) {
 	if link.From == "" {
 		return []sim.Move[M]{{Step: sim.Step{Kind: sim.Heal}}}, nil
 	}
-	ways, err := s.ways(link)
-	for _, w := range ways {
+	links, err := s.directedLinks(link)
+	for _, w := range links {
 		if w.from != w.to {
 			moves = append(moves, sim.Move[M]{Step: sim.Step{Kind: kind, Node: w.from, Peer: w.to, OneWay: !link.BothWays}})
 		}
