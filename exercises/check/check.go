@@ -92,7 +92,7 @@ type File struct {
 
 // Finding is the verdict on one level.
 type Finding struct {
-	Level, SettledBy consistency.Level
+	Level, DecidedBy consistency.Level
 	Verdict          consistency.Verdict
 	Reason           consistency.Reason
 	// Brief says in a clause why the level has its verdict.
@@ -153,7 +153,7 @@ func (c Config) checkFile(ctx context.Context, source input.Source, turn *turn) 
 	}
 	file := File{Name: source.Name, Contents: contentsOf(recorded)}
 	for _, r := range results {
-		finding := Finding{Level: r.Level, SettledBy: r.SettledBy, Verdict: r.Verdict, Reason: r.Reason, Brief: h.Brief(r), Steps: r.Steps}
+		finding := Finding{Level: r.Level, DecidedBy: r.DecidedBy, Verdict: r.Verdict, Reason: r.Reason, Brief: h.Brief(r), Steps: r.Steps}
 		if len(r.Culprits) > 0 {
 			finding.Line = h.Line(r.Witness)
 		}

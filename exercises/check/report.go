@@ -73,7 +73,7 @@ func levelsTable(findings []Finding) *report.Table {
 	})
 	columns.Add("verdict", "verdict", func(f Finding) report.Cell { return report.Text(f.Verdict.String()) })
 	columns.Add("", "what it promises", func(f Finding) report.Cell { return report.Text(hierarchy[f.Level].promise) })
-	columns.Add("settled_by", "", func(f Finding) report.Cell { return report.Text(f.SettledBy.String()) })
+	columns.Add("settled_by", "", func(f Finding) report.Cell { return report.Text(f.DecidedBy.String()) })
 	columns.Add("steps", "", func(f Finding) report.Cell { return report.Int(f.Steps) })
 	columns.Add("detail", "", func(f Finding) report.Cell { return report.Text(f.Brief) })
 	table := &report.Table{

@@ -25,7 +25,7 @@ func (h History) Failure(ctx context.Context, result consistency.Result) []repor
 		return nil
 	}
 	var columns map[int]int64
-	if !h.Timed && len(result.Culprits) <= maxArgued {
+	if !h.Timed && len(result.Culprits) <= maxExplained {
 		columns = h.narrator(result).precedence().depths()
 	}
 	timeline := h.timeline(result.Culprits, func(op int, span *diagram.Span) {
@@ -118,7 +118,7 @@ func LineCell(line int) report.Cell {
 var endings = [...]diagram.Ending{consistency.OK: diagram.Returned, consistency.Failed: diagram.Refused, consistency.Crashed: diagram.Unanswered}
 
 // timeline draws the operations, with lanes in the order of their names if those are numbers.
-func (h History) timeline(ops []int, adorn func(op int, span *diagram.Span)) *diagram.Timeline {
+func (h History) timeline(ops []int, decorate func(op int, span *diagram.Span)) *diagram.Timeline {
 	timeline := &diagram.Timeline{Timed: h.Timed, Axis: h.Axis}
 	ops = slices.Clone(ops)
 	number := func(op int) int {
@@ -140,7 +140,7 @@ func (h History) timeline(ops []int, adorn func(op int, span *diagram.Span)) *di
 		if h.File.Lines != nil {
 			span.Tooltip = fmt.Sprintf("line %d, %s", h.Line(index), span.Tooltip)
 		}
-		adorn(index, &span)
+		decorate(index, &span)
 		timeline.Spans = append(timeline.Spans, span)
 	}
 	return timeline

@@ -31,13 +31,13 @@ var faults = map[consistency.Reason]string{
 }
 
 // Brief says in a clause why a level has its verdict, for the detail of a check.
-// It is empty for a level that holds on its own account.
+// It is empty for a level that holds by its own check.
 func (h History) Brief(r consistency.Result) string {
 	switch {
 	case r.Verdict == consistency.Unknown:
 		return whyUnknown[r.Reason]
-	case r.SettledBy != r.Level:
-		return fmt.Sprintf("since %s %s", r.SettledBy, r.Verdict)
+	case r.DecidedBy != r.Level:
+		return fmt.Sprintf("since %s %s", r.DecidedBy, r.Verdict)
 	case len(r.Culprits) == 0:
 		return ""
 	}

@@ -42,30 +42,30 @@ func (h History) lines(op int) history.Lines {
 	return h.File.Lines[op]
 }
 
-// longestName cuts a process or value that would bury the sentence around it.
-const longestName = 40
+// maxNameLength is where the name of a process or value is cut, to keep sentences readable.
+const maxNameLength = 40
 
 // label spells an operation, with a long value cut.
 func (h History) label(index int) string {
 	label := h.File.Op(index)
-	if value := h.Ops[index].Value; len(label) > longestName {
+	if value := h.Ops[index].Value; len(label) > maxNameLength {
 		label = strings.Replace(label, h.File.Value(value)+")", h.value(value)+")", 1)
 	}
-	return text.Shorten(label, 3*longestName)
+	return text.Shorten(label, 3*maxNameLength)
 }
 
 // value keeps the end of a long value, where the results of appends differ.
 func (h History) value(v consistency.Value) string {
 	name := []rune(h.File.Value(v))
-	if len(name) <= longestName {
+	if len(name) <= maxNameLength {
 		return string(name)
 	}
-	return string(name[:longestName/4]) + "…" + string(name[len(name)-3*longestName/4:])
+	return string(name[:maxNameLength/4]) + "…" + string(name[len(name)-3*maxNameLength/4:])
 }
 
-// process gives a bare number, as Jepsen has, a letter.
+// process names the process of an operation. A bare number, as in Jepsen, gets the prefix P.
 func (h History) process(index int) string {
-	name := text.Shorten(h.File.Processes[h.Ops[index].Process], longestName)
+	name := text.Shorten(h.File.Processes[h.Ops[index].Process], maxNameLength)
 	if strings.Trim(name, "0123456789") == "" {
 		return "P" + name
 	}
@@ -86,7 +86,7 @@ func sets(op consistency.Op) bool { return op.Kind == consistency.Write || op.Ki
 type narrator struct {
 	History
 	consistency.Result
-	// citeLines is false where lines would not tell the culprits apart.
+	// citeLines is false where lines would not clauses the culprits apart.
 	citeLines bool
 	mentioned map[int]bool
 }
@@ -106,11 +106,11 @@ func (h History) narrator(result consistency.Result) *narrator {
 func (n *narrator) name(op int) string { return n.process(op) + "'s " + n.cite(op) }
 
 func (n *narrator) cite(op int) string {
-	hasTwin := slices.ContainsFunc(n.Culprits, func(other int) bool { return other != op && n.label(other) == n.label(op) })
-	if hasTwin && !n.citeLines {
+	ambiguous := slices.ContainsFunc(n.Culprits, func(other int) bool { return other != op && n.label(other) == n.label(op) })
+	if ambiguous && !n.citeLines {
 		return fmt.Sprintf("%s (its operation %d)", n.label(op), n.position(op))
 	}
-	if n.mentioned[op] && !hasTwin || !n.citeLines {
+	if n.mentioned[op] && !ambiguous || !n.citeLines {
 		return n.label(op)
 	}
 	n.mentioned[op] = true
@@ -127,8 +127,8 @@ func (h History) position(index int) (position int) {
 	return position
 }
 
-// finding says what an operation found.
-func (n *narrator) finding(op int) string {
+// valueFound says what an operation found.
+func (n *narrator) valueFound(op int) string {
 	value, _ := Found(n.Ops[op])
 	if value == n.Initial {
 		return "the initial " + n.value(value)

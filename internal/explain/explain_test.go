@@ -41,9 +41,9 @@ func TestTheSentenceSpeaksOfTheOperationsThatFail(t *testing.T) {
 		{consistency.CausalConvergence, "A: w(x,1) r(x,2)\nB: w(x,2) r(x,1)", "since A's r(x,2) follows it and found 2"},
 		{consistency.WritesFollowReads, "A: w(x,1)\nB: r(x,1) w(y,1)\nC: r(y,1) r(x,0)", "B did r(x,1) before w(y,1)"},
 		{consistency.ReadYourWrites, "A: w(x,1) w(x,2)\nB: r(x,2) w(x,3) r(x,1)", "B did w(x,3) before r(x,1). So read-your-writes requires B's r(x,1) to find the value of w(x,3)"},
-		{consistency.WeakCausal, "A: w(x,1) r(x,2) r(x,1) w(x,2)", "That is a circle"},
+		{consistency.WeakCausal, "A: w(x,1) r(x,2) r(x,1) w(x,2)", "That is a cycle"},
 		{consistency.MonotonicReads, "A: w(x,1) r(x,1) r(x,0)", "A's w(x,1) was seen by A's r(x,1); A did r(x,1) before r(x,0). So monotonic-reads"},
-		{consistency.MonotonicReads, "A: w(x,1)\nB: w(x,2)\nC: r(x,1) r(x,2) r(x,1)", "It found 1, so A's w(x,1) is the newer. That is a circle"},
+		{consistency.MonotonicReads, "A: w(x,1)\nB: w(x,2)\nC: r(x,1) r(x,2) r(x,1)", "It found 1, so A's w(x,1) is the newer. That is a cycle"},
 		{consistency.MonotonicWrites, "A: w(x,1) w(x,2)\nB: r(x,2) r(x,1)", "A did w(x,1) before w(x,2); A's w(x,2) was seen by B's r(x,2)"},
 		{consistency.Eventual, "A: w(x,1)@0-1 r(x,1)@4-5\nB: w(x,2)@0-1 r(x,2)@4-5", "still disagree"},
 		{consistency.Eventual, "A: w(x,1) r(x,0) r(x,1)\nB: w(x,2) r(x,2)", "A's r(x,1) and B's r(x,2) still disagree"},
@@ -101,7 +101,7 @@ func TestAnArgumentIsFoundExactlyAgainstHistoriesThatFail(t *testing.T) {
 			}
 			p := h.narrator(result).precedence()
 			stale, _ := p.staleRead()
-			if argued := stale != nil || p.impossibleValue() != "" || p.circle() != nil; argued != (result.Verdict == consistency.Fails) {
+			if argued := stale != nil || p.impossibleValue() != "" || p.cycle() != nil; argued != (result.Verdict == consistency.Fails) {
 				r.Fatalf("%s %s, but argued against: %t\n%s", level, result.Verdict, argued, typed)
 			}
 		}
@@ -120,7 +120,7 @@ func TestASessionGuaranteeIsArguedByItsOwnRuleExactlyWhenItFails(t *testing.T) {
 		for level := consistency.ReadYourWrites; level <= consistency.WritesFollowReads; level++ {
 			h, result := checked(t, typed.String(), level)
 			if why := h.Why(t.Context(), result); result.Verdict == consistency.Fails {
-				if !strings.Contains(why, "So "+level.String()+" requires") && (result.Reason != consistency.CausalCycle || !strings.Contains(why, "circle")) {
+				if !strings.Contains(why, "So "+level.String()+" requires") && (result.Reason != consistency.CausalCycle || !strings.Contains(why, "cycle")) {
 					r.Fatalf("%s is argued by %q in\n%s", level, why, &typed)
 				}
 				continue

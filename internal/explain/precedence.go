@@ -9,14 +9,14 @@ import (
 // This file finds, among a failure's few operations, a short argument that a
 // person can follow: a chain of "comes before" that ends in a contradiction.
 
-// ground is why one operation comes before another.
-type ground uint8
+// basis is the reason why one operation comes before another.
+type basis uint8
 
 const (
-	sameProcess ground = iota
+	sameProcess basis = iota
 	returnedFirst
 	seenBy
-	// The grounds below are deduced from those above.
+	// The bases below are deduced from those above.
 	foundInitial // from found the initial value, and to is a write
 	replacedBy   // to replaces the value of via, which from found
 	readLater    // via comes after from, and still found the value of to
@@ -24,7 +24,7 @@ const (
 
 type edge struct {
 	from, to, via int
-	ground        ground
+	basis         basis
 }
 
 // initialWrite stands for the source of the initial value.
@@ -88,11 +88,11 @@ func (p *precedence) relate(a, b int) {
 	first, second := p.Ops[a], p.Ops[b]
 	switch source, known := p.source[b]; {
 	case first.Outcome == consistency.OK && first.Process == second.Process && a < b:
-		p.edges = append(p.edges, edge{from: a, to: b, ground: sameProcess})
+		p.edges = append(p.edges, edge{from: a, to: b, basis: sameProcess})
 	case first.Outcome == consistency.OK && p.realTime() && first.Return < second.Call:
-		p.edges = append(p.edges, edge{from: a, to: b, ground: returnedFirst})
+		p.edges = append(p.edges, edge{from: a, to: b, basis: returnedFirst})
 	case known && source == a:
-		p.edges = append(p.edges, edge{from: a, to: b, ground: seenBy})
+		p.edges = append(p.edges, edge{from: a, to: b, basis: seenBy})
 	}
 }
 
@@ -117,17 +117,17 @@ func (p *precedence) path(from, to int) []edge {
 }
 
 // depths gives each operation the length of the longest chain that leads to it,
-// so that a picture can put effects after causes. It is nil if chains go in a circle.
+// so that a picture can put effects after causes. It is nil if the edges form a cycle.
 func (p *precedence) depths() map[int]int64 {
 	depths := map[int]int64{}
 	for range len(p.certain) {
-		settled := true
+		stable := true
 		for _, e := range p.edges {
 			if depths[e.to] <= depths[e.from] {
-				depths[e.to], settled = depths[e.from]+1, false
+				depths[e.to], stable = depths[e.from]+1, false
 			}
 		}
-		if settled {
+		if stable {
 			return depths
 		}
 	}
@@ -135,24 +135,24 @@ func (p *precedence) depths() map[int]int64 {
 }
 
 // conflict is a reader, the write that it saw, and another write to its key.
-type conflict struct{ reader, source, rival int }
+type conflict struct{ reader, source, otherWrite int }
 
 func (p *precedence) conflicts() (conflicts []conflict) {
 	for _, reader := range p.certain {
 		source, known := p.source[reader]
-		for _, rival := range p.certain {
-			if w := p.Ops[rival]; known && sets(w) && w.Key == p.Ops[reader].Key && rival != source && rival != reader {
-				conflicts = append(conflicts, conflict{reader, source, rival})
+		for _, otherWrite := range p.certain {
+			if w := p.Ops[otherWrite]; known && sets(w) && w.Key == p.Ops[reader].Key && otherWrite != source && otherWrite != reader {
+				conflicts = append(conflicts, conflict{reader, source, otherWrite})
 			}
 		}
 	}
 	return conflicts
 }
 
-// staleRead returns the shortest chain that leads through a rival to a read of an older value.
+// staleRead returns the shortest chain that leads through another write to a read of an older value.
 func (p *precedence) staleRead() (shortest []edge, stale conflict) {
 	for _, c := range p.conflicts() {
-		before, after := p.path(c.source, c.rival), p.path(c.rival, c.reader)
+		before, after := p.path(c.source, c.otherWrite), p.path(c.otherWrite, c.reader)
 		if after == nil || before == nil && c.source != initialWrite {
 			continue
 		}
@@ -163,9 +163,9 @@ func (p *precedence) staleRead() (shortest []edge, stale conflict) {
 	return shortest, stale
 }
 
-// circle deduces edges, as the level allows, until some form a circle. It
+// cycle deduces edges, as the level allows, until some form a cycle. It
 // returns the shortest, with the edge that was deduced last at its end.
-func (p *precedence) circle() (shortest []edge) {
+func (p *precedence) cycle() (shortest []edge) {
 	for checked := 0; checked < len(p.edges); p.edges = append(p.edges, p.deduce()...) {
 		for _, e := range slices.Backward(p.edges[checked:]) {
 			if back := p.path(e.to, e.from); back != nil && (shortest == nil || len(back)+1 < len(shortest)) {
@@ -190,19 +190,19 @@ func (p *precedence) deduce() (edges []edge) {
 		}
 	}
 	for _, c := range p.conflicts() {
-		// Below these levels each process has a view of its own, which only its own reads bind.
+		// At the other levels each process has an order of its own, which only its own reads constrain.
 		if !oneOrder && p.Level != consistency.CausalConvergence && p.Ops[c.reader].Process != p.Ops[p.Witness].Process {
 			continue
 		}
 		switch {
 		case c.source == initialWrite:
 			if p.Level <= consistency.Causal {
-				add(edge{from: c.reader, to: c.rival, ground: foundInitial})
+				add(edge{from: c.reader, to: c.otherWrite, basis: foundInitial})
 			}
-		case p.path(c.rival, c.reader) != nil:
-			add(edge{from: c.rival, to: c.source, via: c.reader, ground: readLater})
-		case oneOrder && p.path(c.source, c.rival) != nil:
-			add(edge{from: c.reader, to: c.rival, via: c.source, ground: replacedBy})
+		case p.path(c.otherWrite, c.reader) != nil:
+			add(edge{from: c.otherWrite, to: c.source, via: c.reader, basis: readLater})
+		case oneOrder && p.path(c.source, c.otherWrite) != nil:
+			add(edge{from: c.reader, to: c.otherWrite, via: c.source, basis: replacedBy})
 		}
 	}
 	return edges

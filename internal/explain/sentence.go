@@ -10,8 +10,8 @@ import (
 	"example.com/dsx/pkg/consistency"
 )
 
-// maxArgued is the most culprits among which an argument is sought.
-const maxArgued = 30
+// maxExplained is the most culprits for which Why looks for a chain of reasoning.
+const maxExplained = 30
 
 // Why says in a sentence or two why a result's culprits fail its level. It is empty if there are none.
 func (h History) Why(ctx context.Context, result consistency.Result) string {
@@ -25,20 +25,20 @@ func (h History) Why(ctx context.Context, result consistency.Result) string {
 	if result.Level == consistency.Eventual {
 		return n.finalReads()
 	}
-	if len(result.Culprits) <= maxArgued {
+	if len(result.Culprits) <= maxExplained {
 		p := n.precedence()
 		if isSessionGuarantee(result.Level) {
 			if argument := p.sessionArgument(); argument != "" {
 				return argument
 			}
 		} else if chain, c := p.staleRead(); chain != nil {
-			return fmt.Sprintf("%s. Yet %s found %s, which %s had replaced.", n.tell(chain), n.name(c.reader), n.finding(c.reader), n.cite(c.rival))
+			return fmt.Sprintf("%s. Yet %s found %s, which %s had replaced.", n.clauses(chain), n.name(c.reader), n.valueFound(c.reader), n.cite(c.otherWrite))
 		}
-		if circle := p.circle(); circle != nil {
-			return n.tell(circle) + ". That is a circle, so no order fits."
+		if cycle := p.cycle(); cycle != nil {
+			return n.clauses(cycle) + ". That is a cycle, so no order fits."
 		}
 	}
-	return n.misfit(ctx)
+	return n.noLegalOrder(ctx)
 }
 
 // impossibleValue explains a value that could not have been there in any order.
@@ -68,16 +68,16 @@ func (n *narrator) appended(op consistency.Op, value consistency.Value) bool {
 	return op.Kind == consistency.Append && strings.Contains(n.Text[value], n.Text[op.Value])
 }
 
-func (n *narrator) tell(chain []edge) string {
-	clauses := make([]string, len(chain))
+func (n *narrator) clauses(chain []edge) string {
+	parts := make([]string, len(chain))
 	for i, e := range chain {
-		clauses[i] = n.clause(e)
+		parts[i] = n.clause(e)
 	}
-	return strings.Join(clauses, "; ")
+	return strings.Join(parts, "; ")
 }
 
 func (n *narrator) clause(e edge) string {
-	switch e.ground {
+	switch e.basis {
 	case sameProcess:
 		return fmt.Sprintf("%s did %s before %s", n.process(e.from), n.cite(e.from), n.cite(e.to))
 	case returnedFirst:
@@ -85,11 +85,11 @@ func (n *narrator) clause(e edge) string {
 	case seenBy:
 		return fmt.Sprintf("%s was seen by %s", n.name(e.from), n.name(e.to))
 	case foundInitial:
-		return fmt.Sprintf("%s found %s, so it comes before %s", n.name(e.from), n.finding(e.from), n.name(e.to))
+		return fmt.Sprintf("%s found %s, so it comes before %s", n.name(e.from), n.valueFound(e.from), n.name(e.to))
 	case replacedBy:
-		return fmt.Sprintf("%s comes before %s, which replaces the %s that it found", n.name(e.from), n.name(e.to), n.finding(e.from))
+		return fmt.Sprintf("%s comes before %s, which replaces the %s that it found", n.name(e.from), n.name(e.to), n.valueFound(e.from))
 	default:
-		return fmt.Sprintf("%s comes before %s, since %s follows it and found %s", n.name(e.from), n.name(e.to), n.name(e.via), n.finding(e.via))
+		return fmt.Sprintf("%s comes before %s, since %s follows it and found %s", n.name(e.from), n.name(e.to), n.name(e.via), n.valueFound(e.via))
 	}
 }
 
@@ -103,7 +103,7 @@ func (n *narrator) finalReads() string {
 	}
 	for _, op := range n.Culprits {
 		if w := n.Ops[op]; w.Kind != consistency.Read && w.Key == witness.Key && w.Outcome == consistency.OK && witness.Value == n.Initial {
-			return fmt.Sprintf("%s was acknowledged, yet the final read, %s, found %s.", n.name(op), n.name(n.Witness), n.finding(n.Witness))
+			return fmt.Sprintf("%s was acknowledged, yet the final read, %s, found %s.", n.name(op), n.name(n.Witness), n.valueFound(n.Witness))
 		}
 	}
 	return fmt.Sprintf("The final read, %s, found a value that the writes cannot have left.", n.name(n.Witness))
@@ -121,20 +121,20 @@ func (h History) isLastRead(index int) bool {
 	})
 }
 
-// misfit says what the witness needed, and what the others leave it.
-func (n *narrator) misfit(ctx context.Context) string {
+// noLegalOrder says which value the witness needed, and which values the other operations allow.
+func (n *narrator) noLegalOrder(ctx context.Context) string {
 	orders := "every order that keeps each process's own"
 	if n.realTime() {
 		orders = "every order that real time allows"
 	}
 	witness := n.Ops[n.Witness]
 	if witness.Kind >= consistency.Acquire {
-		return n.mutexMisfit(orders)
+		return n.mutexWithoutOrder(orders)
 	}
 	if _, finds := Found(witness); !finds || n.Level > consistency.Sequential {
 		return fmt.Sprintf("%s cannot be fitted in with the others.", n.name(n.Witness))
 	}
-	sentence := fmt.Sprintf("%s found %s", n.name(n.Witness), n.finding(n.Witness))
+	sentence := fmt.Sprintf("%s found %s", n.name(n.Witness), n.valueFound(n.Witness))
 	if missing := n.missingAppend(); missing >= 0 {
 		return fmt.Sprintf("%s, which lacks the text of %s, though that had returned before the read was called.", sentence, n.name(missing))
 	}
@@ -144,7 +144,7 @@ func (n *narrator) misfit(ctx context.Context) string {
 	if possible := n.possibleValues(ctx); len(possible) > 0 {
 		return fmt.Sprintf("%s, but in %s, the others leave it only %s to find.%s", sentence, orders, strings.Join(possible, " or "), n.writers())
 	}
-	return fmt.Sprintf("%s, but in %s, it or %s finds another value.%s", sentence, orders, n.otherFinders(), n.writers())
+	return fmt.Sprintf("%s, but in %s, it or %s finds another value.%s", sentence, orders, n.otherReaders(), n.writers())
 }
 
 // maxNamed is the most operations that a sentence lists.
@@ -158,7 +158,7 @@ func (n *narrator) names(ops []int) []string {
 	return names
 }
 
-func (n *narrator) otherFinders() string {
+func (n *narrator) otherReaders() string {
 	others := slices.DeleteFunc(slices.Clone(n.Culprits), func(op int) bool {
 		_, finds := Found(n.Ops[op])
 		return op == n.Witness || !finds || n.Ops[op].Outcome != consistency.OK
@@ -175,7 +175,7 @@ func (n *narrator) writers() string {
 	if len(writers) == 0 || len(writers) > maxNamed || writers[0] == initialWrite {
 		return ""
 	}
-	return fmt.Sprintf(" Only %s could have written that %s.", strings.Join(n.names(writers), " or "), n.finding(n.Witness))
+	return fmt.Sprintf(" Only %s could have written that %s.", strings.Join(n.names(writers), " or "), n.valueFound(n.Witness))
 }
 
 // missingAppend returns an append that the witness must have seen and did not, or -1.
@@ -198,7 +198,7 @@ func (n *narrator) firstCulprit(like func(consistency.Op) bool) int {
 	return -1
 }
 
-func (n *narrator) mutexMisfit(orders string) string {
+func (n *narrator) mutexWithoutOrder(orders string) string {
 	kind := n.Ops[n.Witness].Kind
 	state, verb, undo := "free", n.File.Verb(consistency.Acquire), n.File.Verb(consistency.Release)
 	if kind == consistency.Release {
@@ -222,7 +222,7 @@ func (n *narrator) mutexMisfit(orders string) string {
 
 // possibleValues lists what the witness could have found for the culprits to pass, if that is certain.
 func (n *narrator) possibleValues(ctx context.Context) (names []string) {
-	if len(n.Culprits) > maxArgued {
+	if len(n.Culprits) > maxExplained {
 		return nil
 	}
 	// Values and the like must be numbered without large gaps.

@@ -57,7 +57,9 @@ func BenchmarkLinearizable(b *testing.B) {
 func BenchmarkLevels(b *testing.B) {
 	options := c.Options{Explain: true, Order: true}
 	for _, sticky := range []bool{true, false} {
-		name, generate := map[bool]string{true: "sticky/", false: "roaming/"}[sticky], func(ops int) *c.History { return c.LaggingHistory(ops, 100, sticky) }
+		name, generate := map[bool]string{true: "sticky/", false: "roaming/"}[sticky], func(ops int) *c.History {
+			return c.LaggingStore{Ops: ops, Clients: 50, Keys: 100, Lag: 100, Sticky: sticky, Crashes: 0.01, Renumber: true}.Generate(random.New(6))
+		}
 		for _, level := range c.Levels() {
 			atThreeSizes(b, name+level.String(), generate, func(h *c.History) (c.Result, error) { return c.Check(b.Context(), h, level, options) })
 		}

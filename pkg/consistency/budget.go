@@ -1,6 +1,9 @@
 package consistency
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
 // Budget is how many steps a search may take. A step is about one operation
 // tried in one state, so a verdict does not depend on the machine.
@@ -18,6 +21,7 @@ type meter struct {
 	ctx         context.Context
 	used, limit int64
 	nextPoll    int64
+	memory      int // if set, stands in for maxSearchBytes
 }
 
 func newMeter(ctx context.Context, budget Budget) *meter {
@@ -43,6 +47,8 @@ func (m *meter) poll() bool {
 	m.nextPoll = min(m.used+stepsBetweenPolls, m.limit)
 	return true
 }
+
+func (m *meter) maxBytes() int { return cmp.Or(m.memory, maxSearchBytes) }
 
 // fresh returns an unused meter with the same budget, for explaining a verdict.
 func (m *meter) fresh() *meter { return &meter{ctx: m.ctx, limit: m.limit} }

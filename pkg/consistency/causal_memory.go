@@ -1,17 +1,23 @@
 package consistency
 
-// causalMemory asks of each process for one order of all writes and its own reads
-// that is legal and respects causality.
+// causalMemory looks for WriteHBInitRead and CyclicHB. A process has neither exactly when there
+// is one order of all writes and its own reads that is legal and respects causality.
+//
+// It orders only the nodes from a floor up to the process's last, and lowers the floor when
+// that is not enough. Most processes of a Jepsen run are short (BenchmarkHeuristics/view-floor).
 func (g *causalOrder) causalMemory(m *meter) Result {
-	// The weaker level names the plainer pattern, however far apart its operations lie.
+	// The weaker level names the simpler pattern, however far apart its operations lie.
 	if weak := g.weakCausal(m.fresh()); weak.Verdict == Fails {
 		return weak
 	}
-	n, keys := len(g.op), g.writes.count()
-	v := &processView{g: g, holds: make([]int32, n), nextParked: make([]int32, n), keys: make([]viewKey, keys)}
-	for p := range g.nodes.count() {
-		nodes := g.nodes.of(p)
-		for floor := g.firstDoubt(nodes); floor != noDoubt; {
+	n, keys := len(g.op), len(g.writes)
+	v := &processView{g: g, successors: make([]int32, n), nextBlocked: make([]int32, n), keys: make([]viewKey, keys)}
+	for p := range int32(len(g.nodes)) {
+		nodes := g.nodes[p]
+		for floor := g.lowestStale(nodes); floor != notStale; {
+			if disabled == "view-floor" {
+				floor = 0
+			}
 			last := nodes[len(nodes)-1]
 			if !m.spend(int(last - floor + 1)) {
 				return Result{Reason: OutOfBudget}
@@ -20,7 +26,7 @@ func (g *causalOrder) causalMemory(m *meter) Result {
 			if reason != NoReason {
 				return Result{Verdict: Fails, Reason: reason, Witness: int(g.op[read])}
 			}
-			if read == noNode {
+			if read == none {
 				break
 			}
 			floor = max(0, min(g.source[read], floor-(last-floor)))
@@ -33,70 +39,70 @@ func (g *causalOrder) causalMemory(m *meter) Result {
 // can be placed after the next read is, which leaves just what happens before it.
 // The read then pins its key: no other write to it can be placed until its source is.
 type processView struct {
-	g          *causalOrder
-	floor      int32
-	holds      []int32 // by node: its successors that are still to be placed
-	nextParked []int32
-	keys       []viewKey
-	ready      []int32
-	unplaced   int32
+	g           *causalOrder
+	floor       int32
+	successors  []int32 // by node: its successors that are still to be placed
+	nextBlocked []int32
+	keys        []viewKey
+	ready       []int32
+	unplaced    int32
 }
 
 type viewKey struct {
 	unplaced int32 // writes
 	pinned   int32 // the write that must be placed next
-	parked   int32 // the first of the writes that wait for it
+	blocked  int32 // the first of the writes that wait for it
 }
 
 // build orders the nodes from floor on, taking those below as numbered. It gives the reason
 // and the read for a failure, or just a read whose source must come above the floor too.
 func (v *processView) build(nodes []int32, floor int32) (Reason, int32) {
 	v.start(nodes, floor)
-	blamed := noNode
+	witness := none
 	for i := len(nodes) - 1; i >= 0 && nodes[i] >= floor; i-- {
 		r := nodes[i]
 		s, key := v.g.source[r], &v.keys[v.g.key[r]]
 		switch {
 		case s == notARead:
 			continue
-		case v.holds[r] > 1:
-			return ConflictingOrders, blamed
-		case s == noNode && key.unplaced > 0:
+		case v.successors[r] > 1:
+			return ConflictingOrders, witness
+		case s == none && key.unplaced > 0:
 			return MissedWrite, r
 		case s < floor && key.unplaced > 0:
 			return NoReason, r
 		case s < floor:
-		case key.pinned != noNode && key.pinned != s:
+		case key.pinned != none && key.pinned != s:
 			return ConflictingOrders, r
 		default:
-			key.pinned, blamed = s, r
+			key.pinned, witness = s, r
 		}
 		v.release(r)
 		v.place()
 	}
 	if v.unplaced > 0 {
-		return ConflictingOrders, blamed
+		return ConflictingOrders, witness
 	}
-	return NoReason, noNode
+	return NoReason, none
 }
 
 func (v *processView) start(nodes []int32, floor int32) {
 	g, last := v.g, nodes[len(nodes)-1]
 	v.floor, v.unplaced = floor, last-floor+1
-	g.countLinks(v.holds, floor, last)
+	g.countLinks(v.successors, floor, last)
 	for _, key := range g.key[floor : last+1] {
-		v.keys[key] = viewKey{pinned: noNode, parked: noNode}
+		v.keys[key] = viewKey{pinned: none, blocked: none}
 	}
 	for _, r := range nodes {
 		if g.isRead(r) {
-			v.holds[r]++ // until its turn
+			v.successors[r]++ // until its turn
 		}
 	}
 	for u := floor; u <= last; u++ {
 		if !g.isRead(u) {
 			v.keys[g.key[u]].unplaced++
 		}
-		if v.holds[u] == 0 {
+		if v.successors[u] == 0 {
 			v.ready = append(v.ready, u)
 		}
 	}
@@ -105,7 +111,7 @@ func (v *processView) start(nodes []int32, floor int32) {
 
 func (v *processView) release(u int32) {
 	if u >= v.floor {
-		if v.holds[u]--; v.holds[u] == 0 {
+		if v.successors[u]--; v.successors[u] == 0 {
 			v.ready = append(v.ready, u)
 		}
 	}
@@ -117,14 +123,14 @@ func (v *processView) place() {
 		u := v.ready[len(v.ready)-1]
 		v.ready = v.ready[:len(v.ready)-1]
 		if key := &v.keys[v.g.key[u]]; !v.g.isRead(u) {
-			if key.pinned != noNode && key.pinned != u {
-				v.nextParked[u], key.parked = key.parked, u
+			if key.pinned != none && key.pinned != u {
+				v.nextBlocked[u], key.blocked = key.blocked, u
 				continue
 			}
-			for ; key.parked != noNode; key.parked = v.nextParked[key.parked] {
-				v.ready = append(v.ready, key.parked)
+			for ; key.blocked != none; key.blocked = v.nextBlocked[key.blocked] {
+				v.ready = append(v.ready, key.blocked)
 			}
-			key.pinned = noNode
+			key.pinned = none
 			key.unplaced--
 		}
 		v.unplaced--

@@ -6,11 +6,10 @@ import (
 	"slices"
 )
 
-// Besides nodes, which count from 0, the tables of a causalOrder hold these.
+// Besides nodes, which count from 0, the tables of a causalOrder hold these and none.
 const (
-	noNode   int32 = -1 // as a source: the initial value
 	notARead int32 = -2
-	noDoubt  int32 = math.MaxInt32
+	notStale int32 = math.MaxInt32
 )
 
 // causalOrder is program order and reads-from for a history in which each read
@@ -22,16 +21,16 @@ const (
 // readers, since it may take effect after the process has moved on.
 type causalOrder struct {
 	h      *History
-	op     []int32 // index into h.Ops
-	prev   []int32 // the process's previous successful operation
-	source []int32 // the write that a read saw
-	key    []int32 // h.Ops' key, at hand
-	writes groups  // by key
-	nodes  groups  // by process; without crashed writes
+	op     []int32   // index into h.Ops
+	prev   []int32   // the process's previous successful operation
+	source []int32   // the write that a read saw, or none for the initial value
+	key    []int32   // copied from h.Ops
+	writes [][]int32 // by key
+	nodes  [][]int32 // by process; without crashed writes
 
 	// unusable, if it has a reason, is the result of every level that rests on the order.
 	unusable  Result
-	conflicts *conflicts
+	conflicts *conflictGraph
 	walk      *causalWalk
 	sessions  *sessions
 }
@@ -44,7 +43,7 @@ func newCausalOrder(h *History) *causalOrder {
 		return g
 	}
 	for i := range h.Ops {
-		if source[i] == noNode && h.Ops[i].Value != h.Initial {
+		if source[i] == none && h.Ops[i].Value != h.Initial {
 			g.unusable = unwrittenFailure(h, i, h.Ops[i].Value)
 			return g
 		}
@@ -53,10 +52,10 @@ func newCausalOrder(h *History) *causalOrder {
 	return g
 }
 
-// readSources gives each successful read's write, by index into h.Ops, or why there is no telling.
+// readSources gives each successful read's write, by index into h.Ops, or why that is undefined.
 func readSources(h *History) ([]int32, Reason) {
 	const shared = -3
-	writer := newValueTable(h)
+	writer := map[keyedValue]int32{}
 	undefined := NoReason
 	for i := range h.Ops {
 		switch op := &h.Ops[i]; {
@@ -65,10 +64,10 @@ func readSources(h *History) ([]int32, Reason) {
 			return nil, NotReadWrite
 		default:
 			index := int32(i)
-			if _, again := writer.get(op.Key, op.Value); again {
+			if _, again := writer[keyedValue{op.Key, op.Value}]; again {
 				index = shared
 			}
-			writer.set(op.Key, op.Value, index)
+			writer[keyedValue{op.Key, op.Value}] = index
 		}
 	}
 	source := make([]int32, len(h.Ops))
@@ -78,10 +77,10 @@ func readSources(h *History) ([]int32, Reason) {
 		if op.Outcome != OK {
 			continue
 		}
-		w, written := writer.get(op.Key, op.Value)
+		w, written := writer[keyedValue{op.Key, op.Value}]
 		switch {
 		case !written:
-			source[i] = noNode
+			source[i] = none
 		case op.Value == h.Initial:
 			undefined = InitialValueWritten
 		case w == shared:
@@ -93,18 +92,10 @@ func readSources(h *History) ([]int32, Reason) {
 	return source, undefined
 }
 
-// processesAndKeys sizes the tables that are indexed by process or by key.
-func processesAndKeys(h *History) (processes, keys int32) {
-	for i := range h.Ops {
-		processes, keys = max(processes, h.Ops[i].Process+1), max(keys, h.Ops[i].Key+1)
-	}
-	return processes, keys
-}
-
 // programOrder gives each operation's last successful predecessor in its process.
 func programOrder(h *History) []int32 {
 	processes, _ := processesAndKeys(h)
-	latest := slices.Repeat([]int32{noNode}, int(processes))
+	latest := slices.Repeat([]int32{none}, processes)
 	prev := make([]int32, len(h.Ops))
 	for i := range h.Ops {
 		op := &h.Ops[i]
@@ -116,10 +107,11 @@ func programOrder(h *History) []int32 {
 	return prev
 }
 
-// likelyStarts guesses when each operation began. The guess steers searches and decides nothing.
+// likelyStarts guesses when each operation began. The guess only orders the work, and never
+// changes a verdict (BenchmarkHeuristics/likely-starts).
 func likelyStarts(h *History) []int64 {
 	processes, _ := processesAndKeys(h)
-	starts, counts, runs := make([]int64, len(h.Ops)), make([]int64, processes), int32(0)
+	starts, counts, runs := make([]int64, len(h.Ops)), make([]int64, processes), 0
 	for i := range h.Ops {
 		if i == 0 || h.Ops[i].Process != h.Ops[i-1].Process {
 			runs++
@@ -127,6 +119,8 @@ func likelyStarts(h *History) []int64 {
 	}
 	for i := range h.Ops {
 		switch op := &h.Ops[i]; {
+		case disabled == "likely-starts":
+			starts[i] = int64(i)
 		case h.Timed:
 			starts[i] = op.Call
 		case runs > processes:
@@ -141,12 +135,7 @@ func likelyStarts(h *History) []int64 {
 
 // sortByMoment orders indexes by their moments, and by themselves among equals.
 func sortByMoment(indexes []int32, moments []int64) {
-	slices.SortFunc(indexes, func(a, b int32) int {
-		if moments[a] != moments[b] {
-			return cmp.Compare(moments[a], moments[b])
-		}
-		return int(a - b)
-	})
+	slices.SortFunc(indexes, func(a, b int32) int { return cmp.Or(cmp.Compare(moments[a], moments[b]), cmp.Compare(a, b)) })
 }
 
 // number sorts the operations topologically and close to real time, or finds a causal cycle.
@@ -202,7 +191,7 @@ func (g *causalOrder) link(node, prev, source []int32) {
 	}
 	g.writes = groupBy(len(g.op), keys, func(v int32) int32 {
 		if g.isRead(v) {
-			return noNode
+			return none
 		}
 		return g.key[v]
 	})
@@ -210,7 +199,7 @@ func (g *causalOrder) link(node, prev, source []int32) {
 		if op := &g.h.Ops[g.op[v]]; op.Outcome == OK {
 			return op.Process
 		}
-		return noNode
+		return none
 	})
 }
 
@@ -241,9 +230,9 @@ func causalCycle(h *History, cycle []int32) Result {
 	return result
 }
 
-// nodeOfOp is the inverse of op. An operation without a node has noNode.
+// nodeOfOp is the inverse of op. An operation without a node has none.
 func (g *causalOrder) nodeOfOp() []int32 {
-	node := slices.Repeat([]int32{noNode}, len(g.h.Ops))
+	node := slices.Repeat([]int32{none}, len(g.h.Ops))
 	for v, i := range g.op {
 		node[i] = int32(v)
 	}
@@ -254,7 +243,7 @@ func (g *causalOrder) isRead(v int32) bool { return g.source[v] != notARead }
 
 // writesBetween lists the writes to key from node lo up to, but without, node hi.
 func (g *causalOrder) writesBetween(key, lo, hi int32) []int32 {
-	writes := g.writes.of(key)
+	writes := g.writes[key]
 	from, _ := slices.BinarySearch(writes, lo)
 	if writes = writes[from:]; len(writes) == 0 || writes[0] >= hi {
 		return nil
@@ -263,33 +252,38 @@ func (g *causalOrder) writesBetween(key, lo, hi int32) []int32 {
 	return writes[:to]
 }
 
-// doubt gives the lowest node that v can call into question, or noDoubt unless it is a read for which the numbering is no legal order.
-func (g *causalOrder) doubt(v int32) int32 {
+// staleFrom is for a read that would be stale if the numbering were the order of execution. It gives the
+// lowest node that may have to move to make the read legal. For any other node it gives notStale. The
+// numbering is a legal order for all that lies lower, which the checks skip (BenchmarkHeuristics/skip-fresh-reads).
+func (g *causalOrder) staleFrom(v int32) int32 {
+	if disabled == "skip-fresh-reads" {
+		return 0
+	}
 	s := g.source[v]
 	if s == notARead {
-		return noDoubt
+		return notStale
 	}
 	switch passed := g.writesBetween(g.key[v], s+1, v); {
 	case len(passed) == 0:
-		return noDoubt
-	case s == noNode:
+		return notStale
+	case s == none:
 		return passed[0]
 	}
 	return s
 }
 
-// firstDoubt is the lowest doubt among nodes.
-func (g *causalOrder) firstDoubt(nodes []int32) int32 {
-	lowest := noDoubt
+// lowestStale is the lowest staleFrom among nodes.
+func (g *causalOrder) lowestStale(nodes []int32) int32 {
+	lowest := notStale
 	for _, v := range nodes {
 		if g.source[v] < lowest {
-			lowest = min(lowest, g.doubt(v))
+			lowest = min(lowest, g.staleFrom(v))
 		}
 	}
 	return lowest
 }
 
-// failure blames a read and some other nodes, along with the writes that they saw.
+// failure reports a read and some other nodes, along with the writes that they saw.
 func (g *causalOrder) failure(reason Reason, read int32, others ...int32) Result {
 	result := Result{Verdict: Fails, Reason: reason, Witness: int(g.op[read])}
 	for _, v := range append(others, read) {

@@ -12,14 +12,14 @@ type causalPasts struct {
 	g        *causalOrder
 	column   []int32
 	width    int32
-	forest   *clockForest
-	clock    []treeClock
+	clocks   *clockStore
+	clock    []sharedClock
 	byColumn map[int32][]int32 // by key: its writes, sorted by column when first needed
 	scratch  []int32
 }
 
 func newCausalPasts(g *causalOrder) *causalPasts {
-	p := &causalPasts{g: g, clock: make([]treeClock, len(g.op)), byColumn: map[int32][]int32{}}
+	p := &causalPasts{g: g, clock: make([]sharedClock, len(g.op)), byColumn: map[int32][]int32{}}
 	p.column, p.width = g.columns()
 	return p
 }
@@ -27,13 +27,13 @@ func newCausalPasts(g *causalOrder) *causalPasts {
 // columns groups the writes so that those of a column are in program order.
 func (g *causalOrder) columns() (column []int32, width int32) {
 	column = make([]int32, len(g.op))
-	ofProcess := slices.Repeat([]int32{noNode}, int(g.nodes.count()))
+	ofProcess := slices.Repeat([]int32{none}, len(g.nodes))
 	for v, i := range g.op {
 		switch op := &g.h.Ops[i]; {
 		case op.Kind == Read:
 		case op.Outcome == Crashed:
 			column[v], width = width, width+1
-		case ofProcess[op.Process] == noNode:
+		case ofProcess[op.Process] == none:
 			column[v], ofProcess[op.Process], width = width, width, width+1
 		default:
 			column[v] = ofProcess[op.Process]
@@ -45,16 +45,16 @@ func (g *causalOrder) columns() (column []int32, width int32) {
 // sweep visits the reads in order, and says why it stopped early. A clock lives
 // only until the last node that links to it.
 func (p *causalPasts) sweep(m *meter, visit func(read int32) (more bool)) Reason {
-	g, f := p.g, newClockForest(p.width)
-	p.forest = f
+	g, f := p.g, newClockStore(p.width)
+	p.clocks = f
 	users := make([]int32, len(g.op))
 	g.countLinks(users, 0, int32(len(g.op)-1))
 	for v := range int32(len(g.op)) {
 		before := p.clockOf(g.prev[v])
-		switch s := g.source[v]; {
-		case s == notARead:
+		switch s := g.source[v]; s {
+		case notARead:
 			p.clock[v] = f.with(before, f.height, p.column[v], v+1)
-		case s == noNode || p.includes(before, s):
+		case none:
 			p.clock[v] = f.retain(before)
 		default:
 			p.clock[v] = f.join(before, p.clock[s], f.height, m)
@@ -91,25 +91,26 @@ func (g *causalOrder) countLinks(counts []int32, lo, hi int32) {
 	}
 }
 
-func (p *causalPasts) clockOf(v int32) treeClock {
+func (p *causalPasts) clockOf(v int32) sharedClock {
 	if v < 0 {
 		return 0
 	}
 	return p.clock[v]
 }
 
-func (p *causalPasts) includes(c treeClock, write int32) bool {
-	return write < p.forest.get(c, p.column[write])
+func (p *causalPasts) includes(c sharedClock, write int32) bool {
+	return write < p.clocks.get(c, p.column[write])
 }
 
-// rivals lists the writes to r's key, from node floor on, that are in r's past and not in its
-// source's. It may leave out all but the last of a column. The next call overwrites the list.
-func (p *causalPasts) rivals(r, floor int32, m *meter) []int32 {
-	const fewWrites = 24 // quicker to test one by one than to compare the clocks
+// conflictingWrites lists the writes to r's key, from node floor on, that are in r's past and not
+// in its source's. It may leave out all but the last of a column. The next call overwrites the list.
+func (p *causalPasts) conflictingWrites(r, floor int32, m *meter) []int32 {
 	key, known := p.g.key[r], p.clockOf(p.g.source[r])
 	candidates := p.g.writesBetween(key, floor, r)
-	if len(candidates) > fewWrites {
-		p.scratch = p.forest.ahead(p.scratch[:0], p.clock[r], known, p.forest.height)
+	// Behind a partition, many writes lie between a read and its source, but
+	// their two clocks differ in few columns (BenchmarkHeuristics/clock-difference).
+	if len(candidates) > 0 && disabled != "clock-difference" {
+		p.scratch = p.clocks.ahead(p.scratch[:0], p.clock[r], known, p.clocks.height)
 		for i, entry := range p.scratch {
 			if p.scratch[i] = entry - 1; entry > floor && p.g.key[entry-1] != key {
 				p.scratch[i] = p.lastInColumn(key, entry-1)
@@ -118,25 +119,25 @@ func (p *causalPasts) rivals(r, floor int32, m *meter) []int32 {
 		candidates = p.scratch
 	}
 	m.spend(len(candidates))
-	rivals := p.scratch[:0]
+	writes := p.scratch[:0]
 	for _, w := range candidates {
 		if w >= floor && p.includes(p.clock[r], w) && !p.includes(known, w) {
-			rivals = append(rivals, w)
+			writes = append(writes, w)
 		}
 	}
-	p.scratch = rivals
-	return rivals
+	p.scratch = writes
+	return writes
 }
 
-// lastInColumn gives the last write to key that comes before write in its column, or noNode.
+// lastInColumn gives the last write to key that comes before write in its column, or none.
 func (p *causalPasts) lastInColumn(key, write int32) int32 {
 	compare := func(a, b int32) int { return cmp.Or(cmp.Compare(p.column[a], p.column[b]), cmp.Compare(a, b)) }
 	if p.byColumn[key] == nil {
-		p.byColumn[key] = slices.SortedFunc(slices.Values(p.g.writes.of(key)), compare)
+		p.byColumn[key] = slices.SortedFunc(slices.Values(p.g.writes[key]), compare)
 	}
 	writes := p.byColumn[key]
 	if at, _ := slices.BinarySearchFunc(writes, write, compare); at > 0 && p.column[writes[at-1]] == p.column[write] {
 		return writes[at-1]
 	}
-	return noNode
+	return none
 }

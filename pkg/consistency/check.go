@@ -19,9 +19,9 @@ type Options struct {
 type Result struct {
 	Level   Level
 	Verdict Verdict
-	// SettledBy is Level itself, or else the stronger level that holds or the
+	// DecidedBy is Level itself, or else the stronger level that holds or the
 	// weaker one that fails. The fields below are then that level's.
-	SettledBy Level
+	DecidedBy Level
 	// Reason says why the level fails or is unknown. Explaining may make it more exact.
 	Reason Reason
 	// Culprits is a small set of operations that fails by itself, as ascending
@@ -45,7 +45,7 @@ func Check(ctx context.Context, h *History, level Level, options Options) (Resul
 	if err := h.Validate(); err != nil {
 		return Result{}, err
 	}
-	result := (&checker{ctx: ctx, h: h, options: options}).settle(level)
+	result := (&checker{ctx: ctx, h: h, options: options}).result(level)
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 )
 
-// valueMakers finds the operations that could have left a value in a key.
-type valueMakers struct {
+// writerIndex finds the operations that could have left a value in a key.
+type writerIndex struct {
 	h       *History
-	setters valueTable
+	setters map[keyedValue]int
 	suffix  map[keyedText]int
 	lengths map[int32][]int // by key: of the appended texts
 }
@@ -19,14 +19,14 @@ type keyedText struct {
 	text string
 }
 
-// newValueMakers indexes the operations with the given outcomes.
-func newValueMakers(h *History, counts func(Outcome) bool) *valueMakers {
-	v := &valueMakers{h, newValueTable(h), map[keyedText]int{}, map[int32][]int{}}
+// newWriterIndex indexes the operations with the given outcomes.
+func newWriterIndex(h *History, counts func(Outcome) bool) *writerIndex {
+	v := &writerIndex{h, map[keyedValue]int{}, map[keyedText]int{}, map[int32][]int{}}
 	for i := range h.Ops {
 		switch op := &h.Ops[i]; {
 		case !counts(op.Outcome):
 		case op.Kind == Write || op.Kind == CAS:
-			v.setters.set(op.Key, op.Value, int32(i))
+			v.setters[keyedValue{op.Key, op.Value}] = i
 		case op.Kind == Append:
 			text := h.Text[op.Value]
 			v.suffix[keyedText{op.Key, text}] = i
@@ -37,27 +37,26 @@ func newValueMakers(h *History, counts func(Outcome) bool) *valueMakers {
 }
 
 // of gives the last such operation, if there is one.
-func (v *valueMakers) of(key int32, value Value) (maker int, found bool) {
-	setter, found := v.setters.get(key, value)
-	maker = int(setter)
+func (v *writerIndex) of(key int32, value Value) (writer int, found bool) {
+	writer, found = v.setters[keyedValue{key, value}]
 	for _, length := range v.lengths[key] {
 		text := v.h.Text[value]
 		if i, ends := v.suffix[keyedText{key, text[max(0, len(text)-length):]}]; ends {
-			maker, found = max(maker, i), true
+			writer, found = max(writer, i), true
 		}
 	}
-	return maker, found
+	return writer, found
 }
 
 func mayHaveHappened(o Outcome) bool { return o != Failed }
 
-// unwrittenRead fails a history in which a successful operation found a value that nothing can have made.
+// unwrittenRead fails a history in which a successful operation found a value that nothing can have written.
 func unwrittenRead(h *History) Result {
-	makers := newValueMakers(h, mayHaveHappened)
+	writers := newWriterIndex(h, mayHaveHappened)
 	for i := range h.Ops {
 		op := &h.Ops[i]
-		if value, finds := sought(op); finds && op.Outcome == OK && value != h.Initial {
-			if _, made := makers.of(op.Key, value); !made {
+		if value, finds := foundValue(op); finds && op.Outcome == OK && value != h.Initial {
+			if _, written := writers.of(op.Key, value); !written {
 				return unwrittenFailure(h, i, value)
 			}
 		}
@@ -66,7 +65,7 @@ func unwrittenRead(h *History) Result {
 }
 
 func unwrittenFailure(h *History, read int, value Value) Result {
-	failed := newValueMakers(h, func(o Outcome) bool { return o == Failed })
+	failed := newWriterIndex(h, func(o Outcome) bool { return o == Failed })
 	if write, found := failed.of(h.Ops[read].Key, value); found {
 		return Result{Verdict: Fails, Reason: FailedWriteRead, Witness: read, Culprits: []int{write, read}}
 	}
@@ -79,12 +78,12 @@ func changesValue(op *Op) bool { return op.Outcome != Failed && op.Kind >= Write
 // writes had returned or crashed. Without times it need only follow the process's own.
 func finalReads(h *History) iter.Seq[[]int] {
 	processes, keys := processesAndKeys(h)
-	quiet, written := int64(math.MinInt64), false
+	quiescent, written := int64(math.MinInt64), false
 	for i := range h.Ops {
 		if op := &h.Ops[i]; changesValue(op) {
-			quiet, written = max(quiet, op.Call), true
+			quiescent, written = max(quiescent, op.Call), true
 			if op.Outcome == OK {
-				quiet = max(quiet, op.Return)
+				quiescent = max(quiescent, op.Return)
 			}
 		}
 	}
@@ -96,17 +95,17 @@ func finalReads(h *History) iter.Seq[[]int] {
 	}
 	late := groupBy(len(h.Ops), keys, func(i int32) int32 {
 		op := &h.Ops[i]
-		if op.Kind != Read || op.Outcome != OK || i < lastWrite[op.Process] || h.Timed && written && op.Call <= quiet {
-			return noNode
+		if op.Kind != Read || op.Outcome != OK || i < lastWrite[op.Process] || h.Timed && written && op.Call <= quiescent {
+			return none
 		}
 		return op.Key
 	})
 	return func(yield func([]int) bool) {
 		var finals []int
-		lastKey := slices.Repeat([]int32{noNode}, int(processes))
-		for key := range keys {
+		lastKey := slices.Repeat([]int32{none}, processes)
+		for key := range int32(keys) {
 			finals = finals[:0]
-			for _, i := range slices.Backward(late.of(key)) {
+			for _, i := range slices.Backward(late[key]) {
 				if p := h.Ops[i].Process; lastKey[p] != key {
 					lastKey[p], finals = key, append(finals, int(i))
 				}
@@ -118,11 +117,11 @@ func finalReads(h *History) iter.Seq[[]int] {
 	}
 }
 
-// convergence judges the final reads.
+// convergence checks the final reads.
 type convergence struct {
-	h               *History
-	makers, crashed *valueMakers
-	acknowledged    map[int32]int // by key: a successful write
+	h                *History
+	writers, crashed *writerIndex
+	acknowledged     map[int32]int // by key: a successful write
 }
 
 func checkEventual(h *History) Result {
@@ -135,7 +134,7 @@ func checkEventual(h *History) Result {
 		if c == nil {
 			c, result = newConvergence(h), Result{Verdict: Holds}
 		}
-		switch ofKey := c.judge(reads); ofKey.Verdict {
+		switch ofKey := c.checkKey(reads); ofKey.Verdict {
 		case Fails:
 			return ofKey
 		case Unknown:
@@ -147,8 +146,8 @@ func checkEventual(h *History) Result {
 }
 
 func newConvergence(h *History) *convergence {
-	c := &convergence{h: h, makers: newValueMakers(h, mayHaveHappened), acknowledged: map[int32]int{}}
-	c.crashed = newValueMakers(h, func(o Outcome) bool { return o == Crashed })
+	c := &convergence{h: h, writers: newWriterIndex(h, mayHaveHappened), acknowledged: map[int32]int{}}
+	c.crashed = newWriterIndex(h, func(o Outcome) bool { return o == Crashed })
 	for i := range h.Ops {
 		if op := &h.Ops[i]; op.Outcome == OK && changesValue(op) {
 			c.acknowledged[op.Key] = i
@@ -157,28 +156,28 @@ func newConvergence(h *History) *convergence {
 	return c
 }
 
-// judge decides one key from two or more final reads.
-func (c *convergence) judge(reads []int) Result {
+// checkKey decides one key from two or more final reads.
+func (c *convergence) checkKey(reads []int) Result {
 	ops := c.h.Ops
-	firm := -1 // the last read of a value that no crashed write can have brought late
+	reference := -1 // the last read of a value that no crashed write can have written late
 	for at, r := range reads {
 		other := reads[(at+1)%len(reads)]
-		if _, made := c.makers.of(ops[r].Key, ops[r].Value); !made {
+		if _, written := c.writers.of(ops[r].Key, ops[r].Value); !written {
 			if ops[r].Value != c.h.Initial {
-				return c.blame(unwrittenFailure(c.h, r, ops[r].Value), other)
+				return c.failure(unwrittenFailure(c.h, r, ops[r].Value), other)
 			}
 			if write, written := c.acknowledged[ops[r].Key]; written {
-				return c.blame(Result{Reason: MissedWrite, Witness: r, Culprits: []int{write}}, other)
+				return c.failure(Result{Reason: MissedWrite, Witness: r, Culprits: []int{write}}, other)
 			}
 		}
-		if !c.late(r) && (firm < 0 || ops[r].Call > ops[firm].Call) {
-			firm = r
+		if !c.sawCrashedWrite(r) && (reference < 0 || ops[r].Call > ops[reference].Call) {
+			reference = r
 		}
 	}
 	result := Result{Verdict: Holds}
 	for _, r := range reads {
-		if firm >= 0 && ops[r].Value != ops[firm].Value && (!c.late(r) || c.h.Timed && ops[r].Return < ops[firm].Call) {
-			return c.blame(Result{Reason: Diverged, Witness: firm}, r)
+		if reference >= 0 && ops[r].Value != ops[reference].Value && (!c.sawCrashedWrite(r) || c.h.Timed && ops[r].Return < ops[reference].Call) {
+			return c.failure(Result{Reason: Diverged, Witness: reference}, r)
 		}
 		if ops[r].Value != ops[reads[0]].Value {
 			result = Result{Reason: WritesMayNotHaveStopped}
@@ -187,17 +186,17 @@ func (c *convergence) judge(reads []int) Result {
 	return result
 }
 
-func (c *convergence) late(read int) bool {
+func (c *convergence) sawCrashedWrite(read int) bool {
 	_, found := c.crashed.of(c.h.Ops[read].Key, c.h.Ops[read].Value)
 	return found
 }
 
-// blame completes a failure with a second final read and the writes that the two saw.
-func (c *convergence) blame(result Result, other int) Result {
+// failure completes a failure with a second final read and the writes that the two saw.
+func (c *convergence) failure(result Result, other int) Result {
 	result.Verdict = Fails
 	for _, r := range [...]int{result.Witness, other} {
 		result.Culprits = append(result.Culprits, r)
-		if write, made := c.makers.of(c.h.Ops[r].Key, c.h.Ops[r].Value); made {
+		if write, written := c.writers.of(c.h.Ops[r].Key, c.h.Ops[r].Value); written {
 			result.Culprits = append(result.Culprits, write)
 		}
 	}

@@ -24,7 +24,7 @@ func CheckAll(ctx context.Context, h *History, options Options) ([]Result, error
 	c := &checker{ctx: ctx, h: h, options: options}
 	var results []Result
 	for _, level := range Levels() {
-		results = append(results, c.settle(level))
+		results = append(results, c.result(level))
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -42,46 +42,47 @@ type checker struct {
 	isDecided, explained [Eventual + 1]bool
 }
 
-// settle gives the verdict on level, taking it from another level where that is
+// result gives the verdict on level, taking it from another level where that is
 // cheaper or the only way. Each level has its own budget, so the order in which
 // they are asked changes no verdict.
-func (c *checker) settle(level Level) Result {
+func (c *checker) result(level Level) Result {
 	if level == Linearizable && !c.h.Timed {
-		result := c.settle(Sequential)
+		result := c.result(Sequential)
 		result.Level = level
 		return result
 	}
-	source := c.settler(level)
+	source := c.decidingLevel(level)
 	result := c.explain(source)
-	result.Level, result.SettledBy = level, source
+	result.Level, result.DecidedBy = level, source
 	if level > Sequential {
 		result.Order = nil
 	}
 	return result
 }
 
-// settler gives the level whose own verdict is also level's, or level itself if none has one.
-// A causal level that fails has a plainer reason to show than the search for a sequential order.
-func (c *checker) settler(level Level) Level {
+// decidingLevel gives the level whose own verdict decides level, or level itself if none does.
+// A causal level that fails has a simpler reason to show than the search for a sequential order.
+func (c *checker) decidingLevel(level Level) Level {
 	for stronger := range level {
 		if c.holds(stronger) && stronger.Implies(level) {
 			return stronger
 		}
 	}
-	// These can be far quicker than a search for a sequential order, or a pass over a long history for each process.
+	// These can be far quicker than a search for a sequential order, or a pass over a long
+	// history for each process (BenchmarkHeuristics/stronger-level-first).
 	const long = 10_000
-	if level == Sequential || level == Causal && len(c.h.Ops) > long {
+	if (level == Sequential || level == Causal && len(c.h.Ops) > long) && disabled != "stronger-level-first" {
 		for stronger := range level {
-			if c.settles(stronger, level) {
+			if c.decides(stronger, level) {
 				return stronger
 			}
 		}
 	}
 	verdict := c.decide(level)
 	if level == Sequential && verdict != Holds {
-		for _, plainer := range [...]Level{CausalConvergence, Causal} {
-			if c.settles(plainer, level) {
-				return plainer
+		for _, weaker := range [...]Level{CausalConvergence, Causal} {
+			if c.decides(weaker, level) {
+				return weaker
 			}
 		}
 	}
@@ -89,7 +90,7 @@ func (c *checker) settler(level Level) Level {
 		return level
 	}
 	for other := range Eventual {
-		if c.settles(other, level) {
+		if c.decides(other, level) {
 			return other
 		}
 	}
@@ -101,8 +102,8 @@ func (c *checker) holds(level Level) bool {
 	return c.isDecided[level] && c.decided[level].Verdict == Holds
 }
 
-// settles reports whether other is a stronger level that holds, or a weaker one that fails.
-func (c *checker) settles(other, level Level) bool {
+// decides reports whether other is a stronger level that holds, or a weaker one that fails.
+func (c *checker) decides(other, level Level) bool {
 	if other.Implies(level) {
 		return c.decide(other) == Holds
 	}
@@ -152,7 +153,7 @@ func (c *checker) eventual() Result {
 	if c.h.Timed || result.Reason != Diverged && result.Reason != MissedWrite {
 		return result
 	}
-	sequential := c.settle(Sequential)
+	sequential := c.result(Sequential)
 	if sequential.Verdict != Fails {
 		return Result{Reason: WritesMayNotHaveStopped}
 	}
@@ -171,7 +172,7 @@ func (c *checker) explain(level Level) Result {
 		case level == Eventual:
 			result.Culprits = ascendingSet(result.Culprits)
 		default:
-			*result = c.causalOrder().narrow(level, *result, newMeter(c.ctx, c.options.Budget))
+			*result = c.causalOrder().shrink(level, *result, newMeter(c.ctx, c.options.Budget))
 			result.Steps = steps
 		}
 	}

@@ -190,11 +190,11 @@ func TestEveryLevelAgreesWithItsDefinition(t *testing.T) {
 		var h *History
 		switch trial % 4 {
 		case 0:
-			h = withMishaps(rng, scrambledHistory(rng, 4+rng.IntN(6)))
+			h = withFaults(rng, scrambledHistory(rng, 4+rng.IntN(6)))
 		case 1:
-			h = laggingStore{ops: 9, clients: 3, keys: 1 + rng.IntN(2), lag: rng.IntN(3), crashes: 0.2}.history(rng)
+			h = LaggingStore{Ops: 9, Clients: 3, Keys: 1 + rng.IntN(2), Lag: rng.IntN(3), Crashes: 0.2}.Generate(rng)
 		default:
-			h = withMishaps(rng, gossipHistory(rng, 13, 2+rng.IntN(2), 1+rng.IntN(2), 0.3*rng.Float64()))
+			h = withFaults(rng, gossipHistory(rng, 13, 2+rng.IntN(2), 1+rng.IntN(2), 0.3*rng.Float64()))
 		}
 		for _, r := range allLevels(t, h, Options{Explain: true, Order: true})[Sequential:] {
 			// A checker of its own, so that no stronger level answers for this one.
@@ -228,7 +228,7 @@ func TestSequentialAgreesWithItsDefinitionOnEveryKindOfOperation(t *testing.T) {
 	held := 0
 	for trial := range trials {
 		rng := random.New(2, uint64(trial))
-		h := withMishaps(rng, mixedHistory(rng, 2+rng.IntN(7)))
+		h := withFaults(rng, mixedHistory(rng, 2+rng.IntN(7)))
 		r := allLevels(t, h, Options{Explain: true, Order: true})[Sequential]
 		if want := (&byDefinition{h: h}).sequential(); r.Verdict == Unknown || want != (r.Verdict == Holds) {
 			t.Fatalf("trial %d, %+v: got %+v, want %v", trial, h, r, want)
@@ -290,13 +290,13 @@ func TestSharedClocksAgreeWithATableOfAllPairs(t *testing.T) {
 }
 
 func TestLongHistoriesGetVerdictsAndShortExplanations(t *testing.T) {
-	store := laggingStore{ops: 6000, clients: 20, keys: 5, lag: 30, sticky: true, crashes: 0.05, renumber: true}
-	h := store.history(random.New(4))
+	store := LaggingStore{Ops: 6000, Clients: 20, Keys: 5, Lag: 30, Sticky: true, Crashes: 0.05, Renumber: true}
+	h := store.Generate(random.New(4))
 	if got := verdictLetters(allLevels(t, h, Options{})[:Eventual]); got != "nyyyyyyyy" {
 		t.Errorf("clients that never go back in one log got %s", got)
 	}
-	store.sticky = false
-	h = store.history(random.New(4))
+	store.Sticky = false
+	h = store.Generate(random.New(4))
 	for _, r := range allLevels(t, h, Options{Explain: true, Order: true})[Sequential:WritesFollowReads] {
 		if r.Verdict != Fails || len(r.Culprits) > 10 {
 			t.Fatalf("clients that go back got %+v", r)
@@ -309,7 +309,7 @@ func TestASmallBudgetGivesUnknownAndNeverAWrongVerdict(t *testing.T) {
 	unknown := 0
 	for trial := range 600 {
 		rng := random.New(5, uint64(trial))
-		h := withMishaps(rng, gossipHistory(rng, 30, 3, 2, 0.05))
+		h := withFaults(rng, gossipHistory(rng, 30, 3, 2, 0.05))
 		options := Options{Budget: Budget(1 + rng.IntN(200)), Explain: true, Order: true}
 		full := allLevels(t, h, Options{})
 		for level, r := range allLevels(t, h, options)[:Eventual] {
@@ -327,11 +327,11 @@ func TestASmallBudgetGivesUnknownAndNeverAWrongVerdict(t *testing.T) {
 	}
 }
 
-func TestAResultNamesTheLevelThatSettledIt(t *testing.T) {
-	if r := allLevels(t, litmus("wx1 wx1 rx1"), Options{})[Causal]; r.SettledBy != Sequential {
+func TestAResultNamesTheLevelThatDecidedIt(t *testing.T) {
+	if r := allLevels(t, litmus("wx1 wx1 rx1"), Options{})[Causal]; r.DecidedBy != Sequential {
 		t.Errorf("an undefined level: %+v", r)
 	}
-	if r := allLevels(t, litmus("wx1 rx2 | wx2 rx1"), Options{})[Sequential]; r.SettledBy != CausalConvergence {
+	if r := allLevels(t, litmus("wx1 rx2 | wx2 rx1"), Options{})[Sequential]; r.DecidedBy != CausalConvergence {
 		t.Errorf("a weaker failure: %+v", r)
 	}
 }

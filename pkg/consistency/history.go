@@ -1,8 +1,3 @@
-// Package consistency decides which consistency models a recorded history of
-// operations satisfies, from linearizability down to eventual consistency.
-//
-// A verdict is never a guess: a search that runs out of its budget, or a level
-// that is undefined for the history, gives [Unknown] with the reason.
 package consistency
 
 // Kind says what an operation does to its key.

@@ -3,175 +3,120 @@ package consistency
 import (
 	"cmp"
 	"slices"
-	"sync"
 )
-
-// linearChecker decides linearizability, which holds exactly when it holds for
-// each key alone (Herlihy and Wing). Its buffers outlive a call, so that
-// checking many small histories allocates next to nothing.
-type linearChecker struct {
-	h       *History
-	byKey   groups  // the operations that may have taken effect, each key's in order of call
-	keyOf   []int32 // scratch for groupByKey
-	open    []int32 // the keys that are still undecided
-	points  []linearPoint
-	reg     register
-	zones   zoneChecker
-	search  registerSearch
-	refuter keyRefuter
-	part    meter // of the key in hand
-}
-
-// linearPoint is the moment at which an operation takes effect.
-type linearPoint struct {
-	at int64
-	op int32
-}
 
 // keyVerdict is the outcome for one key. Operations are positions in the list that was checked.
 type keyVerdict struct {
 	verdict Verdict
 	reason  Reason
-	order   []int32 // on a pass; valid until the next key is checked
+	order   []int32 // on a pass
 	near    []int32 // on a failure: where to start looking for an explanation
 }
 
-var linearCheckers = sync.Pool{New: func() any { return new(linearChecker) }}
+// checkKey decides linearizability for the operations of one key, which ids lists in order
+// of call. Only a search can run out of budget; the zones always give their answer.
+func checkKey(h *History, ids []int32, m *meter, local *localCheck) keyVerdict {
+	r, reason := newRegister(h, ids, m)
+	if reason != NoReason {
+		return keyVerdict{reason: reason}
+	}
+	// The search might never reach a read of a value that nobody wrote (BenchmarkHeuristics/unwritten-value-scan).
+	if at := r.firstUnwritten(); at != none && disabled != "unwritten-value-scan" {
+		return keyVerdict{verdict: Fails, near: []int32{at}}
+	}
+	if r.hasUniqueSources() && disabled != "zones" {
+		m.spend(len(ids))
+		return checkZones(r)
+	}
+	return newLinearSearch(r, m, local).run()
+}
 
+// checkKeyWithin is checkKey in at most allowance of m's steps. It also says how many it took.
+func checkKeyWithin(h *History, ids []int32, m *meter, allowance int64, local *localCheck) (keyVerdict, int64) {
+	part := &meter{ctx: m.ctx, limit: max(0, min(allowance, m.limit-m.used)), memory: m.memory}
+	v := checkKey(h, ids, part, local)
+	steps := min(part.used, part.limit)
+	m.used += steps
+	return v, steps
+}
+
+// checkLinearizable checks each key alone, since linearizability is local (Herlihy and Wing, Theorem 1).
+//
+// No key takes more than its share of the steps that are left. Within that share the
+// allowance grows from round to round, so that a hard key does not delay an easy
+// failure (BenchmarkHeuristics/iterative-deepening).
 func checkLinearizable(h *History, m *meter, options Options) Result {
-	c := linearCheckers.Get().(*linearChecker)
-	c.h, c.points = h, c.points[:0]
-	c.groupByKey()
-	result := c.checkKeys(m, options)
-	// The pool may keep a checker for each core, so a large one is left to the garbage collector.
-	const mostKept = 1 << 16
-	if len(h.Ops) <= mostKept && cap(c.search.memo.records)+cap(c.search.crashes.tree) <= 4*mostKept {
-		c.h, c.refuter, c.part = nil, keyRefuter{}, meter{}
-		linearCheckers.Put(c)
-	}
-	return result
-}
-
-func mayTakeEffect(op *Op) bool {
-	return op.Outcome == OK || op.Outcome == Crashed && op.Kind != Read
-}
-
-// effectiveKey is the key of an operation that may have taken effect, or else noNode.
-func effectiveKey(op *Op) int32 {
-	if mayTakeEffect(op) {
-		return op.Key
-	}
-	return noNode
-}
-
-func (c *linearChecker) groupByKey() {
-	ops := c.h.Ops
-	keyOf, keys, inCallOrder, lastCall := zeroed(c.keyOf, len(ops)), int32(0), true, beforeAll
-	for i := range ops {
-		op := &ops[i]
-		keyOf[i], keys = effectiveKey(op), max(keys, op.Key+1)
-		inCallOrder, lastCall = inCallOrder && lastCall <= op.Call, op.Call
-	}
-	c.byKey.fill(keyOf, keys)
-	byCall := func(a, b int32) int { return cmp.Or(cmp.Compare(ops[a].Call, ops[b].Call), int(a-b)) }
-	c.keyOf, c.open = keyOf, c.open[:0]
-	for k := range keys {
-		if ids := c.byKey.of(k); len(ids) > 0 {
-			if !inCallOrder {
-				slices.SortFunc(ids, byCall)
-			}
-			c.open = append(c.open, k)
-		}
-	}
-}
-
-// checkKeys goes round the keys, shortest first, with a growing allowance. None takes
-// more than its share of what is left, so that a hard key cannot hide an easy failure.
-func (c *linearChecker) checkKeys(m *meter, options Options) Result {
+	var points []linearizationPoint
 	reason := OutOfBudget
-	slices.SortFunc(c.open, func(a, b int32) int { return cmp.Or(len(c.byKey.of(a))-len(c.byKey.of(b)), int(a-b)) })
-	for stepsPerOp := 1024.0; len(c.open) > 0; stepsPerOp *= 8 {
-		round, canGrow := c.open, false
-		c.open = c.open[:0]
-		for n, key := range round {
-			ids := c.byKey.of(key)
-			if !options.Order && c.zones.passesPlainly(c.h, ids) {
+	for undecided, stepsPerOp := keysBySize(h), 1024.0; len(undecided) > 0; stepsPerOp *= 8 {
+		round, canGrow := undecided, false
+		undecided = nil
+		for n, ids := range round {
+			if !options.Order && passesZonesInOnePass(h, ids) {
 				m.spend(len(ids))
 				continue
 			}
+			sortByCall(h, ids)
 			allowance := (m.limit - m.used) / int64(len(round)-n)
-			if modest := stepsPerOp * float64(len(ids)); len(round) > 1 && modest < float64(allowance) {
-				allowance, canGrow = int64(modest), true
+			if limit := stepsPerOp * float64(len(ids)); len(round) > 1 && limit < float64(allowance) && disabled != "iterative-deepening" {
+				allowance, canGrow = int64(limit), true
 			}
-			c.refuter = keyRefuter{h: c.h, ids: ids}
-			v, steps := c.decideWithin(m, allowance, c.h.Ops, ids, &c.refuter)
+			v, steps := checkKeyWithin(h, ids, m, allowance, &localCheck{h: h, ids: ids})
 			switch {
 			case v.verdict == Fails && options.Explain:
-				return explainKey(c, ids, v.near, m.fresh(), steps)
+				return explainKey(h, ids, v.near, m.fresh(), steps)
 			case v.verdict == Fails:
 				return Result{Verdict: Fails, Reason: NoLegalOrder}
 			case v.verdict == Holds && options.Order:
-				c.place(ids, v.order)
+				points = appendPoints(points, h, ids, v.order)
 			case v.reason == OutOfMemory:
 				reason = OutOfMemory
 			case v.reason == OutOfBudget:
-				c.open = append(c.open, key)
+				undecided = append(undecided, ids)
 			}
 		}
-		if m.ctx.Err() != nil || len(c.open) == len(round) && !canGrow {
+		if m.ctx.Err() != nil || len(undecided) == len(round) && !canGrow {
 			return Result{Reason: reason}
 		}
 	}
 	if reason == OutOfMemory {
 		return Result{Reason: reason}
 	}
-	return Result{Verdict: Holds, Order: c.mergedOrder()}
+	return Result{Verdict: Holds, Order: orderOfPoints(points)}
 }
 
-// decideWithin decides one key in at most allowance of m's steps, and says how many it took.
-func (c *linearChecker) decideWithin(m *meter, allowance int64, ops []Op, ids []int32, refuter *keyRefuter) (keyVerdict, int64) {
-	c.part = meter{ctx: m.ctx, limit: max(0, min(allowance, m.limit-m.used))}
-	v := c.decide(ops, ids, &c.part, refuter)
-	steps := min(c.part.used, c.part.limit)
-	m.used += steps
-	return v, steps
+// keysBySize lists each key's operations, the keys with the fewest first.
+func keysBySize(h *History) [][]int32 {
+	keys := slices.DeleteFunc(opsByKey(h), func(ids []int32) bool { return len(ids) == 0 })
+	slices.SortStableFunc(keys, func(a, b []int32) int { return len(a) - len(b) })
+	return keys
 }
 
-// decide checks the operations of one key, which ids lists in order of call.
-// Only a search can run out of budget; the zones always give their answer.
-func (c *linearChecker) decide(ops []Op, ids []int32, m *meter, refuter *keyRefuter) keyVerdict {
-	r := &c.reg
-	if reason := r.load(c.h, ops, ids, m); reason != NoReason {
-		return keyVerdict{reason: reason}
-	}
-	if at := r.firstUnwritten(); at != noOp {
-		return keyVerdict{verdict: Fails, near: []int32{at}}
-	}
-	if r.hasUniqueSources() {
-		m.spend(len(ids))
-		return c.zones.check(r)
-	}
-	return c.search.check(r, m, refuter)
+func sortByCall(h *History, ids []int32) {
+	slices.SortFunc(ids, func(a, b int32) int { return cmp.Or(cmp.Compare(h.Ops[a].Call, h.Ops[b].Call), cmp.Compare(a, b)) })
 }
 
-// place gives each operation of a legal order the earliest moment at which it can take effect.
-func (c *linearChecker) place(ids, order []int32) {
+// linearizationPoint is the moment at which an operation takes effect.
+type linearizationPoint struct {
+	at int64
+	op int32
+}
+
+// appendPoints gives each operation of a key's legal order the earliest moment at which it can take effect.
+func appendPoints(points []linearizationPoint, h *History, ids, order []int32) []linearizationPoint {
 	at := beforeAll
-	c.points = slices.Grow(c.points, len(order))
 	for _, position := range order {
-		at = max(at, c.h.Ops[ids[position]].Call)
-		c.points = append(c.points, linearPoint{at, ids[position]})
+		at = max(at, h.Ops[ids[position]].Call)
+		points = append(points, linearizationPoint{at, ids[position]})
 	}
+	return points
 }
 
-func (c *linearChecker) mergedOrder() []int {
-	if len(c.points) == 0 {
-		return nil
-	}
-	slices.SortStableFunc(c.points, func(a, b linearPoint) int { return cmp.Compare(a.at, b.at) })
-	order := make([]int, len(c.points))
-	for i, p := range c.points {
-		order[i] = int(p.op)
+// orderOfPoints merges the orders of the keys into one.
+func orderOfPoints(points []linearizationPoint) (order []int) {
+	slices.SortStableFunc(points, func(a, b linearizationPoint) int { return cmp.Compare(a.at, b.at) })
+	for _, p := range points {
+		order = append(order, int(p.op))
 	}
 	return order
 }

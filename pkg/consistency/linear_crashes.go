@@ -5,87 +5,120 @@ import (
 	"slices"
 )
 
-// crashPool hands out crashed operations. Those with the same effect form a
-// kind, and are spent in order of call.
+// A crashed operation may take effect at any time after its call, or never. It stays minimal
+// for ever, so linearSearch keeps it out of the window, and uses it only where it is needed.
+
+// wastesCrash reports whether op would overwrite the effect of a crashed operation that
+// nothing has seen. The order is then legal without that one (BenchmarkHeuristics/no-overwritten-crash).
+func wastesCrash(op *regOp, f *searchFrame) bool {
+	return f.afterCrash && op.isBlind() && disabled != "no-overwritten-crash"
+}
+
+// isUsefulCrash reports whether a crashed operation leads to a state that a minimal operation
+// or another crashed one needs, and not back to an earlier state of this run of crashed
+// operations. Any other can wait (BenchmarkHeuristics/lazy-crashes).
+func (s *linearSearch) isUsefulCrash(op *regOp) bool {
+	to := s.after(op, s.state)
+	for _, f := range slices.Backward(s.frames) {
+		if f.state == to {
+			return false
+		}
+		if !f.afterCrash {
+			break
+		}
+	}
+	return s.future.of[to].waiting > 0 || s.future.of[to].hasOptionalExit || disabled == "lazy-crashes"
+}
+
+// crashPool holds the crashed operations. Those with the same effect form a class, and are used in
+// order of call, since any one of them would do (symmetry reduction; BenchmarkHeuristics/crash-symmetry).
 type crashPool struct {
 	ops     []regOp
-	reuse   bool    // a kind never runs out
-	members []int32 // by effect, with the blind write last among those that set one state; then by call
-	kinds   []crashKind
+	classes []crashClass
 	info    []crashInfo // by operation
-	// The sets of spent operations that the search has been through form a tree.
-	tree    []spentSet
-	current int32
+	// sets is a tree of all the sets of used operations so far: each adds one operation to its parent.
+	sets []crashSetNode
+	used crashSet
 }
 
-type crashKind struct{ from, size, spent int32 }
+type crashClass struct {
+	members []int32
+	used    int
+}
 
 type crashInfo struct {
-	kind int32
-	set  int32 // the node of tree that it made, while it is spent; else 0
+	class int32
+	set   crashSet // while it is used: the set that it made; else 0
 }
 
-type spentSet struct{ parent, op int32 }
+// crashSet is an index into crashPool.sets. 0 is the empty set.
+type crashSet int32
 
-func (p *crashPool) reset(ops []regOp, reuse bool) {
-	p.ops, p.reuse, p.members, p.kinds = ops, reuse, p.members[:0], p.kinds[:0]
-	p.tree, p.current, p.info = zeroed(p.tree, 1), 0, zeroed(p.info, len(ops))
-	for i := range ops {
+type crashSetNode struct {
+	parent crashSet
+	op     int32
+}
+
+func newCrashPool(ops []regOp) crashPool {
+	var crashed []int32
+	for i := range int32(len(ops)) {
 		if ops[i].crashed && !ops[i].dropped {
-			p.members = append(p.members, int32(i))
+			crashed = append(crashed, i)
 		}
 	}
+	if crashed == nil {
+		return crashPool{}
+	}
+	// A compare-and-set comes before the blind write of the same value, which is the more useful one to keep.
 	byEffect := func(a, b int32) int {
 		x, y := &ops[a], &ops[b]
-		return cmp.Or(int(x.set-y.set), int(y.need-x.need), int(x.piece-y.piece))
+		return cmp.Or(cmp.Compare(x.set, y.set), cmp.Compare(y.need, x.need), cmp.Compare(x.piece, y.piece))
 	}
-	slices.SortFunc(p.members, func(a, b int32) int { return cmp.Or(byEffect(a, b), int(a-b)) })
-	for n, i := range p.members {
-		if n == 0 || byEffect(p.members[n-1], i) != 0 {
-			p.kinds = append(p.kinds, crashKind{from: int32(n)})
+	slices.SortStableFunc(crashed, byEffect)
+	p := crashPool{ops: ops, info: make([]crashInfo, len(ops)), sets: make([]crashSetNode, 1)}
+	for n, i := range crashed {
+		if n == 0 || byEffect(crashed[n-1], i) != 0 || disabled == "crash-symmetry" {
+			p.classes = append(p.classes, crashClass{})
 		}
-		p.kinds[len(p.kinds)-1].size++
-		p.info[i].kind = int32(len(p.kinds) - 1)
+		class := len(p.classes) - 1
+		p.classes[class].members, p.info[i].class = append(p.classes[class].members, i), int32(class)
 	}
+	return p
 }
 
-// unspent returns the next operation of a kind, if it is called by the deadline.
-func (p *crashPool) unspent(kind int32, deadline int64) int32 {
-	if k := p.kinds[kind]; k.spent < k.size && p.ops[p.members[k.from+k.spent]].call <= deadline {
-		return p.members[k.from+k.spent]
+// next returns the first unused operation of a class if it is called by the deadline, or else none.
+func (p *crashPool) next(class int32, deadline int64) int32 {
+	if c := &p.classes[class]; c.used < len(c.members) && p.ops[c.members[c.used]].call <= deadline {
+		return c.members[c.used]
 	}
-	return noOp
+	return none
 }
 
-func (p *crashPool) offer(kind int32, deadline int64) int32 {
-	i := p.unspent(kind, deadline)
-	if i == noOp && p.reuse && p.kinds[kind].spent > 0 {
-		return p.members[p.kinds[kind].from]
-	}
-	return i
+func (p *crashPool) use(i int32) {
+	p.classes[p.info[i].class].used++
+	p.sets = append(p.sets, crashSetNode{p.used, i})
+	p.used = crashSet(len(p.sets) - 1)
+	p.info[i].set = p.used
 }
 
-// hasSpare reports whether a compare-and-set can do from state what a kind of blind write does.
-func (p *crashPool) hasSpare(write int32, state regState, deadline int64) bool {
-	effect := func(kind int32) *regOp { return &p.ops[p.members[p.kinds[kind].from]] }
-	for kind := write - 1; kind >= 0 && effect(kind).set == effect(write).set; kind-- {
-		if effect(kind).need == state {
-			return p.unspent(kind, deadline) != noOp
+// undo takes back the last use, which was of operation i.
+func (p *crashPool) undo(i int32) {
+	p.classes[p.info[i].class].used--
+	p.info[i].set, p.used = 0, p.sets[p.used].parent
+}
+
+// hasUsedAll reports whether set is a subset of the operations that are used now.
+func (p *crashPool) hasUsedAll(set crashSet, m *meter) bool {
+	for ; set != 0; set = p.sets[set].parent {
+		m.used++
+		switch p.info[p.sets[set].op].set {
+		case 0:
+			return false
+		case set: // an ancestor of the current set
+			return true
 		}
 	}
-	return false
+	return true
 }
 
-func (p *crashPool) take(i int32) {
-	p.kinds[p.info[i].kind].spent++
-	if !p.reuse {
-		p.tree = append(p.tree, spentSet{p.current, i})
-		p.current = int32(len(p.tree) - 1)
-		p.info[i].set = p.current
-	}
-}
-
-func (p *crashPool) giveBack(i int32) {
-	p.kinds[p.info[i].kind].spent--
-	p.info[i].set, p.current = 0, p.tree[p.current].parent
-}
+func (p *crashPool) bytes() int { return 8 * len(p.sets) }

@@ -6,25 +6,22 @@ import (
 	"sort"
 )
 
-// keyExplainer shrinks a failing key to a few operations that show why.
+// keyExplainer shrinks a failing key to a few operations that show why it fails.
 //
-// Leaving operations out at will would prove nothing: without its write, any
+// Leaving out arbitrary operations would prove nothing: without its write, any
 // read fails. So it shrinks a set of claims, and a claim about what an operation
-// found brings along every operation that could have supplied that. Any legal
+// found brings along every operation that could have written that. Any legal
 // order of the whole key would then give one of the part, so the part's failure
 // is a reason for the whole's.
 type keyExplainer struct {
-	checker *linearChecker
-	h       *History
-	ids     []int32
-	meter   *meter
-	perTry  int64
-	trie    *appendTrie // nil without appends
+	h      *History
+	ids    []int32
+	meter  *meter
+	perTry int64
+	trie   *appendTrie // nil without appends
 
-	// suppliers lists the operations that write or append each ingredient: a
-	// value, or a piece of the trie. Completed and crashed ones are apart.
-	suppliers  []supplier
-	overwrites []overwrite // in order of return
+	writers    map[writersKey][]writer // each in order of call
+	overwrites []overwrite             // in order of return
 }
 
 // keyClaim says that an operation took effect, or also that it found what it reports.
@@ -33,9 +30,16 @@ type keyClaim struct {
 	finds bool
 }
 
-type supplier struct {
-	list, op int32
-	reach    int64 // the latest return so far in its list
+// writersKey selects the completed or the crashed operations that write or append one piece.
+// A piece is a value, or in a key with appends a piece of the trie.
+type writersKey struct {
+	piece   int32
+	crashed bool
+}
+
+type writer struct {
+	op           int32
+	latestReturn int64 // of this writer and those before it in its list
 }
 
 // overwrite says that by this moment an operation had replaced everything that returned before its call.
@@ -44,19 +48,19 @@ type overwrite struct {
 	op int32
 }
 
-func newKeyExplainer(c *linearChecker, ids []int32, m *meter) *keyExplainer {
-	e := &keyExplainer{checker: c, h: c.h, ids: ids, meter: m}
-	if slices.ContainsFunc(ids, func(id int32) bool { return c.h.Ops[id].Kind == Append }) {
+func newKeyExplainer(h *History, ids []int32, m *meter) *keyExplainer {
+	e := &keyExplainer{h: h, ids: ids, meter: m, writers: map[writersKey][]writer{}}
+	if hasAppend(h, ids) {
 		// The search has built it before, so it is known to fit.
-		e.trie, _ = newAppendTrie(c.h, c.h.Ops, ids, &meter{ctx: context.WithoutCancel(m.ctx), limit: afterAll})
+		e.trie, _ = newAppendTrie(h, ids, &meter{ctx: context.WithoutCancel(m.ctx), limit: afterAll})
 	}
 	e.index()
 	return e
 }
 
-func explainKey(c *linearChecker, ids, near []int32, m *meter, verdictSteps int64) Result {
+func explainKey(h *History, ids, near []int32, m *meter, verdictSteps int64) Result {
 	const leastPerTry = 1 << 18
-	e := newKeyExplainer(c, ids, m)
+	e := newKeyExplainer(h, ids, m)
 	e.perTry = 2*min(verdictSteps, m.limit/8) + leastPerTry
 	if claims, fails := e.failureAround(near); fails {
 		return e.byCounting(e.describe(e.shrink(claims)))
@@ -68,8 +72,8 @@ func explainKey(c *linearChecker, ids, near []int32, m *meter, verdictSteps int6
 func (e *keyExplainer) failureAround(near []int32) (claims []keyClaim, fails bool) {
 	for radius := 0; e.meter.spend(1); radius = 4*radius + 1 {
 		claims = e.claimsAround(near, radius)
-		if rivals := e.onSameValue(claims, near[0]); len(rivals) > 1 && e.fails(rivals) {
-			return rivals, true
+		if sameValue := e.onSameValue(claims, near[0]); len(sameValue) > 1 && disabled != "same-value-first" && e.fails(sameValue) {
+			return sameValue, true
 		}
 		if e.fails(claims) {
 			return claims, true
@@ -82,11 +86,12 @@ func (e *keyExplainer) failureAround(near []int32) (claims []keyClaim, fails boo
 }
 
 // onSameValue keeps the claims to have found what one operation found. If
-// they compete for too few writes, that is far easier to show without the rest.
+// they compete for too few writes, that is far easier to show without the rest
+// (BenchmarkHeuristics/same-value-first).
 func (e *keyExplainer) onSameValue(claims []keyClaim, position int32) []keyClaim {
-	value, _ := sought(e.op(position))
+	value, _ := foundValue(e.op(position))
 	return slices.DeleteFunc(slices.Clone(claims), func(claim keyClaim) bool {
-		other, finds := sought(e.op(claim.op))
+		other, finds := foundValue(e.op(claim.op))
 		return !claim.finds || !finds || other != value
 	})
 }
@@ -112,62 +117,49 @@ func (e *keyExplainer) asRegister(position int32) Op {
 	return op
 }
 
-func (e *keyExplainer) ingredientOf(v Value) int32 {
+func (e *keyExplainer) pieceOf(v Value) int32 {
 	if e.trie != nil {
 		return e.trie.pieces[e.h.Text[v]]
 	}
 	return int32(v)
 }
 
-// ingredients lists what can be part of the value that an operation found, and reports whether all of it must be.
-func (e *keyExplainer) ingredients(position int32) ([]int32, bool) {
+// piecesFound lists what can be part of the value that an operation found, and reports whether all of it must be.
+func (e *keyExplainer) piecesFound(position int32) ([]int32, bool) {
 	op := e.asRegister(position)
-	v, _ := sought(&op)
+	v, _ := foundValue(&op)
 	if e.trie != nil {
-		return e.trie.ingredients(v)
+		return e.trie.piecesOf(v)
 	}
 	return []int32{int32(v)}, true
 }
 
-// supplierList numbers the lists: the crashed suppliers of an ingredient have its complement.
-func supplierList(ingredient int32, crashed bool) int32 {
-	if crashed {
-		return ^ingredient
-	}
-	return ingredient
-}
-
+// index fills writers and overwrites.
 func (e *keyExplainer) index() {
-	e.suppliers = make([]supplier, 0, len(e.ids))
 	for i := range int32(len(e.ids)) {
-		if op := e.asRegister(i); op.Kind != Read {
-			e.suppliers = append(e.suppliers, supplier{supplierList(e.ingredientOf(op.Value), op.Outcome != OK), i, e.returnOf(i)})
-			if op.Outcome == OK && op.Kind != Append {
-				// One that was called earlier and returns no sooner adds nothing.
-				for n := len(e.overwrites); n > 0 && e.overwrites[n-1].by >= op.Return; n-- {
-					e.overwrites = e.overwrites[:n-1]
-				}
-				e.overwrites = append(e.overwrites, overwrite{op.Return, i})
+		op := e.asRegister(i)
+		if op.Kind == Read {
+			continue
+		}
+		key, w := writersKey{e.pieceOf(op.Value), op.Outcome != OK}, writer{i, e.returnOf(i)}
+		earlier := e.writers[key]
+		if len(earlier) > 0 {
+			w.latestReturn = max(w.latestReturn, earlier[len(earlier)-1].latestReturn)
+		}
+		e.writers[key] = append(earlier, w)
+		if op.Outcome == OK && op.Kind != Append {
+			// An overwrite that was called earlier and returns no sooner adds nothing.
+			for n := len(e.overwrites); n > 0 && e.overwrites[n-1].by >= op.Return; n-- {
+				e.overwrites = e.overwrites[:n-1]
 			}
-		}
-	}
-	slices.SortFunc(e.suppliers, func(a, b supplier) int {
-		if a.list != b.list {
-			return int(a.list) - int(b.list)
-		}
-		return int(a.op - b.op)
-	})
-	for n := 1; n < len(e.suppliers); n++ {
-		if s, before := &e.suppliers[n], e.suppliers[n-1]; s.list == before.list {
-			s.reach = max(s.reach, before.reach)
+			e.overwrites = append(e.overwrites, overwrite{op.Return, i})
 		}
 	}
 }
 
-// supply splits a list into the suppliers that are called by a moment and those called later.
-func (e *keyExplainer) supply(list int32, moment int64) (inTime, late []supplier) {
-	all := e.suppliers[sort.Search(len(e.suppliers), func(n int) bool { return e.suppliers[n].list >= list }):]
-	all = all[:sort.Search(len(all), func(n int) bool { return all[n].list > list })]
+// writersOf splits the writers of a piece into those that are called by a moment and those called later.
+func (e *keyExplainer) writersOf(piece int32, crashed bool, moment int64) (inTime, late []writer) {
+	all := e.writers[writersKey{piece, crashed}]
 	n := sort.Search(len(all), func(n int) bool { return e.op(all[n].op).Call > moment })
 	return all[:n], all[n:]
 }
@@ -176,22 +168,22 @@ func (e *keyExplainer) supply(list int32, moment int64) (inTime, late []supplier
 func (e *keyExplainer) lastOverwrite(moment int64) (position int32, call int64) {
 	n := sort.Search(len(e.overwrites), func(n int) bool { return e.overwrites[n].by >= moment })
 	if n == 0 {
-		return noOp, beforeAll
+		return none, beforeAll
 	}
 	return e.overwrites[n-1].op, e.op(e.overwrites[n-1].op).Call
 }
 
-// sources lists the operations called by horizon that could have supplied what
+// sources lists the operations called by horizon that could have written what
 // an operation found. If it passes over some as overwritten, it names the operation that did it.
 func (e *keyExplainer) sources(position int32, horizon int64) (sources []int32, overwriter int32) {
 	last, since := e.lastOverwrite(e.op(position).Call)
-	overwriter = noOp
-	ingredients, _ := e.ingredients(position)
-	for _, ingredient := range ingredients {
+	overwriter = none
+	pieces, _ := e.piecesFound(position)
+	for _, piece := range pieces {
 		for _, crashed := range []bool{false, true} {
-			inTime, _ := e.supply(supplierList(ingredient, crashed), min(horizon, e.returnOf(position)))
+			inTime, _ := e.writersOf(piece, crashed, min(horizon, e.returnOf(position)))
 			before := len(sources)
-			for n := len(inTime) - 1; n >= 0 && inTime[n].reach >= since; n-- {
+			for n := len(inTime) - 1; n >= 0 && inTime[n].latestReturn >= since; n-- {
 				if e.meter.used++; e.returnOf(inTime[n].op) >= since {
 					sources = append(sources, inTime[n].op)
 				}
@@ -228,7 +220,7 @@ func (e *keyExplainer) support(claims []keyClaim) (positions []int32, horizon in
 		}
 		sources, overwriter := e.sources(claim.op, horizon)
 		for _, i := range append(sources, overwriter) {
-			if i != noOp && !included[i] {
+			if i != none && !included[i] {
 				included[i], positions = true, append(positions, i)
 			}
 		}
@@ -261,7 +253,7 @@ func (e *keyExplainer) fails(claims []keyClaim) bool {
 		}
 		ops[n], ids[n] = op, int32(n)
 	}
-	v, _ := e.checker.decideWithin(e.meter, e.perTry, ops, ids, nil)
+	v, _ := checkKeyWithin(&History{Ops: ops, Initial: e.h.Initial, Timed: true, Text: e.h.Text}, ids, e.meter, e.perTry, nil)
 	return v.verdict == Fails
 }
 
@@ -282,7 +274,8 @@ func (e *keyExplainer) claimsAround(near []int32, radius int) []keyClaim {
 	return claims
 }
 
-// shrink drops runs of claims of halving length, later ones first, until each claim is needed or the budget ends.
+// shrink is delta debugging: it drops runs of claims of halving length, later ones first,
+// until each claim is needed or the budget ends.
 func (e *keyExplainer) shrink(claims []keyClaim) []keyClaim {
 	for size := len(claims); size > 1; {
 		size = (min(size, len(claims)) + 1) / 2

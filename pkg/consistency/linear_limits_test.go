@@ -17,10 +17,9 @@ func TestASearchOutOfMemoryIsUnknownAndHidesNoOtherKeysFailure(t *testing.T) {
 		verdict  Verdict
 		reason   Reason
 	}{{hard, 0, Fails, NoLegalOrder}, {hard, 1, Unknown, OutOfMemory}, {hard + stale, 1, Fails, NoLegalOrder}} {
-		checker := &linearChecker{h: litmus(c.history)}
-		checker.search.memo.maxBytes = c.maxBytes
-		checker.groupByKey()
-		if got := checker.checkKeys(newMeter(t.Context(), 0), Options{}); got.Verdict != c.verdict || got.Reason != c.reason {
+		m := newMeter(t.Context(), 0)
+		m.memory = c.maxBytes
+		if got := checkLinearizable(litmus(c.history), m, Options{}); got.Verdict != c.verdict || got.Reason != c.reason {
 			t.Errorf("%s in %d bytes: got %+v", c.history, c.maxBytes, got)
 		}
 	}
@@ -54,7 +53,7 @@ func TestAMutexFailureLongAfterACrashHasFewCulprits(t *testing.T) {
 }
 
 func TestOneVeryOldReadHasFewCulprits(t *testing.T) {
-	h := laggingStore{ops: 20_000, clients: 10, keys: 1}.history(random.New(8))
+	h := LaggingStore{Ops: 20_000, Clients: 10, Keys: 1}.Generate(random.New(8))
 	first := slices.IndexFunc(h.Ops, func(op Op) bool { return op.Kind == Write })
 	last := h.Ops[len(h.Ops)-1]
 	h.Ops = append(h.Ops, Op{Call: last.Return + 1000, Return: last.Return + 1001, Process: last.Process, Value: h.Ops[first].Value})

@@ -5,153 +5,155 @@ import (
 	"slices"
 )
 
-// zoneChecker decides a key in O(n log n) when it is known where each operation
-// got its value (Gibbons and Korach, "Testing shared memories").
+// checkZones decides a key in O(n log n) when it is known which write each operation saw
+// (Gibbons and Korach, "Testing shared memories", 1997; BenchmarkHeuristics/zones).
 //
-// A write, its reads, the compare-and-set that replaced it, that one's reads
-// and so on must then stand together in any legal order, and in that order. It
-// remains to arrange these blocks, and one sort finds an arrangement if any exists.
-type zoneChecker struct {
-	reg     *register
-	users   []stateUsers // by state
-	next    []int32      // one more than the next read of the same state
-	members []int32      // the blocks, one after another
-	blocks  []zoneBlock  // the first, which may be empty, is that of the initial state
-	order   []int32
-	values  []valueZone
+// A write and its reads form a cluster, which no other operation can interrupt in a legal order.
+// A compare-and-set continues the cluster of the value that it replaces. The key is linearizable
+// exactly when each cluster's own order agrees with real time and no two clusters' zones conflict.
+func checkZones(r *register) keyVerdict {
+	clusters, conflict := formClusters(r)
+	if conflict != nil {
+		return keyVerdict{verdict: Fails, near: conflict}
+	}
+	if a, b, found := conflictingZones(clusters, func(c cluster) zone { return c.zone }); found {
+		return keyVerdict{verdict: Fails, near: []int32{a.lastCalled(), a.firstToReturn(r), b.firstToReturn(r), b.lastCalled()}}
+	}
+	order := make([]int32, 0, len(r.ops))
+	for _, c := range clusters {
+		order = append(order, c.ops...)
+	}
+	return keyVerdict{verdict: Holds, order: withNoOps(r, order)}
 }
 
-// stateUsers holds positions plus one, so that zero means none.
-type stateUsers struct{ firstRead, replacer int32 }
+// zone is the time between a cluster's earliest return and its latest call. If the return
+// comes first it is a forward zone, and the cluster lasts at least that long. Otherwise it
+// is a backward zone, and the whole cluster can take effect at any one moment within it.
+type zone struct{ earliestReturn, latestCall int64 }
 
-func (z *zoneChecker) check(r *register) keyVerdict {
-	z.reg = r
-	near := z.link()
-	if near == nil {
-		near = z.formBlocks()
-	}
-	if near == nil {
-		near = z.arrange()
-	}
-	if near != nil {
-		return keyVerdict{verdict: Fails, near: near}
-	}
-	return keyVerdict{verdict: Holds, order: z.order}
+// emptyZone is the zone of no operations.
+var emptyZone = zone{earliestReturn: afterAll, latestCall: beforeAll}
+
+func (z zone) with(call, ret int64) zone {
+	return zone{min(z.earliestReturn, ret), max(z.latestCall, call)}
 }
 
-// link lists the users of each state. Like the later stages, it returns the operations that conflict, if any.
-func (z *zoneChecker) link() []int32 {
-	ops := z.reg.ops
-	z.users, z.next = zeroed(z.users, len(z.reg.states)), zeroed(z.next, len(ops))
-	for i := int32(len(ops) - 1); i >= 0; i-- {
-		switch op, users := &ops[i], &z.users[ops[i].need]; {
-		case op.dropped || op.need == anyState:
+func (z zone) start() int64 { return min(z.earliestReturn, z.latestCall) }
+
+// compareZones orders zones by their start, and a backward zone before a forward one that starts with it.
+func compareZones(a, b zone) int {
+	if a.start() != b.start() {
+		return cmp.Compare(a.start(), b.start())
+	}
+	return cmp.Compare(a.latestCall, b.latestCall)
+}
+
+// conflictingZones finds two forward zones that overlap, or a backward zone inside a forward
+// one. If there are none, it leaves the clusters in a legal order. The first cluster is that
+// of the initial value, and stays first.
+func conflictingZones[C any](clusters []C, zoneOf func(C) zone) (a, b C, found bool) {
+	slices.SortStableFunc(clusters[1:], func(a, b C) int { return compareZones(zoneOf(a), zoneOf(b)) })
+	latest := clusters[0] // of those so far, the one with the latest call
+	for _, c := range clusters[1:] {
+		z, latestCall := zoneOf(c), zoneOf(latest).latestCall
+		if z.earliestReturn < latestCall {
+			return latest, c, true
+		}
+		if z.latestCall >= latestCall {
+			latest = c
+		}
+	}
+	return a, b, false
+}
+
+// cluster is a write, its reads, the compare-and-set that replaced it, that one's reads and so on, in that order.
+type cluster struct {
+	zone
+	ops []int32
+}
+
+func (c cluster) lastCalled() int32 { return slices.Max(c.ops) }
+
+func (c cluster) firstToReturn(r *register) int32 {
+	return slices.MinFunc(c.ops, func(i, j int32) int { return cmp.Compare(r.ops[i].ret, r.ops[j].ret) })
+}
+
+// formClusters returns the initial value's cluster and then each write's, or else some operations that conflict.
+func formClusters(r *register) (clusters []cluster, conflict []int32) {
+	reads, replacer := make([][]int32, r.states), slices.Repeat([]int32{none}, r.states)
+	var writes []int32
+	for i := range int32(len(r.ops)) {
+		switch op := &r.ops[i]; {
+		case op.dropped || op.isNoOp():
+		case op.isBlind():
+			writes = append(writes, i)
 		case op.isRead():
-			z.next[i], users.firstRead = users.firstRead, i+1
-		case users.replacer != 0:
-			return []int32{i, users.replacer - 1}
+			reads[op.need] = append(reads[op.need], i)
+		case replacer[op.need] != none: // a value can be replaced only once
+			return nil, []int32{replacer[op.need], i}
 		default:
-			users.replacer = i + 1
+			replacer[op.need] = i
 		}
 	}
-	return nil
-}
-
-func (z *zoneChecker) formBlocks() []int32 {
-	ops := z.reg.ops
-	z.members, z.blocks = slices.Grow(z.members[:0], len(ops)), slices.Grow(z.blocks[:0], len(ops)/2)
-	z.follow(z.reg.initial)
-	if len(z.members) == 0 {
-		z.blocks = append(z.blocks, zoneBlock{zone: noZone})
-	} else if near := z.closeBlock(0); near != nil {
-		return near
-	}
-	for i := range ops {
-		if op := &ops[i]; !op.dropped && op.isBlind() {
-			from := len(z.members)
-			z.members = append(z.members, int32(i))
-			z.follow(op.set)
-			if near := z.closeBlock(from); near != nil {
-				return near
+	// follow moves the operations that need a state, and those that need its successors, to ops.
+	follow := func(ops []int32, state regState) []int32 {
+		for {
+			next := replacer[state]
+			ops = append(ops, reads[state]...)
+			reads[state], replacer[state] = nil, none
+			if next == none {
+				return ops
 			}
+			ops, state = append(ops, next), r.ops[next].set
 		}
 	}
-	// A user that no block reached hangs on a cycle of compare-and-sets, or on nothing.
-	for _, users := range z.users {
-		if users != (stateUsers{}) {
-			return []int32{max(users.firstRead, users.replacer) - 1}
+	clusters = append(make([]cluster, 0, 1+len(writes)), cluster{ops: follow(nil, r.initial)})
+	for _, w := range writes {
+		clusters = append(clusters, cluster{ops: follow([]int32{w}, r.ops[w].set)})
+	}
+	for n := range clusters {
+		if conflict := clusters[n].computeZone(r); conflict != nil {
+			return nil, conflict
 		}
+	}
+	// An operation that is in no cluster depends on a cycle of compare-and-sets.
+	for state, ops := range reads {
+		if replacer[state] != none {
+			return nil, []int32{replacer[state]}
+		} else if len(ops) > 0 {
+			return nil, ops[:1]
+		}
+	}
+	return clusters, nil
+}
+
+// computeZone sets the zone, unless an operation returns before an earlier one of the cluster is called.
+func (c *cluster) computeZone(r *register) (conflict []int32) {
+	c.zone = emptyZone
+	for n, i := range c.ops {
+		op := &r.ops[i]
+		if op.ret < c.latestCall {
+			return []int32{i, slices.Max(c.ops[:n])}
+		}
+		c.zone = c.with(op.call, op.ret)
 	}
 	return nil
 }
 
-// follow moves the users of a state, and of those that replace it, into members.
-func (z *zoneChecker) follow(state regState) {
-	for {
-		users := z.users[state]
-		z.users[state] = stateUsers{}
-		for i := users.firstRead; i != 0; i = z.next[i-1] {
-			z.members = append(z.members, i-1)
-		}
-		if users.replacer == 0 {
-			return
-		}
-		z.members = append(z.members, users.replacer-1)
-		state = z.reg.ops[users.replacer-1].set
-	}
-}
-
-func (z *zoneChecker) closeBlock(from int) []int32 {
-	ops, b := z.reg.ops, zoneBlock{zone: noZone, from: int32(from), to: int32(len(z.members))}
-	for n, i := range z.members[from:] {
-		if ops[i].ret < b.latestCall {
-			return []int32{i, slices.Max(z.members[from:][:n])}
-		}
-		b.zone = b.with(ops[i].call, ops[i].ret)
-	}
-	z.blocks = append(z.blocks, b)
-	return nil
-}
-
-func (z *zoneChecker) arrange() []int32 {
-	if a, b, clash := arrangeBlocks(z.blocks); clash {
-		return []int32{z.lastCalled(a), z.firstToReturn(a), z.firstToReturn(b), z.lastCalled(b)}
-	}
-	ops := z.reg.ops
-	z.order = slices.Grow(z.order[:0], len(ops))
-	for _, b := range z.blocks {
-		z.order = append(z.order, z.members[b.from:b.to]...)
-	}
-	if len(z.order) < len(ops) {
-		z.insertIdle()
-	}
-	return nil
-}
-
-func (z *zoneChecker) lastCalled(b zoneBlock) int32 { return slices.Max(z.members[b.from:b.to]) }
-
-func (z *zoneChecker) firstToReturn(b zoneBlock) int32 {
-	return slices.MinFunc(z.members[b.from:b.to], func(i, j int32) int { return cmp.Compare(z.reg.ops[i].ret, z.reg.ops[j].ret) })
-}
-
-// insertIdle adds the appends of nothing, which are legal anywhere, each before the first operation that is called later.
-func (z *zoneChecker) insertIdle() {
-	var idle []int32
-	for i := range z.reg.ops {
-		if op := &z.reg.ops[i]; !op.dropped && op.isRead() && op.need == anyState {
-			idle = append(idle, int32(i))
+// withNoOps adds each append of nothing to an order, before the first operation that is called later.
+func withNoOps(r *register, order []int32) []int32 {
+	var noOps []int32
+	for i := range int32(len(r.ops)) {
+		if op := &r.ops[i]; !op.dropped && op.isNoOp() {
+			noOps = append(noOps, i)
 		}
 	}
-	if idle == nil {
-		return
-	}
-	merged := make([]int32, 0, len(z.order)+len(idle))
-	for _, i := range z.order {
-		for len(idle) > 0 && idle[0] < i {
-			merged, idle = append(merged, idle[0]), idle[1:]
+	merged := make([]int32, 0, len(order)+len(noOps))
+	for _, i := range order {
+		for len(noOps) > 0 && noOps[0] < i {
+			merged, noOps = append(merged, noOps[0]), noOps[1:]
 		}
 		merged = append(merged, i)
 	}
-	merged = append(merged, idle...)
-	z.order = merged
+	return append(merged, noOps...)
 }

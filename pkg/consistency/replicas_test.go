@@ -6,31 +6,31 @@ import (
 	"strconv"
 )
 
-// laggingStore generates timed histories with unique values, from a store that logs its writes in one order.
-type laggingStore struct {
-	ops, clients, keys int
-	lag                int     // a read may miss up to so many of the latest writes
-	sticky             bool    // but none that its client has seen or made, which keeps the history sequential
-	crashes            float64 // the share of operations that crash or fail
-	renumber           bool    // a client that crashes comes back as a new process
+// LaggingStore generates timed histories with unique values, from a store that logs its writes in one order.
+type LaggingStore struct {
+	Ops, Clients, Keys int
+	Lag                int     // a read may miss up to so many of the latest writes
+	Sticky             bool    // but none that its client has seen or made, which keeps the history sequential
+	Crashes            float64 // the share of operations that crash or fail
+	Renumber           bool    // a client that crashes comes back as a new process
 }
 
-func (s laggingStore) history(rng *rand.Rand) *History {
+func (s LaggingStore) Generate(rng *rand.Rand) *History {
 	h := &History{Timed: true}
-	logs := make([][]Value, s.keys) // a value is its position in the whole log
-	processes, floors, free := make([]int32, s.clients), make([]Value, s.clients), make([]int64, s.clients)
+	logs := make([][]Value, s.Keys) // a value is its position in the whole log
+	processes, floors, free := make([]int32, s.Clients), make([]Value, s.Clients), make([]int64, s.Clients)
 	for c := range processes {
 		processes[c] = int32(c)
 	}
-	latest, nextProcess := Value(0), int32(s.clients)
-	for now := int64(1); len(h.Ops) < s.ops; now++ {
-		c := rng.IntN(s.clients)
+	latest, nextProcess := Value(0), int32(s.Clients)
+	for now := int64(1); len(h.Ops) < s.Ops; now++ {
+		c := rng.IntN(s.Clients)
 		if free[c] >= now {
 			continue
 		}
-		op := Op{Process: processes[c], Key: rng.Int32N(int32(s.keys))}
-		op.Call, op.Return = max(free[c]+1, now-rng.Int64N(int64(s.clients))), now+rng.Int64N(int64(s.clients))
-		if rng.Float64() < s.crashes {
+		op := Op{Process: processes[c], Key: rng.Int32N(int32(s.Keys))}
+		op.Call, op.Return = max(free[c]+1, now-rng.Int64N(int64(s.Clients))), now+rng.Int64N(int64(s.Clients))
+		if rng.Float64() < s.Crashes {
 			op.Outcome = Failed + Outcome(rng.IntN(2))
 		}
 		if rng.IntN(2) == 0 {
@@ -40,13 +40,13 @@ func (s laggingStore) history(rng *rand.Rand) *History {
 				logs[op.Key] = append(logs[op.Key], latest)
 			}
 		} else {
-			view := latest - Value(rng.IntN(s.lag+1))
-			if s.sticky {
+			view := latest - Value(rng.IntN(s.Lag+1))
+			if s.Sticky {
 				view = max(view, floors[c])
 			}
 			op.Value, floors[c] = lastUpTo(logs[op.Key], view), view
 		}
-		if free[c] = op.Return; op.Outcome == Crashed && s.renumber {
+		if free[c] = op.Return; op.Outcome == Crashed && s.Renumber {
 			processes[c], nextProcess = nextProcess, nextProcess+1
 		}
 		h.Ops = append(h.Ops, op)
@@ -144,14 +144,57 @@ func mixedHistory(rng *rand.Rand, ops int) *History {
 	return h
 }
 
-// withMishaps has some operations crash and a few fail.
-func withMishaps(rng *rand.Rand, h *History) *History {
+// withFaults has some operations crash and a few fail.
+func withFaults(rng *rand.Rand, h *History) *History {
 	for i := range h.Ops {
 		if draw := rng.IntN(40); draw == 0 {
 			h.Ops[i].Outcome = Failed
 		} else if draw < 5 {
 			h.Ops[i].Outcome = Crashed
 		}
+	}
+	return h
+}
+
+// PartitionedStore generates timed histories with unique values, from two replicas that are cut off
+// from each other for the last operations of every period. When they meet again the last writer wins.
+type PartitionedStore struct {
+	Ops, Clients, Keys int
+	Period, Partition  int     // in operations
+	ReadOnlyMinority   bool    // the second replica refuses writes during a partition
+	Crashes            float64 // the share of operations that crash; the client comes back as a new process
+}
+
+func (s PartitionedStore) Generate(rng *rand.Rand) *History {
+	h := &History{Timed: true}
+	replicas := [2][]Value{make([]Value, s.Keys), make([]Value, s.Keys)}
+	processes := make([]int32, s.Clients)
+	for c := range processes {
+		processes[c] = int32(c)
+	}
+	latest, nextProcess := Value(0), int32(s.Clients)
+	for now := range s.Ops {
+		if now%s.Period == 0 {
+			for key := range s.Keys {
+				replicas[0][key] = max(replicas[0][key], replicas[1][key])
+			}
+			copy(replicas[1], replicas[0])
+		}
+		c, partitioned := rng.IntN(s.Clients), now%s.Period >= s.Period-s.Partition
+		side := c % 2
+		op := Op{Process: processes[c], Key: rng.Int32N(int32(s.Keys)), Call: int64(now), Return: int64(now)}
+		if refused := partitioned && side == 1 && s.ReadOnlyMinority; rng.IntN(2) == 0 && !refused {
+			latest++
+			op.Kind, replicas[side][op.Key] = Write, latest
+			if !partitioned {
+				replicas[1-side][op.Key] = latest
+			}
+		}
+		op.Value = replicas[side][op.Key]
+		if rng.Float64() < s.Crashes {
+			op.Outcome, processes[c], nextProcess = Crashed, nextProcess, nextProcess+1
+		}
+		h.Ops = append(h.Ops, op)
 	}
 	return h
 }

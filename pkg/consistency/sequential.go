@@ -2,29 +2,34 @@ package consistency
 
 import "slices"
 
-// checkSequential looks for one legal order of all operations that keeps each process's own.
+// checkSequential looks for one legal order of all operations that keeps each process's program
+// order (Lamport, 1979). This is NP-complete, and unlike linearizability it cannot be decided key by key.
+//
+// The general method is the depth-first search of sequential_search.go. Where values are unique,
+// sequential_unique.go searches only the orders of writes (BenchmarkHeuristics/clause-learning).
 func checkSequential(h *History, m *meter) Result {
 	if result := unbalancedMutex(h); result.Verdict == Fails {
 		return result
 	}
-	mv, reason := newMoves(h, m)
+	t, reason := newTransitions(h, m)
 	switch {
 	case reason != NoReason:
 		return Result{Reason: reason}
-	case mv.unwritten != noNode:
+	case t.unwritten != none:
 		if result := unwrittenRead(h); result.Verdict == Fails {
 			return result
 		}
-		return Result{Verdict: Fails, Reason: NoLegalOrder, Witness: int(mv.unwritten)}
-	case !slices.Contains(mv.unique, false):
-		return newWaitSearch(mv, m).search()
+		return Result{Verdict: Fails, Reason: NoLegalOrder, Witness: int(t.unwritten)}
+	case !slices.Contains(t.unique, false) && disabled != "clause-learning":
+		return newClauseSearch(t, m).run()
 	}
-	// Most histories that are sequential show it at once. For the rest, a part is easier to refute than the whole.
-	search, brief := newInterleaving(mv), m.fresh()
-	brief.limit = min(m.limit/2, m.limit/64+2*stepsPerTaken*int64(len(h.Ops)))
+	// Most sequential histories show it at once. For the rest, a part is easier to refute than the whole.
+	search, brief := newSequentialSearch(t), m.fresh()
+	brief.limit = min(m.limit/2, m.limit/64+2*stepsPerTake*int64(len(h.Ops)))
 	result := search.run(brief)
-	if m.spend(int(brief.used)); result.Verdict == Unknown {
-		result = failingUniqueKeys(mv, m)
+	m.spend(int(brief.used))
+	if result.Verdict == Unknown {
+		result = failingUniqueKeys(t, m)
 	}
 	if result.Verdict == Unknown {
 		result = failingKey(h, m)
@@ -35,8 +40,12 @@ func checkSequential(h *History, m *meter) Result {
 	return result
 }
 
-// unbalancedMutex fails a history whose acquires and releases are too unequal in number to alternate.
+// unbalancedMutex fails a history whose acquires and releases are too unequal in number
+// to alternate (BenchmarkHeuristics/mutex-counting).
 func unbalancedMutex(h *History) Result {
+	if disabled == "mutex-counting" {
+		return Result{}
+	}
 	_, keys := processesAndKeys(h)
 	least, most := make([]int, keys), make([]int, keys) // of acquires less releases
 	for i := range h.Ops {
@@ -60,40 +69,47 @@ func unbalancedMutex(h *History) Result {
 	return Result{}
 }
 
-// failingUniqueKeys tests together the keys on which each value has one source, since their search is far quicker.
-func failingUniqueKeys(mv *moves, m *meter) Result {
+// failingUniqueKeys tests together the keys on which each value has one source, since their
+// search is far quicker (BenchmarkHeuristics/unique-keys-alone).
+func failingUniqueKeys(t *transitions, m *meter) Result {
 	var ops []int
-	for i := range mv.h.Ops {
-		if op := &mv.h.Ops[i]; mayTakeEffect(op) && mv.unique[op.Key] {
+	for i := range t.h.Ops {
+		if op := &t.h.Ops[i]; mayTakeEffect(op) && t.unique[op.Key] {
 			ops = append(ops, i)
 		}
 	}
-	if len(ops) == 0 || int64(stepsPerProbedOp*len(ops)) > m.limit/8 {
+	if len(ops) == 0 || int64(stepsPerProbedOp*len(ops)) > m.limit/8 || disabled == "unique-keys-alone" {
 		return Result{}
 	}
-	if result := probe(mv.h, ops, Sequential, m); result.Verdict == Fails {
+	if result := probe(t.h, ops, Sequential, m); result.Verdict == Fails {
 		return result
 	}
 	return Result{}
 }
 
-// failingKey looks for a key that is not sequential even alone, with ever larger shares of a part of the budget.
+// failingKey looks for a key that is not sequential even alone, by iterative deepening within
+// a part of the budget (BenchmarkHeuristics/each-key-alone).
 func failingKey(h *History, m *meter) Result {
-	_, keys := processesAndKeys(h)
-	byKey, holds := effectiveByKey(h, keys), make([]bool, keys)
-	var ops []int
-	for parts := int64(64); parts > 0 && keys > 1; parts /= 8 {
+	byKey := opsByKey(h)
+	keys := len(byKey)
+	if keys == 1 || disabled == "each-key-alone" {
+		return Result{}
+	}
+	holds := make([]bool, keys)
+	for parts := int64(64); parts > 0; parts /= 8 {
 		for key := range keys {
 			share := m.fresh()
-			if share.limit = m.limit / int64(keys) / parts / 2; holds[key] || int64(stepsPerProbedOp*len(byKey.of(key))) > share.limit {
+			share.limit = m.limit / int64(keys) / parts / 2
+			if holds[key] || int64(stepsPerProbedOp*len(byKey[key])) > share.limit {
 				continue
 			}
-			ops = ops[:0]
-			for _, i := range byKey.of(key) {
+			var ops []int
+			for _, i := range byKey[key] {
 				ops = append(ops, int(i))
 			}
 			result := probe(h, ops, Sequential, share)
-			if m.spend(int(share.used)); result.Verdict == Fails {
+			m.spend(int(share.used))
+			if result.Verdict == Fails {
 				return result
 			}
 			holds[key] = result.Verdict == Holds

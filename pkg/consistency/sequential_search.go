@@ -1,74 +1,81 @@
 package consistency
 
-// worthTrying reports whether change i is legal now and could lead to a full order, and the state that it leaves.
-func (s *interleaving) worthTrying(i int32, m *meter) (int32, bool) {
-	op := &s.h.Ops[i]
-	from := s.current[op.Key]
-	if s.of[i].need != noNode && s.of[i].need != from {
-		return 0, false
+import (
+	"slices"
+
+	"example.com/dsx/pkg/random"
+)
+
+// The costs of a sequentialSearch, against that of testing one operation.
+const (
+	stepsPerTake    = 16 // to take an operation and undo that
+	stepsPerFailure = 64 // to memoise a configuration
+	maxMemoised     = maxSearchBytes / 128
+)
+
+// sequentialSearch tries the interleavings of the processes depth first, and memoises the
+// configurations that failed. An operation is enabled when it is next in its process. A read
+// is taken as soon as it is enabled and legal, which cannot hurt, so the search branches only
+// on updates, the operations that change a key. sequential_pruning.go leaves out some of those.
+type sequentialSearch struct {
+	*transitions
+	successors [][]int32 // by operation: the next successful one in its process, and the crashed ones before that
+	updates    []int32   // by priority: the one to try first is last
+	priority   []int32   // by operation
+
+	current      []int32   // by key: its state
+	enabled      []int32   // the priorities of the enabled updates, ascending
+	waitingReads [][]int32 // by state: the enabled reads that need it
+	remaining    remainingOps
+
+	trail   []takenOp
+	choices []choicePoint
+	hash    [2]uint64 // a Zobrist hash of the operations taken and the keys' states
+	failed  map[[2]uint64]struct{}
+
+	deepest, stuck int // the longest trail, and an operation that was blocked there
+}
+
+// takenOp is an operation on the trail, with the state that it found.
+type takenOp struct{ op, found int32 }
+
+// choicePoint holds the length of the trail, and how many of the enabled updates are still to be tried.
+type choicePoint struct{ trail, untried int32 }
+
+func newSequentialSearch(t *transitions) *sequentialSearch {
+	n := len(t.of)
+	s := &sequentialSearch{
+		transitions: t, successors: make([][]int32, n), updates: t.updatesInLikelyOrder(), priority: make([]int32, n),
+		current: slices.Clone(t.initial), waitingReads: make([][]int32, t.states), remaining: newRemainingOps(t),
+		trail: make([]takenOp, 0, n), failed: map[[2]uint64]struct{}{}, deepest: -1,
 	}
-	to := s.after(i, from)
-	if unseen := s.unseen[op.Key]; unseen != noNode {
-		m.used += 4
-		// With nothing left to overwrite it, a text only grows.
-		lost := to != from && s.demand[from].needs > 0 || to == unseen && s.finders[op.Key] > 0
-		if op.Kind == Append && lost && s.overwrites[op.Key] == 0 {
-			return 0, false
+	slices.Reverse(s.updates)
+	for priority, i := range s.updates {
+		s.priority[i] = int32(priority)
+		if t.prev[i] == none {
+			s.enable(i)
 		}
-		return to, op.Outcome == OK || to != from && to != unseen
 	}
-	// A crashed operation holds nothing up, so it can wait until its effect is wanted.
-	if op.Outcome == Crashed && (to == from || s.demand[to].wanted == 0) {
-		return 0, false
-	}
-	needs := s.demand[from].needs
-	if s.of[i].need == from && op.Outcome == OK {
-		needs--
-	}
-	return to, to == from || needs == 0 || s.demand[from].makers > 0
-}
-
-// unneeded reports whether nothing to come depends on what key holds now.
-func (s *interleaving) unneeded(key int32) bool {
-	state := &s.demand[s.current[key]]
-	return s.unseen[key] == noNode && state.needs+state.hopes == 0
-}
-
-// choice is a point at which the search can take another change.
-type choice struct{ trail, nextRank int32 }
-
-// advance takes the next change that c has not tried, and the reads that it lets through.
-func (s *interleaving) advance(c *choice, m *meter) bool {
-	for rank := s.enabled.from(c.nextRank); rank != noNode; rank = s.enabled.from(rank + 1) {
-		m.used += 2
-		i := s.ranked[rank]
-		to, worth := s.worthTrying(i, m)
-		if !worth {
+	for i := range int32(n) {
+		if !t.of[i].included {
 			continue
 		}
-		key := s.h.Ops[i].Key
-		spare := s.of[i].need == noNode && s.unneeded(key)
-		s.take(i, to)
-		s.wake(to)
-		var buffer [1]int32
-		for _, state := range s.legalFollowers(buffer[:0], i) {
-			s.wake(state)
+		s.count(i, 1)
+		if prev := t.prev[i]; prev != none {
+			s.successors[prev] = append(s.successors[prev], i)
+		} else if t.of[i].isRead() {
+			s.enable(i)
 		}
-		m.used += int64(stepsPerTaken * (len(s.trail) - int(c.trail)))
-		c.nextRank = rank + 1
-		if spare && s.unneeded(key) {
-			// This write and its readers can be moved to the front of any order, so no other change can do better.
-			c.nextRank = int32(len(s.ranked))
-		}
-		return true
 	}
-	return false
+	s.takeReads(slices.Clone(s.current))
+	s.pushChoice()
+	return s
 }
 
 // run gives the verdict. The witness of a failure is where the search got stuck.
 // If it runs out of steps, it can go on with another meter.
-func (s *interleaving) run(m *meter) Result {
-	for s.remaining > 0 {
+func (s *sequentialSearch) run(m *meter) Result {
+	for s.remaining.successful > 0 {
 		if len(s.choices) == 0 {
 			return Result{Verdict: Fails, Reason: NoLegalOrder, Witness: s.stuck}
 		}
@@ -76,11 +83,12 @@ func (s *interleaving) run(m *meter) Result {
 			return Result{Reason: OutOfBudget}
 		}
 		c := &s.choices[len(s.choices)-1]
-		if s.undo(int(c.trail)); !s.advance(c, m) {
-			s.giveUpChoice()
-			m.used += searchStepsPerState
-		} else if _, dead := s.deadEnds[s.print]; !dead {
-			s.choices = append(s.choices, choice{trail: int32(len(s.trail))})
+		s.backtrackTo(c)
+		if !s.takeNextUpdate(c, m) {
+			s.popChoice()
+			m.used += stepsPerFailure
+		} else if _, failed := s.failed[s.hash]; !failed {
+			s.pushChoice()
 		}
 	}
 	order := make([]int, len(s.trail))
@@ -90,20 +98,25 @@ func (s *interleaving) run(m *meter) Result {
 	return Result{Verdict: Holds, Order: order}
 }
 
-func (s *interleaving) giveUpChoice() {
-	if len(s.trail) > s.deepest {
-		s.deepest, s.stuck = len(s.trail), s.blocked()
-	}
-	if len(s.deadEnds) >= maxRemembered {
-		clear(s.deadEnds)
-	}
-	s.deadEnds[s.print], s.choices = struct{}{}, s.choices[:len(s.choices)-1]
+func (s *sequentialSearch) pushChoice() {
+	s.choices = append(s.choices, choicePoint{trail: int32(len(s.trail)), untried: int32(len(s.enabled))})
 }
 
-// blocked gives an operation near where the search is: the most overdue change, or the last one taken.
-func (s *interleaving) blocked() int {
-	for rank := s.enabled.from(0); rank != noNode; rank = s.enabled.from(rank + 1) {
-		if i := s.ranked[rank]; s.h.Ops[i].Outcome == OK {
+// popChoice memoises a choice point at which every update has failed.
+func (s *sequentialSearch) popChoice() {
+	if len(s.trail) > s.deepest {
+		s.deepest, s.stuck = len(s.trail), s.blockedOp()
+	}
+	if len(s.failed) >= maxMemoised {
+		clear(s.failed)
+	}
+	s.failed[s.hash], s.choices = struct{}{}, s.choices[:len(s.choices)-1]
+}
+
+// blockedOp gives an operation near where the search is: the most overdue update, or the last one taken.
+func (s *sequentialSearch) blockedOp() int {
+	for _, priority := range slices.Backward(s.enabled) {
+		if i := s.updates[priority]; s.h.Ops[i].Outcome == OK {
 			return int(i)
 		}
 	}
@@ -111,4 +124,120 @@ func (s *interleaving) blocked() int {
 		return 0
 	}
 	return int(s.trail[len(s.trail)-1].op)
+}
+
+// takeNextUpdate takes the next legal update that c has not tried, and the reads that then become legal.
+func (s *sequentialSearch) takeNextUpdate(c *choicePoint, m *meter) bool {
+	for c.untried > 0 {
+		c.untried--
+		m.used += 2
+		i := s.updates[s.enabled[c.untried]]
+		key := s.h.Ops[i].Key
+		from := s.current[key]
+		if need := s.of[i].need; need != none && need != from {
+			continue
+		}
+		to := s.after(i, from)
+		if s.isPruned(i, from, to, m) {
+			continue
+		}
+		independent := s.of[i].need == none && s.isUnneeded(key)
+		s.take(i, to)
+		s.takeReads(s.appendLegalRead([]int32{to}, i))
+		m.used += int64(stepsPerTake * (len(s.trail) - int(c.trail)))
+		if independent && s.isUnneeded(key) {
+			c.untried = 0
+		}
+		return true
+	}
+	return false
+}
+
+// takeReads takes the reads that wait for some current states, and then the legal reads that those enable.
+func (s *sequentialSearch) takeReads(states []int32) {
+	for len(states) > 0 {
+		state := states[len(states)-1]
+		reads := s.waitingReads[state]
+		if len(reads) == 0 {
+			states = states[:len(states)-1]
+			continue
+		}
+		i := reads[len(reads)-1]
+		s.take(i, state)
+		states = s.appendLegalRead(states, i)
+	}
+}
+
+// appendLegalRead appends the state that i's successor reads, if its key has that state.
+func (s *sequentialSearch) appendLegalRead(states []int32, i int32) []int32 {
+	for _, next := range s.successors[i] {
+		if s.of[next].isRead() && s.current[s.h.Ops[next].Key] == s.of[next].need {
+			states = append(states, s.of[next].need)
+		}
+	}
+	return states
+}
+
+func (s *sequentialSearch) take(i, to int32) {
+	key := s.h.Ops[i].Key
+	s.trail = append(s.trail, takenOp{i, s.current[key]})
+	s.toggleHash(i, s.current[key], to)
+	s.current[key] = to
+	s.count(i, -1)
+	s.disable(i)
+	for _, next := range s.successors[i] {
+		s.enable(next)
+	}
+}
+
+func (s *sequentialSearch) backtrackTo(c *choicePoint) {
+	for _, last := range slices.Backward(s.trail[c.trail:]) {
+		for _, next := range s.successors[last.op] {
+			s.disable(next)
+		}
+		key := s.h.Ops[last.op].Key
+		s.toggleHash(last.op, last.found, s.current[key])
+		s.current[key] = last.found
+		s.count(last.op, 1)
+		s.enable(last.op)
+	}
+	s.trail = s.trail[:c.trail]
+}
+
+func (s *sequentialSearch) enable(i int32) {
+	need := s.of[i].need
+	if need != none {
+		s.remaining.states[need].enabled++
+	}
+	if s.of[i].isRead() {
+		s.waitingReads[need] = append(s.waitingReads[need], i)
+		return
+	}
+	at, _ := slices.BinarySearch(s.enabled, s.priority[i])
+	s.enabled = slices.Insert(s.enabled, at, s.priority[i])
+}
+
+// disable undoes enable. The reads of a state are disabled in the reverse of the order in which they were enabled.
+func (s *sequentialSearch) disable(i int32) {
+	need := s.of[i].need
+	if need != none {
+		s.remaining.states[need].enabled--
+	}
+	if s.of[i].isRead() {
+		s.waitingReads[need] = s.waitingReads[need][:len(s.waitingReads[need])-1]
+		return
+	}
+	at, _ := slices.BinarySearch(s.enabled, s.priority[i])
+	s.enabled = slices.Delete(s.enabled, at, at+1)
+}
+
+// toggleHash records that operation i has moved its key between two states, or has been taken back.
+func (s *sequentialSearch) toggleHash(i, from, to int32) {
+	for half := range s.hash {
+		seed := uint64(half)
+		s.hash[half] ^= random.Derive(seed, uint64(i))
+		if from != to {
+			s.hash[half] ^= random.Derive(seed+2, uint64(from)) ^ random.Derive(seed+2, uint64(to))
+		}
+	}
 }

@@ -7,10 +7,10 @@ import (
 	"example.com/dsx/pkg/random"
 )
 
-func TestBackingUpLosesNoSequentialOrder(t *testing.T) {
+func TestBackjumpingLosesNoSequentialOrder(t *testing.T) {
 	for trial := range 60 {
 		rng := random.New(7, uint64(trial))
-		h := laggingStore{ops: 400, clients: 20, keys: 2 + rng.IntN(6), lag: 40, sticky: true, crashes: 0.05}.history(rng)
+		h := LaggingStore{Ops: 400, Clients: 20, Keys: 2 + rng.IntN(6), Lag: 40, Sticky: true, Crashes: 0.05}.Generate(rng)
 		h.Timed = trial%2 == 0
 		r := allLevels(t, h, Options{Explain: true, Order: true})[Sequential]
 		if r.Verdict != Holds {
@@ -20,12 +20,12 @@ func TestBackingUpLosesNoSequentialOrder(t *testing.T) {
 	}
 }
 
-func TestLearningFromCirclesGivesTheVerdictOfTryingEveryOrder(t *testing.T) {
+func TestClauseLearningGivesTheVerdictOfTryingEveryOrder(t *testing.T) {
 	const trials = 1000
 	held := 0
 	for trial := range trials {
 		rng := random.New(8, uint64(trial))
-		h := withMishaps(rng, gossipHistory(rng, 40, 4, 3, 0))
+		h := withFaults(rng, gossipHistory(rng, 40, 4, 3, 0))
 		if trial%2 == 0 { // some writes become compare-and-sets of the value that their process last met
 			met := map[[2]int32]Value{}
 			for i := range h.Ops {
@@ -36,12 +36,12 @@ func TestLearningFromCirclesGivesTheVerdictOfTryingEveryOrder(t *testing.T) {
 				met[[2]int32{op.Process, op.Key}] = op.Value
 			}
 		}
-		mv, _ := newMoves(h, newMeter(t.Context(), 0))
-		if mv.unwritten != noNode {
+		ts, _ := newTransitions(h, newMeter(t.Context(), 0))
+		if ts.unwritten != none {
 			continue
 		}
-		plain := newInterleaving(mv).run(newMeter(t.Context(), 0))
-		if got := newWaitSearch(mv, newMeter(t.Context(), 0)).search(); got.Verdict != plain.Verdict {
+		plain := newSequentialSearch(ts).run(newMeter(t.Context(), 0))
+		if got := newClauseSearch(ts, newMeter(t.Context(), 0)).run(); got.Verdict != plain.Verdict {
 			t.Fatalf("trial %d: got %+v, but a plain search gives %v", trial, got, plain.Verdict)
 		} else if got.Verdict == Fails && checkSequential(onlyOps(h, ascendingSet(got.Culprits)), newMeter(t.Context(), 0)).Verdict != Fails {
 			t.Fatalf("trial %d: the culprits %v pass by themselves", trial, got.Culprits)
@@ -57,7 +57,7 @@ func TestLearningFromCirclesGivesTheVerdictOfTryingEveryOrder(t *testing.T) {
 
 func TestALongHistoryFromLaggingReplicasIsOrderedInAFewStepsPerOperation(t *testing.T) {
 	for _, keys := range []int{1, 10, 100} {
-		h := laggingStore{ops: 10_000, clients: 50, keys: keys, lag: 100, sticky: true, crashes: 0.02}.history(random.New(9))
+		h := LaggingStore{Ops: 10_000, Clients: 50, Keys: keys, Lag: 100, Sticky: true, Crashes: 0.02}.Generate(random.New(9))
 		if r := checkSequential(h, newMeter(t.Context(), Budget(100*len(h.Ops)))); r.Verdict != Holds {
 			t.Errorf("%d keys: got %+v", keys, r)
 		}

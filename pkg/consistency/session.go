@@ -1,11 +1,9 @@
 package consistency
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
-// sessions checks one session guarantee. The guarantee names the writes that a
+// sessions checks one session guarantee (Terry et al., "Session guarantees for weakly
+// consistent replicated data", 1994). The guarantee names the writes that a
 // process is obliged to know at each read. It holds if each process can order the
 // writes, respecting causality, so that each read's source is the last of those on its key.
 //
@@ -19,32 +17,28 @@ type sessions struct {
 	g         *causalOrder
 	level     Level
 	m         *meter
-	column    []int32
-	doubtful  []doubtfulSession
 	prevOnKey []int32 // by node: the process's previous successful operation on its key
 
 	// The marks hold the number of the session that set them.
-	session                  int32
-	walked, keyWalk, outdone []int32
-	outdoneSince             []int32
+	session                     int32
+	walked, keyWalk, superseded []int32
+	supersededSince             []int32
 
-	floors []int32    // by place in the session
-	duties []duty     // in order
-	known  [][]demand // by key
-	best   []int32    // by column: scratch for lastOfColumns
+	floors      []int32      // by place in the session
+	obligations []obligation // in order
+	known       [][]conflict // by key
 }
 
-// duty is a write that a process must know from one of its nodes on.
-type duty struct{ write, key, since int32 }
+// An obligation is a write that a process must know from one of its nodes on.
+type obligation struct{ write, key, since int32 }
 
 // newSessions makes the tables that the four guarantees share.
 func newSessions(g *causalOrder) *sessions {
 	n := len(g.op)
-	column, width := g.columns()
 	return &sessions{
-		g: g, column: column, best: make([]int32, width), doubtful: g.doubtfulSessions(), known: make([][]demand, g.writes.count()),
+		g: g, known: make([][]conflict, len(g.writes)),
 		walked: make([]int32, n), keyWalk: make([]int32, n),
-		outdone: make([]int32, n), outdoneSince: make([]int32, n), prevOnKey: g.programOrderByKey(),
+		superseded: make([]int32, n), supersededSince: make([]int32, n), prevOnKey: g.programOrderByKey(),
 	}
 }
 
@@ -54,52 +48,30 @@ func (g *causalOrder) sessionGuarantee(level Level, m *meter) Result {
 	}
 	s := g.sessions
 	s.level, s.m = level, m
-	for _, session := range s.doubtful {
-		if result := s.check(g.nodes.of(session.process)); result.Verdict != Holds {
+	for _, nodes := range g.nodes {
+		if g.lowestStale(nodes) == notStale {
+			continue
+		}
+		if result := s.check(nodes); result.Verdict != Holds {
 			return result
 		}
 	}
 	return holdsUnless(NoReason, m)
 }
 
-// doubtfulSession is a process for whose reads the numbering is not itself a legal order.
-type doubtfulSession struct {
-	process int32
-	reach   int32 // how far back its reads go
-}
-
-// doubtfulSessions lists those with the oldest reads first. Checking one can take a
-// pass over the history, so the likeliest to fail should come first.
-func (g *causalOrder) doubtfulSessions() (doubtful []doubtfulSession) {
-	for p := range g.nodes.count() {
-		if g.firstDoubt(g.nodes.of(p)) == noDoubt {
-			continue
-		}
-		session := doubtfulSession{process: p}
-		for _, v := range g.nodes.of(p) {
-			if g.isRead(v) {
-				session.reach = max(session.reach, v-g.source[v])
-			}
-		}
-		doubtful = append(doubtful, session)
-	}
-	slices.SortFunc(doubtful, func(a, b doubtfulSession) int { return cmp.Or(int(b.reach-a.reach), int(a.process-b.process)) })
-	return doubtful
-}
-
 func (g *causalOrder) programOrderByKey() []int32 {
 	// In the history's order, since a crashed write may be numbered after later operations of its process.
 	node := g.nodeOfOp()
-	byKey := groupBy(len(node), g.writes.count(), func(i int32) int32 {
-		if node[i] == noNode {
-			return noNode
+	byKey := groupBy(len(node), len(g.writes), func(i int32) int32 {
+		if node[i] == none {
+			return none
 		}
 		return g.h.Ops[i].Key
 	})
-	prev, latest := slices.Repeat([]int32{noNode}, len(g.op)), slices.Repeat([]int32{noNode}, int(g.nodes.count()))
-	for _, i := range byKey.members {
+	prev, latest := slices.Repeat([]int32{none}, len(g.op)), slices.Repeat([]int32{none}, len(g.nodes))
+	for _, i := range slices.Concat(byKey...) {
 		op := &g.h.Ops[i]
-		if u := latest[op.Process]; u != noNode && g.key[u] == op.Key {
+		if u := latest[op.Process]; u != none && g.key[u] == op.Key {
 			prev[node[i]] = u
 		}
 		if op.Outcome == OK {
@@ -110,20 +82,20 @@ func (g *causalOrder) programOrderByKey() []int32 {
 }
 
 // check decides one session. It first learns only enough to find the reads that go
-// against the numbering, and then, if there are any, all that lies in their tangles.
+// against the numbering, and then, if there are any, all that lies in their cycle regions.
 func (s *sessions) check(nodes []int32) Result {
 	g := s.g
-	if v := s.learnAll(nodes, g.doubt); v != noNode {
-		return g.failure(OverwrittenValue, v, s.evidence(demand{write: g.source[v], since: s.outdoneSince[g.source[v]]})...)
+	if v := s.learnAll(nodes, g.staleFrom); v != none {
+		return g.failure(OverwrittenValue, v, s.evidence(conflict{write: g.source[v], since: s.supersededSince[g.source[v]]})...)
 	}
-	var spans []stretch
-	var missed *demand
-	s.replay(nodes, func(r int32, known []demand) []demand {
-		top := slices.MaxFunc(known, func(a, b demand) int { return int(a.write - b.write) })
-		if source := g.source[r]; source == noNode && missed == nil {
-			missed = &demand{top.write, r, top.since}
+	var spans []interval
+	var missed *conflict
+	s.replay(nodes, func(r int32, known []conflict) []conflict {
+		top := slices.MaxFunc(known, func(a, b conflict) int { return int(a.write - b.write) })
+		if source := g.source[r]; source == none && missed == nil {
+			missed = &conflict{top.write, r, top.since}
 		} else if top.write > source {
-			spans = append(spans, stretch{source, top.write})
+			spans = append(spans, interval{source, top.write})
 		}
 		return append(known[:0], top)
 	})
@@ -133,19 +105,19 @@ func (s *sessions) check(nodes []int32) Result {
 	if len(spans) == 0 {
 		return holdsUnless(NoReason, s.m)
 	}
-	t := mergeTangles(spans)
+	regions := mergeIntervals(spans)
 	s.learnAll(nodes, func(v int32) int32 {
-		if at, tangled := t.find(g.source[v]); tangled {
-			return t[at].lo
+		if at, inside := regions.find(g.source[v]); inside {
+			return regions[at].lo
 		}
-		return noDoubt
+		return notStale
 	})
-	demands, stopped := s.demands(nodes, t)
-	links, used := g.cycle(demands, t, s.m)
+	conflicts, stopped := s.conflicts(nodes, regions)
+	links, used := g.cycle(conflicts, regions, s.m)
 	if len(used) == 0 {
 		return holdsUnless(stopped, s.m)
 	}
-	reason, witness := ConflictingOrders, noNode
+	reason, witness := ConflictingOrders, none
 	if len(used) == 1 {
 		reason = OverwrittenValue
 	}
@@ -155,23 +127,23 @@ func (s *sessions) check(nodes []int32) Result {
 	return g.failure(reason, witness, links...)
 }
 
-// learnAll lists a session's duties, given the lowest write that matters to each of its nodes.
-// It stops at a read whose value it knows to have been replaced, and gives that or noNode.
+// learnAll lists a session's obligations, given the lowest write that matters to each of its nodes.
+// It stops at a read whose value it knows to have been replaced, and gives that or none.
 func (s *sessions) learnAll(nodes []int32, lowest func(int32) int32) int32 {
 	s.session++
-	s.duties, s.floors = s.duties[:0], zeroed(s.floors, len(nodes))
-	floor := noDoubt
+	s.obligations, s.floors = s.obligations[:0], make([]int32, len(nodes))
+	floor := notStale
 	for n, v := range slices.Backward(nodes) {
 		floor = min(floor, lowest(v))
 		s.floors[n] = floor
 	}
 	for n, v := range nodes {
 		s.learn(v, s.floors[n])
-		if source := s.g.source[v]; source >= 0 && s.outdone[source] == s.session {
+		if source := s.g.source[v]; source >= 0 && s.superseded[source] == s.session {
 			return v
 		}
 	}
-	return noNode
+	return none
 }
 
 // learn notes what the process is obliged to know from node v on, down to a floor that never falls.
@@ -179,115 +151,98 @@ func (s *sessions) learn(v, floor int32) {
 	g, seen := s.g, s.g.source[v]
 	switch {
 	case s.level == ReadYourWrites && seen == notARead:
-		s.oblige(duty{v, g.key[v], v}, floor)
+		s.oblige(obligation{v, g.key[v], v}, floor)
 	case s.level == ReadYourWrites || seen < floor:
 	case s.level == MonotonicReads:
-		s.oblige(duty{seen, g.key[v], v}, floor)
+		s.oblige(obligation{seen, g.key[v], v}, floor)
 	default:
 		for u := g.prev[seen]; u >= floor && s.walked[u] != s.session; u = g.prev[u] {
 			s.walked[u] = s.session
-			s.oblige(duty{s.passedOn(u), g.key[u], v}, floor)
+			s.oblige(obligation{s.dependency(u), g.key[u], v}, floor)
 		}
 		for u := s.prevOnKey[seen]; u >= floor && s.keyWalk[u] != s.session; u = s.prevOnKey[u] {
 			s.keyWalk[u] = s.session
-			if w := s.passedOn(u); w >= 0 {
-				s.outdone[w], s.outdoneSince[w] = s.session, v
+			if w := s.dependency(u); w >= 0 {
+				s.superseded[w], s.supersededSince[w] = s.session, v
 			}
 		}
 	}
 }
 
-// passedOn gives the write, if any, that the later writes of u's process carry with them because of u.
-func (s *sessions) passedOn(u int32) int32 {
+// dependency gives the write, if any, on which the later writes of u's process depend because of u.
+func (s *sessions) dependency(u int32) int32 {
 	if s.level == WritesFollowReads {
 		return s.g.source[u]
 	}
 	if s.g.isRead(u) {
-		return noNode
+		return none
 	}
 	return u
 }
 
-func (s *sessions) oblige(d duty, floor int32) {
+func (s *sessions) oblige(d obligation, floor int32) {
 	if s.m.used++; d.write >= floor {
-		s.duties = append(s.duties, d)
+		s.obligations = append(s.obligations, d)
 	}
 }
 
 // replay shows visit each read with the writes to its key that it must know, if there are any.
 // What visit returns stands for them from then on.
-func (s *sessions) replay(nodes []int32, visit func(read int32, known []demand) []demand) {
-	g, duties := s.g, s.duties
+func (s *sessions) replay(nodes []int32, visit func(read int32, known []conflict) []conflict) {
+	g, obligations := s.g, s.obligations
 	for _, v := range nodes {
-		for ; len(duties) > 0 && duties[0].since <= v; duties = duties[1:] {
-			d := duties[0]
-			s.known[d.key] = append(s.known[d.key], demand{write: d.write, since: d.since})
+		for ; len(obligations) > 0 && obligations[0].since <= v; obligations = obligations[1:] {
+			d := obligations[0]
+			s.known[d.key] = append(s.known[d.key], conflict{write: d.write, since: d.since})
 		}
 		if key := g.key[v]; g.isRead(v) && len(s.known[key]) > 0 {
 			s.known[key] = visit(v, s.known[key])
 		}
 	}
-	for _, d := range s.duties {
+	for _, d := range s.obligations {
 		s.known[d.key] = s.known[d.key][:0]
 	}
 }
 
-// demands lists the session's demands inside tangles, and why the list is short if it is.
-func (s *sessions) demands(nodes []int32, t tangles) (demands []demand, stopped Reason) {
-	lastRead := slices.Repeat([]int32{noNode}, len(t))
+// conflicts lists the session's conflicts inside the cycle regions, and why the list is short if it is.
+func (s *sessions) conflicts(nodes []int32, regions cycleRegions) (conflicts []conflict, stopped Reason) {
+	lastRead := slices.Repeat([]int32{none}, len(regions))
 	for _, r := range nodes {
-		if at, tangled := t.find(s.g.source[r]); tangled {
+		if at, inside := regions.find(s.g.source[r]); inside {
 			lastRead[at] = r
 		}
 	}
-	s.duties = slices.DeleteFunc(s.duties, func(d duty) bool {
-		_, tangled := t.find(d.write)
-		return !tangled
+	s.obligations = slices.DeleteFunc(s.obligations, func(d obligation) bool {
+		_, inside := regions.find(d.write)
+		return !inside
 	})
-	s.replay(nodes, func(r int32, known []demand) []demand {
+	s.replay(nodes, func(r int32, known []conflict) []conflict {
 		source := s.g.source[r]
-		at, tangled := t.find(source)
-		if !tangled || !s.m.spend(len(known)) {
+		at, inside := regions.find(source)
+		if !inside || !s.m.spend(len(known)) {
 			return known
 		}
-		if len(demands) >= maxDemands {
+		if len(conflicts) >= maxConflicts {
 			stopped = OutOfMemory
 			return known
 		}
 		kept := known[:0]
-		for _, d := range s.lastOfColumns(known) {
-			home, _ := t.find(d.write)
-			if home == at && d.write != source {
-				demands = append(demands, demand{d.write, r, d.since})
+		for _, d := range known {
+			region, _ := regions.find(d.write)
+			if region == at && d.write != source {
+				conflicts = append(conflicts, conflict{d.write, r, d.since})
 			}
-			if lastRead[home] > r {
+			if lastRead[region] > r {
 				kept = append(kept, d)
 			}
 		}
 		return kept
 	})
-	return demands, stopped
-}
-
-// lastOfColumns drops the writes that precede another of the list in program order, and repeats.
-func (s *sessions) lastOfColumns(known []demand) []demand {
-	for _, d := range known {
-		s.best[s.column[d.write]] = noNode
-	}
-	for _, d := range known {
-		s.best[s.column[d.write]] = max(s.best[s.column[d.write]], d.write)
-	}
-	last := known[:0]
-	for _, d := range known {
-		if best := &s.best[s.column[d.write]]; d.write == *best {
-			last, *best = append(last, d), noNode
-		}
-	}
-	return last
+	return conflicts, stopped
 }
 
 // evidence gives the nodes that show why the process had to know of d's write.
-func (s *sessions) evidence(d demand) []int32 {
+func (s *sessions) evidence(d conflict) []int32 {
 	nodes := []int32{d.write, d.since}
 	if s.level == WritesFollowReads {
 		u := s.g.source[d.since]

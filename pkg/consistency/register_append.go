@@ -3,7 +3,6 @@ package consistency
 import (
 	"maps"
 	"slices"
-	"strings"
 )
 
 // appendStep is the adding of a piece of text to a state.
@@ -37,33 +36,19 @@ type pieceUse struct {
 
 type trieNode struct {
 	// ways lists how the state can arise; from is anyState for a write.
-	ways         []appendStep
-	useful, sure bool
+	ways            []appendStep
+	useful, certain bool
 }
 
-// sought returns the value that an operation finds, if it finds one.
-func sought(op *Op) (Value, bool) {
-	if op.Kind == CAS {
-		return op.Old, true
-	}
-	return op.Value, op.Kind == Read
-}
-
-func newAppendTrie(h *History, ops []Op, ids []int32, m *meter) (*appendTrie, Reason) {
-	changes := 0
-	for _, id := range ids {
-		if ops[id].Kind != Read {
-			changes++
-		}
-	}
-	t := &appendTrie{ // with room for distinct texts, since growing by steps would take several times as much
-		text: h.Text, initial: h.Initial, pieces: make(map[string]int32, changes), found: make(map[string]regState, len(ids)-changes),
-		uses: make([]pieceUse, 1, changes+2), nodes: make([]trieNode, firstState, int(firstState)+changes+1),
+func newAppendTrie(h *History, ids []int32, m *meter) (*appendTrie, Reason) {
+	t := &appendTrie{
+		text: h.Text, initial: h.Initial, pieces: map[string]int32{}, found: map[string]regState{},
+		uses: make([]pieceUse, 1), nodes: make([]trieNode, firstState),
 	}
 	t.addPiece(h.Text[h.Initial], false)
 	for _, id := range ids {
-		op := &ops[id]
-		if v, ok := sought(op); ok {
+		op := &h.Ops[id]
+		if v, ok := foundValue(op); ok {
 			t.found[h.Text[v]] = anyState
 		}
 		if op.Kind != Read {
@@ -118,9 +103,6 @@ func (t *appendTrie) build(m *meter) Reason {
 }
 
 func commonPrefixLength(a, b string) int {
-	if strings.HasPrefix(b, a) {
-		return len(a)
-	}
 	n := 0
 	for n < min(len(a), len(b)) && a[n] == b[n] {
 		n++
@@ -154,12 +136,12 @@ func (t *appendTrie) addNode(ways []appendStep) regState {
 }
 
 // classify works back from the found strings. A state is useful if it can lead
-// to one, and sure if every legal order passes through it.
+// to one, and certain if every legal order passes through it.
 func (t *appendTrie) classify(ops []Op, ids []int32) {
 	for _, id := range ids {
-		if v, ok := sought(&ops[id]); ok {
+		if v, ok := foundValue(&ops[id]); ok {
 			node := &t.nodes[t.found[t.text[v]]]
-			node.useful, node.sure = true, node.sure || ops[id].Outcome == OK
+			node.useful, node.certain = true, node.certain || ops[id].Outcome == OK
 		}
 	}
 	for s := regState(len(t.nodes) - 1); s >= firstState; s-- {
@@ -174,8 +156,8 @@ func (t *appendTrie) classify(ops []Op, ids []int32) {
 				continue
 			}
 			use.seen, from.useful = true, true
-			if node.sure && len(node.ways) == 1 {
-				from.sure = true
+			if node.certain && len(node.ways) == 1 {
+				from.certain = true
 				if use.appends == 1 {
 					use.from, use.to = way.from, s
 				}
@@ -186,14 +168,14 @@ func (t *appendTrie) classify(ops []Op, ids []int32) {
 
 // translate turns an append that nothing saw into a write of unseenState, and
 // one that a found string pins to its place into a compare-and-set. With
-// distinct texts that is all of them, and no search is needed.
+// distinct texts that is all of them, and no search is needed (BenchmarkHeuristics/append-as-cas).
 func (t *appendTrie) translate(r *register, ops []Op, ids []int32) {
 	t.classify(ops, ids)
 	written := func(v Value) regState { return max(unseenState, t.uses[t.pieces[t.text[v]]].state) }
-	r.initial, r.states = written(t.initial), zeroed(r.states, len(t.nodes))
+	r.initial, r.states = written(t.initial), len(t.nodes)
 	for i, id := range ids {
 		op, to := &ops[id], &r.ops[i]
-		if v, ok := sought(op); ok {
+		if v, ok := foundValue(op); ok {
 			to.need = t.found[t.text[v]]
 		}
 		if op.Kind == Write || op.Kind == CAS {
@@ -205,7 +187,7 @@ func (t *appendTrie) translate(r *register, ops []Op, ids []int32) {
 		switch piece := t.pieces[t.text[op.Value]]; {
 		case !t.uses[piece].seen:
 			to.set = unseenState
-		case t.uses[piece].to != anyState:
+		case t.uses[piece].to != anyState && disabled != "append-as-cas":
 			to.need, to.set = t.uses[piece].from, t.uses[piece].to
 		default:
 			to.piece = piece
@@ -228,9 +210,9 @@ func (t *appendTrie) steps() map[appendStep]regState {
 	return steps
 }
 
-// ingredients lists the pieces that can be part of a found value, and reports
+// piecesOf lists the pieces that can be part of a found value, and reports
 // whether there is only one way to build it.
-func (t *appendTrie) ingredients(v Value) (pieces []int32, oneWay bool) {
+func (t *appendTrie) piecesOf(v Value) (pieces []int32, oneWay bool) {
 	states := []regState{t.found[t.text[v]]}
 	visited := map[regState]bool{anyState: true}
 	oneWay = true

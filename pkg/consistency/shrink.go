@@ -15,7 +15,7 @@ func probe(h *History, ops []int, level Level, m *meter) Result {
 	}
 	part := *h
 	part.Ops = make([]Op, len(ops))
-	// Numbered afresh, so that the tables of a small part are small.
+	// Renumbered, so that the tables of a small part are small.
 	processes, keys := map[int32]int32{}, map[int32]int32{}
 	renumber := func(numbers map[int32]int32, old int32) int32 {
 		if _, known := numbers[old]; !known {
@@ -44,10 +44,11 @@ func probe(h *History, ops []int, level Level, m *meter) Result {
 	return Result{Verdict: Fails, Reason: result.Reason, Witness: ops[result.Witness], Culprits: ops}
 }
 
-// failureNear probes ever wider stretches around an operation, with the writes that they read.
+// failureNear probes ever wider intervals around an operation, with the writes
+// that they read (BenchmarkHeuristics/shrink-near-witness).
 func (g *causalOrder) failureNear(op int, level Level, m *meter) Result {
 	centre := max(0, slices.Index(g.op, int32(op)))
-	for radius := 16; radius <= len(g.op)/4; radius *= 4 {
+	for radius := 16; radius <= len(g.op)/4 && disabled != "shrink-near-witness"; radius *= 4 {
 		var nodes []int32
 		for v := max(0, centre-radius); v < min(len(g.op), centre+radius); v++ {
 			nodes = append(nodes, int32(v))
@@ -60,10 +61,8 @@ func (g *causalOrder) failureNear(op int, level Level, m *meter) Result {
 	return Result{}
 }
 
-func ascendingSet(ops []int) []int { return slices.Compact(slices.Sorted(slices.Values(ops))) }
-
-// narrow cuts a failure down until no operation can go, or m runs out.
-func (g *causalOrder) narrow(level Level, failure Result, m *meter) Result {
+// shrink is delta debugging: it removes operations from a failure until each is needed, or m runs out.
+func (g *causalOrder) shrink(level Level, failure Result, m *meter) Result {
 	h := g.h
 	failure.Culprits = ascendingSet(failure.Culprits)
 	if failure.Reason == UnwrittenValue || failure.Reason == FailedWriteRead {
@@ -82,7 +81,7 @@ func (g *causalOrder) narrow(level Level, failure Result, m *meter) Result {
 			chunk = min(chunk, len(failure.Culprits)) / 2
 		}
 	}
-	failure.Witness = finderAmong(h, failure)
+	failure.Witness = witnessAmong(h, failure)
 	return failure
 }
 
@@ -111,8 +110,8 @@ func (g *causalOrder) failingPart(level Level, failure Result, m *meter) Result 
 	return failure
 }
 
-// finderAmong keeps the witness if it is a culprit that found something, and otherwise gives the last that did.
-func finderAmong(h *History, failure Result) int {
+// witnessAmong keeps the witness if it is a culprit that found a value, and otherwise gives the last that did.
+func witnessAmong(h *History, failure Result) int {
 	witness := failure.Culprits[len(failure.Culprits)-1]
 	for _, i := range failure.Culprits {
 		if op := &h.Ops[i]; op.Outcome == OK && op.Kind != Write && op.Kind != Append {
@@ -134,7 +133,7 @@ func without(h *History, ops []int, from, to int, m *meter) []int {
 		gone := droppedEffects(h, dropped, partner, appends)
 		dropped = nil
 		rest = slices.DeleteFunc(rest, func(i int) bool {
-			depends := gone.mayHaveServed(h, i, partner, m)
+			depends := gone.mayBeNeededBy(h, i, partner, m)
 			if depends {
 				dropped = append(dropped, i)
 			}
@@ -188,13 +187,13 @@ func droppedEffects(h *History, dropped []int, partner map[int]int, appends bool
 	return lost
 }
 
-func (lost lostEffects) mayHaveServed(h *History, i int, partner map[int]int, m *meter) bool {
+func (lost lostEffects) mayBeNeededBy(h *History, i int, partner map[int]int, m *meter) bool {
 	op := &h.Ops[i]
 	if op.Kind >= Acquire {
 		_, paired := partner[i]
 		return lost.partners[i] || !paired && lost.unpaired[[2]int32{op.Key, int32(Acquire + Release - op.Kind)}]
 	}
-	value, finds := sought(op)
+	value, finds := foundValue(op)
 	return finds && (lost.values[keyedValue{op.Key, value}] || slices.ContainsFunc(lost.texts[op.Key], func(text string) bool {
 		return !m.spend(1+len(h.Text[value])/64) || strings.Contains(h.Text[value], text)
 	}))

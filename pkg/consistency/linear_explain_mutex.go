@@ -10,11 +10,11 @@ import (
 const fewCulprits = 20
 
 // byCounting shortens the explanation of a failing mutex. A crashed release could
-// serve any later acquire, so a local argument has to retrace every turn since the crash.
+// serve any later acquire, so a local argument has to retrace every critical section since the crash.
 //
 // Acquires and releases alternate. So at no moment can two more acquires have
 // returned than releases have been called, nor one more release than acquires.
-// A whole turn at the mutex counts once on each side, and can be left out.
+// A whole critical section counts once on each side, and can be left out.
 func (e *keyExplainer) byCounting(long Result) Result {
 	if len(long.Culprits) <= fewCulprits || e.op(0).Kind < Acquire {
 		return long

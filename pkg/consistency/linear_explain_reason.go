@@ -9,38 +9,38 @@ import (
 func (e *keyExplainer) describe(claims []keyClaim) Result {
 	e.meter = &meter{ctx: e.meter.ctx, limit: afterAll}
 	culprits, _ := e.support(claims)
-	var finders []int32
+	var readers []int32
 	for _, claim := range slices.Backward(claims) {
 		if claim.finds && e.op(claim.op).Outcome == OK {
-			finders = append(finders, claim.op)
+			readers = append(readers, claim.op)
 		}
 	}
-	if len(finders) == 0 {
+	if len(readers) == 0 {
 		return e.result(NoLegalOrder, claims[len(claims)-1].op, culprits)
 	}
-	if e.op(finders[0]).Kind < Acquire {
-		const mostWorthTrying = 8
-		for _, witness := range finders[:min(len(finders), mostWorthTrying)] {
-			if result, ok := e.blame(witness, culprits); ok {
+	if e.op(readers[0]).Kind < Acquire {
+		const maxWitnesses = 8
+		for _, witness := range readers[:min(len(readers), maxWitnesses)] {
+			if result, ok := e.singleCause(witness, culprits); ok {
 				return result
 			}
 		}
 	}
-	return e.result(NoLegalOrder, finders[0], culprits)
+	return e.result(NoLegalOrder, readers[0], culprits)
 }
 
-// blame looks for a reason that lies with one operation alone.
-func (e *keyExplainer) blame(witness int32, culprits []int32) (Result, bool) {
-	ingredients, allNeeded := e.ingredients(witness)
-	if len(ingredients) == 0 {
+// singleCause looks for a reason that concerns one operation alone.
+func (e *keyExplainer) singleCause(witness int32, culprits []int32) (Result, bool) {
+	pieces, allNeeded := e.piecesFound(witness)
+	if len(pieces) == 0 {
 		return e.unwritten(witness), true
 	}
-	for _, ingredient := range ingredients {
-		if !allNeeded || ingredient == e.ingredientOf(e.h.Initial) {
+	for _, piece := range pieces {
+		if !allNeeded || piece == e.pieceOf(e.h.Initial) {
 			continue
 		}
-		inTime, late := e.supply(supplierList(ingredient, false), e.returnOf(witness))
-		crashedInTime, crashedLate := e.supply(supplierList(ingredient, true), e.returnOf(witness))
+		inTime, late := e.writersOf(piece, false, e.returnOf(witness))
+		crashedInTime, crashedLate := e.writersOf(piece, true, e.returnOf(witness))
 		if len(inTime)+len(crashedInTime) > 0 {
 			continue
 		}
@@ -53,10 +53,10 @@ func (e *keyExplainer) blame(witness int32, culprits []int32) (Result, bool) {
 	if !e.isStale(witness, sources, culprits) {
 		return Result{}, false
 	}
-	if len(sources) == 0 && overwriter != noOp {
+	if len(sources) == 0 && overwriter != none {
 		// All the writes of its value were overwritten; show the last of them.
-		for _, ingredient := range ingredients {
-			if inTime, _ := e.supply(supplierList(ingredient, false), e.returnOf(witness)); len(inTime) > 0 {
+		for _, piece := range pieces {
+			if inTime, _ := e.writersOf(piece, false, e.returnOf(witness)); len(inTime) > 0 {
 				culprits = append(culprits, inTime[len(inTime)-1].op)
 			}
 		}
@@ -66,22 +66,22 @@ func (e *keyExplainer) blame(witness int32, culprits []int32) (Result, bool) {
 
 // isStale reports whether a culprit shows another value after all of the witness's sources and before the witness.
 func (e *keyExplainer) isStale(witness int32, sources, culprits []int32) bool {
-	found, _ := sought(e.op(witness))
-	supplied := beforeAll
+	found, _ := foundValue(e.op(witness))
+	written := beforeAll
 	for _, source := range sources {
-		supplied = max(supplied, e.returnOf(source))
+		written = max(written, e.returnOf(source))
 	}
 	return slices.ContainsFunc(culprits, func(i int32) bool {
 		op := e.op(i)
-		return supplied < op.Call && e.returnOf(i) < e.op(witness).Call && (op.Kind == Append || op.Value != found)
+		return written < op.Call && e.returnOf(i) < e.op(witness).Call && (op.Kind == Append || op.Value != found)
 	})
 }
 
-// unwritten blames a value that nothing could have supplied, and looks for a failed operation that would have.
+// unwritten reports a value that nothing could have written, and looks for a failed operation that would have.
 func (e *keyExplainer) unwritten(witness int32) Result {
 	result := e.result(UnwrittenValue, witness, []int32{witness})
 	read := e.op(witness)
-	found, _ := sought(read)
+	found, _ := foundValue(read)
 	for i := range e.h.Ops {
 		op := &e.h.Ops[i]
 		if op.Outcome != Failed || op.Key != read.Key || op.Kind == Read || op.Call > read.Return {
