@@ -78,7 +78,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	case cfg.Wanted() || cfg.Save.Given() || result.disjoint():
 		result.Outcome, err = lab.Run(ctx, cfg.Options)
 	default:
-		if result.Story, err = tellStory(p, fixed); err == nil {
+		if result.Story, err = tellStory(ctx, p, fixed); err == nil {
 			result.Costs, err = measureCosts(ctx, result.Nodes, result.Quorums, result.Multi)
 		}
 	}
@@ -88,7 +88,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 // playScript plays the story as a scenario. That breaks agreement for any quorums that
 // need not intersect, and replaces the search in clusters where that would be slow.
 func playScript(ctx context.Context, lab cluster.Lab[paxos.Message], p protocol) (*cluster.Outcome, error) {
-	story, err := tellStory(p, lab.Fixed)
+	story, err := tellStory(ctx, p, lab.Fixed)
 	if err != nil {
 		return nil, err
 	}

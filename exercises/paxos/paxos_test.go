@@ -80,7 +80,7 @@ func TestAStateHoldsOnlyTheEndOfALongLog(t *testing.T) {
 
 func TestANodeThatHasLearnedNothingNewIsAStall(t *testing.T) {
 	for _, multi := range []int{0, 1} {
-		story, err := tellStory(protocol{}, search.Setup{Nodes: 3, Settings: map[string]int{multiSetting: multi}})
+		story, err := tellStory(t.Context(), protocol{}, search.Setup{Nodes: 3, Settings: map[string]int{multiSetting: multi}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,6 +1,7 @@
 package paxos
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,14 +21,13 @@ type Story struct {
 	moves   []sim.Move[paxos.Message]
 }
 
-// script takes the steps of a story. After an error it does nothing more.
+// script chooses the steps of a story.
 type script struct {
+	*cluster.Script[paxos.Message]
 	*system
-	story Story
-	err   error
 }
 
-func tellStory(p protocol, fixed search.Setup) (*Story, error) {
+func tellStory(ctx context.Context, p protocol, fixed search.Setup) (*Story, error) {
 	spec := p.Spec()
 	setup := spec.Defaults(fixed.Nodes)
 	maps.Copy(setup.Settings, fixed.Settings)
@@ -35,24 +35,30 @@ func tellStory(p protocol, fixed search.Setup) (*Story, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := script{story: Story{Player: player, Actions: make([][]paxos.Event, len(player.Trace))}}
-	s.system, _ = player.System.(*system)            // what p builds
+	s := script{Script: cluster.NewScript(ctx, player.Execution)}
+	s.system, _ = player.System.(*system) // what p builds
+	story := &Story{Player: player, Actions: make([][]paxos.Event, len(player.Trace))}
+	player.OnStep = func(move *sim.Move[paxos.Message]) {
+		story.Actions = append(story.Actions, slices.Clone(s.events))
+		story.Chosen = append(story.Chosen, s.checker.Fresh()...)
+		story.moves = append(story.moves, *move)
+	}
 	if s.multi && s.quorums.Intersect(setup.Nodes) { // only competing proposers show that quorums do not intersect
 		s.changeOfLeader()
 	} else {
 		s.competingProposers()
 	}
-	return &s.story, s.err
+	return story, s.Err()
 }
 
 // competingProposers has the first node get x chosen without knowing it, and the last propose y.
 // Their quorums overlap as little as their sizes allow.
 func (s *script) competingProposers() {
 	early, late, q := sim.NodeID(0), sim.NodeID(len(s.nodes)-1), s.quorums
-	s.submit(early, "x")
+	s.Submit(early, paxos.Request{Value: "x"})
 	s.exchange(early, "prepare", s.first(q.Phase1))
 	s.deliver(early, "accept", s.first(q.Phase2)...)
-	s.submit(late, "y")
+	s.Submit(late, paxos.Request{Value: "y"})
 	s.exchange(late, "prepare", s.last(q.Phase1))
 	s.deliver(early, "accept", late)
 	s.deliver(late, "refuse", early)
@@ -64,15 +70,15 @@ func (s *script) competingProposers() {
 // knows whether the third is chosen, so that the last node must propose it again.
 func (s *script) changeOfLeader() {
 	old, successor, q, everyone := sim.NodeID(0), sim.NodeID(len(s.nodes)-1), s.quorums, s.first(len(s.nodes))
-	s.submit(old, "x")
+	s.Submit(old, paxos.Request{Value: "x"})
 	s.exchange(old, "prepare", s.first(q.Phase1))
 	s.decide(old, everyone)
-	s.submit(old, "y")
+	s.Submit(old, paxos.Request{Value: "y"})
 	s.decide(old, everyone)
-	s.submit(old, "z")
+	s.Submit(old, paxos.Request{Value: "z"})
 	s.deliver(old, "accept", s.first(q.Phase2)...)
-	s.take(sim.Step{Kind: sim.Restart, Node: old})
-	s.take(sim.Step{Kind: sim.Timeout, Node: successor, Timer: paxos.RetryTimer})
+	s.Do(sim.Step{Kind: sim.Restart, Node: old})
+	s.Do(sim.Step{Kind: sim.Timeout, Node: successor, Timer: paxos.RetryTimer})
 	s.exchange(successor, "prepare", s.last(q.Phase1))
 	s.decide(successor, s.last(q.Phase2))
 }
@@ -85,13 +91,7 @@ func (s *script) decide(leader sim.NodeID, acceptors []sim.NodeID) {
 	}
 }
 
-func (s *script) first(count int) []sim.NodeID {
-	ids := make([]sim.NodeID, count)
-	for i := range ids {
-		ids[i] = sim.NodeID(i)
-	}
-	return ids
-}
+func (s *script) first(count int) []sim.NodeID { return cluster.NodeIDs(count) }
 
 func (s *script) last(count int) []sim.NodeID { return s.first(len(s.nodes))[len(s.nodes)-count:] }
 
@@ -109,30 +109,10 @@ func (s *script) exchange(proposer sim.NodeID, kind string, acceptors []sim.Node
 
 // deliver delivers the messages of one kind that a node's present ballot has sent to some others.
 func (s *script) deliver(from sim.NodeID, kind string, to ...sim.NodeID) {
-	for _, packet := range s.story.World.InFlight() {
+	s.Deliver(func(packet sim.Packet[paxos.Message]) bool {
 		stale := kind == "accepted" && slotOf(packet.Body) < s.nodes[packet.To].Status().FirstUnlearned
-		if packet.From == from && packet.Body.Kind() == kind && slices.Contains(to, packet.To) && !stale {
-			s.take(packet.Step(sim.Deliver))
-		}
-	}
-}
-
-func (s *script) submit(to sim.NodeID, value paxos.Value) {
-	s.play(sim.Move[paxos.Message]{Step: sim.Step{Kind: sim.Submit, Node: to}, Request: paxos.Request{Value: value}})
-}
-
-func (s *script) take(step sim.Step) { s.play(sim.Move[paxos.Message]{Step: step}) }
-
-func (s *script) play(move sim.Move[paxos.Message]) {
-	if s.err != nil || s.story.Violation != nil {
-		return
-	}
-	if s.err = s.story.Take(move); s.err == nil {
-		s.story.Actions = append(s.story.Actions, slices.Clone(s.events))
-		move.Step = s.story.Trace[len(s.story.Trace)-1].Step
-		s.story.moves = append(s.story.moves, move)
-		s.story.Chosen = append(s.story.Chosen, s.checker.Fresh()...)
-	}
+		return packet.From == from && packet.Body.Kind() == kind && slices.Contains(to, packet.To) && !stale
+	})
 }
 
 // diagram draws the story, without the messages that it never delivers.

@@ -29,7 +29,7 @@ func (r Result) reportStory() *report.Report {
 	switch {
 	case story.GaveUp:
 		out.Notef("The story ends here: with %s of messages lost, the nodes did not all come to agree within %s.",
-			report.Percent(cfg.Loss), report.Duration(story.Patience))
+			report.Percent(cfg.Loss), report.Duration(story.TimeLimit))
 	case !survivesOne(nodes):
 		out.Notef("The story ends here: without its leader, a cluster of %s has no majority. A crash and a partition need --nodes 3 or more.",
 			report.Plural(nodes, "node"))

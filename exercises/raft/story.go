@@ -20,9 +20,9 @@ const keyX raft.Key = 0
 // Story is one run with scripted clients and faults. Elections and repairs take their own course.
 type Story struct {
 	Chapters []Chapter
-	// GaveUp says that the story ends early, because the nodes did not agree within Patience.
+	// GaveUp says that the story ends early, because the nodes did not agree within TimeLimit.
 	GaveUp    bool
-	Patience  time.Duration
+	TimeLimit time.Duration
 	Violation *search.Violation
 	Checks    []report.Check
 	Coverage  []int // by the protocol's Counters
@@ -49,18 +49,27 @@ type NodeState struct {
 	Up bool
 }
 
-// script is the story's client requests and faults, played through a driver.
+// errGaveUp stops a story whose nodes did not do what it waited for.
+var errGaveUp = errors.New("the story's time limit has passed")
+
+// script is the story's client and its faults.
 type script struct {
-	*driver
-	points []TurningPoint // of the chapter under way
+	*cluster.Script[raft.Message]
+	*cluster.Player[raft.Message]
+	system    *system
+	timeLimit time.Duration  // of each wait
+	points    []TurningPoint // of the chapter under way
 }
 
 func tellStory(ctx context.Context, cfg Config, p protocol) (Story, error) {
-	d, err := newDriver(ctx, cfg, p)
+	player, err := cluster.Play(p, cfg.setup(), cfg.Seed)
 	if err != nil {
 		return Story{}, err
 	}
-	s, story := &script{driver: d}, Story{Patience: d.patience()}
+	story := Story{TimeLimit: search.RecoveryTimeouts * player.Spec.Timeout}
+	s := &script{Script: cluster.NewScript(ctx, player.Execution), Player: player, timeLimit: story.TimeLimit}
+	s.system, _ = player.System.(*system) // it is what p builds
+	s.Fail(s.World.SetNetwork(cfg.network()))
 	chapters := []struct {
 		name, title string
 		play        func()
@@ -69,20 +78,19 @@ func tellStory(ctx context.Context, cfg Config, p protocol) (Story, error) {
 		{"crash", "The leader crashes", s.crash},
 		{"partition", "A partition and its repair", s.partition},
 	}
-	if !survivesOne(d.Setup.Nodes) {
+	if !survivesOne(s.Setup.Nodes) {
 		chapters = chapters[:1]
 	}
-	for i, from := 0, 0; i < len(chapters) && d.err == nil; i, from = i+1, len(d.Trace) {
+	for i, from := 0, 0; i < len(chapters) && !s.Stopped(); i, from = i+1, len(s.Trace) {
 		s.points = nil
 		chapters[i].play()
-		story.Chapters = append(story.Chapters, Chapter{Name: chapters[i].name, Title: chapters[i].title, Points: s.points, Diagram: draw(d.Player, from)})
+		story.Chapters = append(story.Chapters, Chapter{Name: chapters[i].name, Title: chapters[i].title, Points: s.points, Diagram: draw(s.Player, from)})
 	}
-	if d.err != nil && !errors.Is(d.err, errStopped) {
-		return Story{}, d.err
+	if story.GaveUp = errors.Is(s.Err(), errGaveUp); s.Err() != nil && !story.GaveUp {
+		return Story{}, s.Err()
 	}
-	story.GaveUp = d.err != nil && d.Violation == nil
-	story.Violation, story.Coverage = d.Finish(), d.Counts()
-	story.Checks = d.Checks()
+	story.Violation, story.Coverage = s.Finish(), s.Counts()
+	story.Checks = s.Checks()
 	return story, nil
 }
 
@@ -90,11 +98,11 @@ func tellStory(ctx context.Context, cfg Config, p protocol) (Story, error) {
 func survivesOne(nodes int) bool { return nodes > raft.Majority(nodes) }
 
 func (s *script) mark(point, format string, args ...any) {
-	if s.err != nil {
+	if s.Stopped() {
 		return
 	}
 	p := TurningPoint{Name: point, At: s.World.Now(), Account: fmt.Sprintf(format, args...)}
-	for _, node := range s.allNodes() {
+	for _, node := range cluster.NodeIDs(s.Setup.Nodes) {
 		state := s.system.servers[node].raft.View()
 		state.Log = slices.Clone(state.Log)
 		p.Nodes = append(p.Nodes, NodeState{View: state, Up: s.World.Up(node)})
@@ -118,8 +126,8 @@ func (s *script) writes() {
 
 func (s *script) crash() {
 	old, crashed := s.awaitStableLeader(), s.World.Now()
-	s.submit(old, put(keyX, 3))
-	s.apply(sim.Step{Kind: sim.Crash, Node: old})
+	s.Submit(old, put(keyX, 3))
+	s.Do(sim.Step{Kind: sim.Crash, Node: old})
 	successor := s.awaitStableLeader()
 	election, fate := s.election(successor), "It never got x=3, so the client's retry appends it anew."
 	if s.system.servers[successor].raft.Value(keyX) == 3 {
@@ -128,21 +136,21 @@ func (s *script) crash() {
 	s.call(retry(keyX, 3))
 	s.awaitStableLeader()
 	s.mark("with the leader down", "%s appends x=3 and crashes at %s, before it can answer. %s. %s", name(old), report.Duration(crashed), election, fate)
-	s.apply(sim.Step{Kind: sim.Start, Node: old})
+	s.Do(sim.Step{Kind: sim.Start, Node: old})
 	s.awaitStableLeader()
 }
 
 func (s *script) partition() {
 	old := s.awaitStableLeader()
-	others := slices.DeleteFunc(s.allNodes(), func(node sim.NodeID) bool { return node == old })
+	others := slices.DeleteFunc(cluster.NodeIDs(s.Setup.Nodes), func(node sim.NodeID) bool { return node == old })
 	majority := others[len(others)-raft.Majority(s.Setup.Nodes):]
 	if int(old) > s.Setup.Nodes/2 { // so that each side's lanes are neighbours in the picture
 		majority = others[:len(majority)]
 	}
-	minority := slices.DeleteFunc(s.allNodes(), func(node sim.NodeID) bool { return slices.Contains(majority, node) })
-	s.apply(sim.Split(minority, majority))
-	s.submit(old, put(keyX, 4))
-	s.submit(old, get(keyX))
+	minority := slices.DeleteFunc(cluster.NodeIDs(s.Setup.Nodes), func(node sim.NodeID) bool { return slices.Contains(majority, node) })
+	s.Do(sim.Split(minority, majority))
+	s.Submit(old, put(keyX, 4))
+	s.Submit(old, get(keyX))
 	s.await(func() bool { return slices.Contains(majority, s.system.leader()) })
 	election := s.election(s.awaitStableLeader())
 	s.call(put(keyX, 5))
@@ -156,12 +164,53 @@ func (s *script) partition() {
 		"On the other side %s and commits x=5. %s %s.",
 		report.And(cluster.Names(minority...)), report.And(cluster.Names(majority...)), name(old), election, name(old), oldLeaderRole)
 
-	s.apply(sim.Step{Kind: sim.Heal, Node: sim.Nobody})
+	s.Do(sim.Step{Kind: sim.Heal, Node: sim.Nobody})
 	healed := s.World.Now()
 	leader := s.awaitStableLeader()
 	took := s.World.Now() - healed
-	if read := s.call(get(keyX)); s.err == nil {
+	if read := s.call(get(keyX)); !s.Stopped() {
 		s.mark("after the repair", "The network heals, and within %s all follow %s, whose log overwrites x=4. No client was told that x=4 was done, "+
 			"so no promise is broken. A read returns %d.", report.Duration(took), name(leader), s.system.clients.recorder.history.Ops[read].Value)
 	}
+}
+
+// await takes steps as they fall due until done, and gives up after the time limit.
+func (s *script) await(done func() bool) {
+	if !s.Await(s.World.Now()+s.timeLimit, done) {
+		s.Fail(errGaveUp)
+	}
+}
+
+// call has a command carried out, and returns its operation. Should the leader
+// change first, it repeats a put, and starts a get afresh.
+func (s *script) call(request raft.Message) (op int) {
+	var asked raft.Term
+	s.await(func() bool {
+		if leader := s.system.leader(); leader != sim.Nobody && s.view(leader).Term != asked {
+			asked = s.view(leader).Term
+			s.Submit(leader, request)
+			op = len(s.system.clients.commands) - 1
+			if command := commandOf(request); command.Op == raft.Put {
+				request = retry(command.Key, command.Value)
+			}
+		}
+		return asked != 0 && s.system.clients.answered(op)
+	})
+	return op
+}
+
+func (s *script) view(node sim.NodeID) view { return s.system.servers[node].seen }
+
+// awaitStableLeader waits until a leader, and every node that it reaches, has committed all of its log, and returns it.
+func (s *script) awaitStableLeader() (leader sim.NodeID) {
+	s.await(func() bool {
+		if leader = s.system.leader(); leader == sim.Nobody {
+			return false
+		}
+		return !slices.ContainsFunc(cluster.NodeIDs(s.Setup.Nodes), func(node sim.NodeID) bool {
+			own, led := s.view(node), s.view(leader)
+			return s.World.Up(node) && s.World.Reaches(leader, node) && (own.Term != led.Term || own.commit < led.entries)
+		})
+	})
+	return max(leader, 0) // after an error, any node will do
 }

@@ -20,6 +20,8 @@ type Player[M any] struct {
 	// Trace is the steps so far, and Accounts has one for each.
 	Trace    sim.Trace[M]
 	Accounts []Account
+	// OnStep, if set, is called after each step has got its account. It must not keep move.
+	OnStep func(move *sim.Move[M])
 
 	states []diagram.State // the latest of each node
 }
@@ -48,7 +50,11 @@ func PlayOn[M any](protocol Protocol[M], setup search.Setup, config sim.Config) 
 	}
 	p := &Player[M]{Execution: execution, Protocol: protocol, Spec: protocol.Spec(), Setup: setup, System: system, states: make([]diagram.State, setup.Nodes)}
 	p.World.Record(&p.Trace)
-	p.AfterStep = func(*sim.Move[M]) { p.describe() }
+	p.AfterStep = func(move *sim.Move[M]) {
+		if p.describe(); p.OnStep != nil {
+			p.OnStep(move)
+		}
+	}
 	return p, p.Start()
 }
 
