@@ -79,13 +79,13 @@ func Execute(ctx context.Context, args []string, streams Streams) int {
 	case isClosedPipe(err):
 		return exitClosedPipe
 	case err != nil:
-		a.tell(err.Error())
+		a.printStderr(err.Error())
 		return exitBadInput
 	}
 	return a.status
 }
 
-// tell writes one line to stderr, where a failure to write has nowhere to go.
-func (a *app) tell(message string) {
+// printStderr writes one line to stderr. It ignores a failed write, since there is nowhere to report one.
+func (a *app) printStderr(message string) {
 	fmt.Fprintln(a.Err, "dsx:", text.Printable(message))
 }

@@ -50,12 +50,12 @@ files get a row each on that one level.`,
 		string(history.Register), string(history.KV), string(history.Mutex))
 	parsedFlag(cmd, &cfg.Reading.Initial, "initial", "value", "what every key holds at first (default from the format and model)",
 		func(value string) (string, error) { return cmp.Or(value, `""`), nil })
-	takesEmpty(cmd, "initial")
+	allowEmpty(cmd, "initial")
 	entries := &cfg.Reading.Entries
 	parsedFlag(cmd, &entries.Order, "order", "name", "what gives real time: time or lines (default lines, or time for joined logs)", jepsen.ParseOrder,
 		string(jepsen.ByTime), string(jepsen.ByLines))
 	parsedFlag(cmd, &entries.IgnoreFields, "ignore-field", "name", "a field of the entries that does not matter; may be repeated",
 		func(name string) ([]string, error) { return append(entries.IgnoreFields, name), nil })
-	addsUp(cmd, "ignore-field")
+	allowRepeats(cmd, "ignore-field")
 	return cmd
 }

@@ -19,7 +19,7 @@ func columnFlags(cmd *cobra.Command, options *input.ColumnOptions, holds, defaul
 		options.Where = append(options.Where, condition)
 		return err
 	})
-	addsUp(cmd, "where")
+	allowRepeats(cmd, "where")
 	parsedFlag(cmd, &options.Unit, "unit", "unit", "unit of the file's numbers: s, ms, us or ns (default its heading's, or "+defaultUnit+")", input.ParseUnit, "s", "ms", "us", "ns")
 	parsedFlag(cmd, &options.Decimal, "decimal", "mark", "the file's decimal mark, if it is ambiguous: point or comma", input.ParseDecimalMark, "point", "comma")
 	separatorFlag(cmd, &options.Separator)

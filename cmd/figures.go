@@ -7,8 +7,8 @@ import (
 	"example.com/dsx/internal/report"
 )
 
-// stageFigures writes each of the report's pictures, for the folder of --figures.
-func (a *app) stageFigures(r *report.Report) error {
+// writeFigures writes each of the report's pictures to a pending file in the folder of --figures.
+func (a *app) writeFigures(r *report.Report) error {
 	count := 0
 	for name, figure := range r.Figures() {
 		drawing, err := figure.Standalone()

@@ -25,33 +25,33 @@ func (a *app) optionalSource(args []string) input.Source {
 	return a.source(args[0])
 }
 
-// create starts an output file, which takes its place only if the whole run
-// succeeds. It refuses one of the run's inputs.
+// create starts an output file, which replaces any existing file only if the whole run succeeds. It refuses to
+// overwrite an input of the run.
 func (a *app) create(path string) (io.Writer, error) {
 	existing, err := os.Stat(path)
 	if err != nil || !existing.Mode().IsRegular() {
 		return a.files.Create(path)
 	}
 	isInput := func(name string) bool { return name != "-" && output.SameFile(name, path) }
-	if slices.ContainsFunc(a.inputs, isInput) || isBehind(a.In, existing) {
+	if slices.ContainsFunc(a.inputs, isInput) || isRedirected(a.In, existing) {
 		return nil, fmt.Errorf("cannot write %s: it is an input of this run; choose another name", path)
 	}
-	// To replace the file behind /dev/stdout or /dev/stderr would lose what ">>" meant to keep.
+	// Replacing the file that stdout or stderr is redirected to would discard the contents that ">>" appends to.
 	switch {
-	case isBehind(a.Out, existing):
+	case isRedirected(a.Out, existing):
 		if a.stdoutTaken {
 			return nil, fmt.Errorf("cannot write %s: standard output goes to that file; choose another name", path)
 		}
 		a.stdoutTaken = true
 		return a.Out, nil
-	case isBehind(a.Err, existing):
+	case isRedirected(a.Err, existing):
 		return a.Err, nil
 	}
 	return a.files.Create(path)
 }
 
-// isBehind reports whether a standard stream is redirected to or from the file.
-func isBehind(stream any, file os.FileInfo) bool {
+// isRedirected reports whether a standard stream is redirected to or from the file.
+func isRedirected(stream any, file os.FileInfo) bool {
 	open, ok := stream.(*os.File)
 	if !ok {
 		return false

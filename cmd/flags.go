@@ -71,7 +71,7 @@ func countsFlag(cmd *cobra.Command, target *[]int, name, usage string) {
 		}
 		return counts, nil
 	})
-	addsUp(cmd, name)
+	allowRepeats(cmd, name)
 	flag := cmd.Flags().Lookup(name)
 	flag.DefValue = strings.ReplaceAll(strings.Trim(flag.DefValue, "[]"), " ", ",")
 }

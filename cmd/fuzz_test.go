@@ -54,8 +54,8 @@ func runSoundly(t *testing.T, patience time.Duration, args []string, stdin strin
 
 func movesTheCursor(r rune) bool { return r != '\n' && unicode.IsControl(r) }
 
-// fuzzPatience passes over the runs that are merely long, which would starve the fuzzer.
-const fuzzPatience = 300 * time.Millisecond
+// fuzzTimeout passes over the runs that are merely long, which would starve the fuzzer.
+const fuzzTimeout = 300 * time.Millisecond
 
 func pick[T any](items []T, choice byte) T { return items[int(choice)%len(items)] }
 
@@ -90,7 +90,7 @@ func FuzzAnyFileGivesAReportOrARefusal(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, reader, format byte, file string) {
-		runSoundly(t, fuzzPatience, append(strings.Fields(pick(readers, reader).command), formatFlag(format)), file)
+		runSoundly(t, fuzzTimeout, append(strings.Fields(pick(readers, reader).command), formatFlag(format)), file)
 	})
 }
 
@@ -136,6 +136,6 @@ func FuzzAnyFlagsGiveAReportOrARefusal(f *testing.F) {
 			args = slices.DeleteFunc(args, func(word string) bool { return strings.HasPrefix(word, "--"+flag.Name+"=") })
 			args = append(args, "--"+flag.Name+"="+spell(flag.Value.Type(), choices[1], choices[2], text))
 		}
-		runSoundly(t, fuzzPatience, slices.Concat(strings.Fields(name), args, []string{formatFlag(format)}), "")
+		runSoundly(t, fuzzTimeout, slices.Concat(strings.Fields(name), args, []string{formatFlag(format)}), "")
 	})
 }

@@ -38,7 +38,7 @@ flag that is not given.`,
 			if err := unusedWith(cmd, reason, unused...); err != nil {
 				return err
 			}
-			if err := cfg.Settle(cmd.Flags().Changed); err != nil {
+			if err := cfg.ApplyDefaults(cmd.Flags().Changed); err != nil {
 				return err
 			}
 			return run(a, cmd, phi.Run, cfg)

@@ -104,7 +104,7 @@ func (a *app) setupFlags(cmd *cobra.Command, setup *ring.Setup, schemeKind, sche
 	a.fileFlag(cmd, &setup.ServersFile, "servers-file", "your own nodes, as a list or as your system prints them")
 	cmd.Flags().StringVar(&setup.Pool, "pool", "", "the `name` of the upstream or pool to read, if a file has several")
 	countFlag(cmd, &setup.VirtualNodes, "vnodes", "virtual nodes per node, or per unit of weight")
-	parsedFlag(cmd, &setup.HashTag, "hash-tag", "pair", "hash only what stands between these two characters, such as {}", ring.ParseHashTag)
+	parsedFlag(cmd, &setup.HashTag, "hash-tag", "pair", "hash only the text between these two characters, such as {}", ring.ParseHashTag)
 	parsedFlag(cmd, &setup.Remove, "remove", "name", "measure this node leaving", servers.ParseName)
 	parsedFlag(cmd, &setup.Add, "add", "name", "measure this node joining: NAME or NAME=WEIGHT", servers.Parse)
 	optionalCountFlag(cmd, &setup.ToNodes, "to-nodes", "measure going from --nodes to this many")

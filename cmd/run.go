@@ -78,18 +78,18 @@ func (a *app) publish(cmd *cobra.Command, work func(context.Context) (*report.Re
 		r.Rerun = a.rerun(cmd)
 		return a.write(destination, format, r)
 	})
-	if isClosedPipe(err) && r != nil { // the report's reader has seen enough, and the other files are complete
+	if isClosedPipe(err) && r != nil { // the report's reader closed the pipe, and the other files are complete
 		return cmp.Or(a.files.Commit(), err)
 	} else if err != nil {
 		return err
 	}
 	hideProgress()
 	if format.OneTable {
-		a.tellProblems(r)
+		a.printProblems(r)
 	}
 	a.status = map[report.Verdict]int{report.Holds: exitOK, report.Fails: exitFails, report.Unknown: exitUndecided}[r.Verdict()]
 	for _, bad := range r.BadInputs {
-		a.tell(bad.Error())
+		a.printStderr(bad.Error())
 		a.status = exitBadInput
 	}
 	return a.files.Commit()
@@ -97,7 +97,7 @@ func (a *app) publish(cmd *cobra.Command, work func(context.Context) (*report.Re
 
 func (a *app) write(w io.Writer, format report.Format, r *report.Report) error {
 	if a.output.figures != "" {
-		if err := a.stageFigures(r); err != nil {
+		if err := a.writeFigures(r); err != nil {
 			return err
 		}
 	}
@@ -109,14 +109,14 @@ func (a *app) write(w io.Writer, format report.Format, r *report.Report) error {
 	return format.Write(w, r, report.Options{Table: a.output.table, Ink: ink, FigureDir: figureDir})
 }
 
-// tellProblems says on stderr what a bare table has no room for.
-func (a *app) tellProblems(r *report.Report) {
+// printProblems prints to stderr the warnings and failed checks that a one-table format cannot hold.
+func (a *app) printProblems(r *report.Report) {
 	for _, notice := range r.Notices() {
-		a.tell(notice)
+		a.printStderr(notice)
 	}
 	for _, check := range r.AllChecks() {
 		if check.Verdict != report.Holds && !check.Informative {
-			a.tell(fmt.Sprintf("%s: %s", check.Verdict, check))
+			a.printStderr(fmt.Sprintf("%s: %s", check.Verdict, check))
 		}
 	}
 }

@@ -15,20 +15,20 @@ const (
 	takesEmptyNote = "takes-empty"
 )
 
-// addsUp allows a flag to be repeated. Its parser must keep every value.
-func addsUp(cmd *cobra.Command, name string) { annotate(cmd, name, addsUpNote) }
+// allowRepeats allows a flag to be repeated. Its parser must keep every value.
+func allowRepeats(cmd *cobra.Command, name string) { annotate(cmd, name, addsUpNote) }
 
-// takesEmpty allows a flag's value to be the empty string.
-func takesEmpty(cmd *cobra.Command, name string) { annotate(cmd, name, takesEmptyNote) }
+// allowEmpty allows a flag's value to be the empty string.
+func allowEmpty(cmd *cobra.Command, name string) { annotate(cmd, name, takesEmptyNote) }
 
 func annotate(cmd *cobra.Command, name, note string) {
 	// This fails only for a flag that is unknown.
 	_ = cmd.Flags().SetAnnotation(name, note, []string{"true"})
 }
 
-// checkTyped refuses what would be dropped silently: the first of two values, and
-// an empty one, as an unset shell variable gives. A flag cannot refuse a second
-// value itself, since shell completion parses the command line twice.
+// checkTyped refuses two things that pflag would drop silently: a repeated flag, and an empty value such as an
+// unset shell variable gives. A flag cannot detect a repeat itself, since shell completion parses the command
+// line twice.
 func (a *app) checkTyped(cmd *cobra.Command, _ []string) error {
 	if cmd.DisableFlagParsing { // the shell is completing a line that is not finished
 		return nil

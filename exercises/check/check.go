@@ -54,7 +54,7 @@ func ParseLevel(text string) (*consistency.Level, error) {
 	return &consistency.Levels()[index], nil
 }
 
-// deciding is the level that the exit status follows.
+// deciding returns the level whose verdict decides the exit status.
 func (c Config) deciding() consistency.Level {
 	if c.Level == nil {
 		return consistency.Linearizable
@@ -97,7 +97,7 @@ type Finding struct {
 	Reason           consistency.Reason
 	// Brief says in a clause why the level has its verdict.
 	Brief string
-	// Line is that of the operation that cannot be fitted in, or 0.
+	// Line is the line of the operation that fits no legal order, or 0.
 	Line  int
 	Steps int64
 }
@@ -115,9 +115,9 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	}
 	slots := newSearchSlots()
 	err := trials.RunLarge(ctx, len(cfg.Files), 1, ordinaryFileBytes, func(batch trials.Batch) (File, error) {
-		turn := &turn{shared: slots}
-		defer turn.end()
-		file, err := cfg.checkFile(ctx, cfg.Files[batch.From], turn)
+		reservation := &reservation{shared: slots}
+		defer reservation.end()
+		file, err := cfg.checkFile(ctx, cfg.Files[batch.From], reservation)
 		if err != nil {
 			file = File{Name: cfg.Files[batch.From].Name, Err: err}
 		}
@@ -129,20 +129,20 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	return result, err
 }
 
-// checkFile takes a turn, unless it checks the only file.
-func (c Config) checkFile(ctx context.Context, source input.Source, turn *turn) (File, error) {
-	if turn != nil {
-		c.Reading.OnLarge = turn.takeAll
+// checkFile reads and checks one file. When there are several files, it reserves search slots to bound their memory.
+func (c Config) checkFile(ctx context.Context, source input.Source, reservation *reservation) (File, error) {
+	if reservation != nil {
+		c.Reading.OnLarge = reservation.takeAll
 	}
 	recorded, err := history.Read(ctx, source, c.Reading)
 	if err != nil {
 		return File{}, err
 	}
 	if len(recorded.History.Ops) > history.LargeOps {
-		runtime.GC() // so that the search's tables take the place of the reader's
+		runtime.GC() // frees the reader's tables before the search allocates its own
 	}
 	h := explain.Of(recorded)
-	results, err := c.decide(ctx, h.History, turn)
+	results, err := c.decide(ctx, h.History, reservation)
 	if invalid, ok := errors.AsType[*consistency.InvalidError](err); ok {
 		return File{}, source.Errorf(h.Line(invalid.Op), "%s %s", recorded.Op(invalid.Op), invalid.Problem)
 	} else if err != nil {
@@ -159,23 +159,23 @@ func (c Config) checkFile(ctx context.Context, source input.Source, turn *turn) 
 		}
 		file.Levels = append(file.Levels, finding)
 	}
-	if turn == nil {
+	if reservation == nil {
 		file.Explanation = c.explain(ctx, h, results)
 	}
 	return file, ctx.Err()
 }
 
-func (c Config) decide(ctx context.Context, h *consistency.History, turn *turn) ([]consistency.Result, error) {
-	options := consistency.Options{Budget: consistency.Budget(c.Budget), Explain: true, Order: turn == nil && len(h.Ops) <= smallHistory}
-	if turn == nil && c.Level == nil {
+func (c Config) decide(ctx context.Context, h *consistency.History, reservation *reservation) ([]consistency.Result, error) {
+	options := consistency.Options{Budget: consistency.Budget(c.Budget), Explain: true, Order: reservation == nil && len(h.Ops) <= smallHistory}
+	if reservation == nil && c.Level == nil {
 		return consistency.CheckAll(ctx, h, options)
 	}
-	if turn != nil && turn.slots == 0 && options.Budget > ordinarySteps {
+	if reservation != nil && reservation.slots == 0 && options.Budget > ordinarySteps {
 		brief, err := consistency.Check(ctx, h, c.deciding(), consistency.Options{Budget: ordinarySteps})
 		if err != nil || brief.Verdict == consistency.Holds {
 			return []consistency.Result{brief}, err
 		}
-		turn.takeOne()
+		reservation.takeOne()
 	}
 	result, err := consistency.Check(ctx, h, c.deciding(), options)
 	return []consistency.Result{result}, err

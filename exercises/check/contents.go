@@ -18,7 +18,8 @@ type Contents struct {
 	Initial                     string // as the file would spell it
 	Operations, Processes, Keys int
 	Counts                      history.Counts
-	// Order gave real time, and is empty for the typed notation. TimeField and Joined are as in jepsen.Ordering.
+	// Order is the source of the real-time order, and is empty for the typed notation. TimeField and Joined are as
+	// in jepsen.Ordering.
 	Order     jepsen.Order
 	TimeField string
 	Joined    bool
@@ -59,7 +60,7 @@ func (c Contents) describe(out *report.Report) {
 	c.warn(out, "")
 }
 
-// realTime says what gave the order of real time, unless that was typed intervals.
+// realTime describes the source of the real-time order, unless the history has typed intervals.
 func (c Contents) realTime() string {
 	switch {
 	case !c.Timed:

@@ -13,8 +13,8 @@ import (
 // smallHistory is the most operations for which a legal order is shown.
 const smallHistory = 24
 
-// explain shows why the deciding level fails, why the weakest level that fails
-// does if that is another story, and a legal order of a small history.
+// explain shows why the deciding level fails, why the weakest failing level fails if its reason differs, and a
+// legal order of a small history.
 func (c Config) explain(ctx context.Context, h explain.History, results []consistency.Result) []report.Block {
 	deciding := results[0]
 	blocks := append(c.initialHint(ctx, h, deciding), h.Failure(ctx, deciding)...)
@@ -37,7 +37,8 @@ func (c Config) explain(ctx context.Context, h explain.History, results []consis
 	return blocks
 }
 
-// weakestFailure returns the last level that fails on its own account, preferring one that others imply.
+// weakestFailure returns the last level that fails directly and not by implication, preferring one that other
+// levels imply.
 func weakestFailure(results []consistency.Result) (weakest consistency.Result, ok bool) {
 	for _, r := range results {
 		if r.Verdict == consistency.Fails && len(r.Culprits) > 0 && (!ok || r.Level != consistency.Eventual) {

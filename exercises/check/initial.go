@@ -53,7 +53,8 @@ func possibleInitials(h explain.History, failure consistency.Result) (values []c
 		if !finds || op.Call > replaced[op.Key] || value == h.Initial || slices.Contains(values, value) || len(values) == mostTried {
 			continue
 		}
-		// A value that a culprit wrote is more likely that write's, unless it is a usual start or was found too early.
+		// A value that a culprit wrote probably came from that write, unless it is a common initial value or was read
+		// before the write.
 		writes := func(other int) bool { return h.Ops[other].Kind != consistency.Read && h.Ops[other].Value == value }
 		if !slices.ContainsFunc(failure.Culprits, writes) || failure.Reason == consistency.FutureRead || slices.Contains(usualStarts, h.File.Value(value)) {
 			values = append(values, value)

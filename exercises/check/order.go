@@ -43,7 +43,7 @@ func (c Config) confirmFailure(ctx context.Context, file *history.File, result *
 	options := consistency.Options{Budget: consistency.Budget(c.Budget), Explain: true}
 	second, err := consistency.Check(ctx, file.Reordered(), consistency.Linearizable, options)
 	if err == nil && second.Verdict != consistency.Fails {
-		// With ties concurrent, the processes lose some of their own order, which is all that sequential uses.
+		// Treating ties as concurrent discards some program order, and sequential consistency depends on nothing else.
 		second, err = consistency.Check(ctx, &file.History, consistency.Sequential, options)
 		second.Level = consistency.Linearizable
 	}

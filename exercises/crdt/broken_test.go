@@ -70,11 +70,11 @@ func TestTheChecksCatchBrokenCounters(t *testing.T) {
 		r, err := implementation[*oneVector]{
 			dataType: pnCounterType, update: addAmount[*oneVector], value: numberOf[*oneVector],
 			empty: func() *oneVector { return &oneVector{map[string]int64{}, test.join} },
-			inspect: func(c *oneVector, replicas roster, s *State) {
+			inspect: func(c *oneVector, replicas replicaList, s *State) {
 				s.P = vector(s.P, replicas, func(replica string) uint64 { return uint64(max(c.counts[replica], 0)) })
 				s.N = vector(s.N, replicas, func(replica string) uint64 { return uint64(max(-c.counts[replica], 0)) })
 			},
-		}.play(t.Context(), cfg, s)
+		}.run(t.Context(), cfg, s)
 		r.kind = pnCounterType
 		if err != nil {
 			t.Fatal(err)

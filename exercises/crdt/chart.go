@@ -16,9 +16,9 @@ func (r Result) valuesFigure() *report.Figure {
 	}
 }
 
-// values replays the run, which only a drawing needs.
+// values replays the run to collect the points, so it is called only if the figure is drawn.
 func (r Result) values() (report.Picture, error) {
-	// The last values run on a little, so that they can be seen to agree.
+	// Extend the final values a little, so that the reader can see whether they agree.
 	steps := float64(len(r.Script.Steps))
 	end := steps + max(0.9, steps/15)
 	recorders := make([]*chart.Recorder, len(r.Replicas))

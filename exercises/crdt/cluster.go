@@ -17,13 +17,13 @@ const maxReplicasTraced = 5
 
 // cluster is one state per replica.
 type cluster[S crdt.State[S]] struct {
-	roster
+	replicaList
 	kind   implementation[S]
 	states []S
 }
 
 func newCluster[S crdt.State[S]](names []string, kind implementation[S]) cluster[S] {
-	c := cluster[S]{kind: kind, roster: newRoster(names)}
+	c := cluster[S]{kind: kind, replicaList: newReplicaList(names)}
 	for range names {
 		c.states = append(c.states, kind.empty())
 	}
@@ -36,7 +36,7 @@ func (c cluster[S]) apply(step script.Step) error {
 	case script.Receive:
 		own.Merge(peer)
 	case script.Exchange:
-		// The two states cross in flight, so a merge that depends on its order shows.
+		// Each replica merges the other's state from before the exchange, which exposes a merge that is not commutative.
 		sent := own.Clone()
 		own.Merge(peer)
 		peer.Merge(sent)
@@ -49,7 +49,7 @@ func (c cluster[S]) apply(step script.Step) error {
 
 // read fills state from s, reusing its vectors.
 func (c cluster[S]) read(state *State, s S) (err error) {
-	c.kind.inspect(s, c.roster, state)
+	c.kind.inspect(s, c.replicaList, state)
 	state.Value, err = c.kind.value(s)
 	return err
 }

@@ -58,7 +58,7 @@ var pnCounter = implementation[*crdt.PNCounter]{
 	update:   addAmount[*crdt.PNCounter],
 	apply:    func(c *crdt.PNCounter, origin string, op operation) error { return c.Add(origin, op.Amount) },
 	value:    numberOf[*crdt.PNCounter],
-	inspect: func(c *crdt.PNCounter, replicas roster, s *State) {
+	inspect: func(c *crdt.PNCounter, replicas replicaList, s *State) {
 		s.P, s.N = counterVector(s.P, replicas, &c.P), counterVector(s.N, replicas, &c.N)
 	},
 	legend: pnLegend + "A merge, written ⊔, keeps the larger count in each place.",
@@ -80,13 +80,13 @@ var gCounter = implementation[*crdt.GCounter]{
 		}
 		return Value{Number: int64(sum)}, err
 	},
-	inspect: func(c *crdt.GCounter, replicas roster, s *State) { s.P = counterVector(s.P, replicas, c) },
-	essence: func(s State) State { return State{P: s.P, Value: s.Value} },
+	inspect:   func(c *crdt.GCounter, replicas replicaList, s *State) { s.P = counterVector(s.P, replicas, c) },
+	canonical: func(s State) State { return State{P: s.P, Value: s.Value} },
 	legend: "P holds what each replica has added, in the order NAMES. The value is sum(P). " +
 		"A merge, written ⊔, keeps the larger count in each place.",
 }
 
-// signedCounter is a counter that goes both ways, correct or not.
+// signedCounter is a counter, correct or flawed, that can be incremented and decremented.
 type signedCounter interface {
 	Add(replica string, delta int64) error
 	Value() (int64, error)

@@ -102,7 +102,7 @@ const (
 	networkStream
 )
 
-// Run plays the scenario and checks it, searches for one that fails, or replicates over a network.
+// Run runs the scenario and checks it, searches for one that fails, or replicates over a network.
 func Run(ctx context.Context, cfg Config) (Result, error) {
 	bug, err := Flaws.Find(cfg.Bug)
 	if err != nil {
@@ -130,7 +130,7 @@ func (cfg Config) examine(ctx context.Context, variant Variant, s script.Script)
 	case cfg.Network:
 		return variant.replicate(ctx, cfg)
 	case cfg.Script.Given():
-		return variant.play(ctx, cfg, s)
+		return variant.run(ctx, cfg, s)
 	case cfg.Bug != "" || cfg.Trials != nil:
 		return search(ctx, cfg, variant)
 	}
@@ -141,11 +141,11 @@ func (cfg Config) examine(ctx context.Context, variant Variant, s script.Script)
 	if err := input.Within("--ops", ops, 1, t.maxOps(cfg.Replicas)); err != nil {
 		return Result{}, fmt.Errorf("%w for %d replicas", err, cfg.Replicas)
 	}
-	return variant.play(ctx, cfg, t.generate(random.New(cfg.Seed, amountStream), cfg.Replicas, ops))
+	return variant.run(ctx, cfg, t.generate(random.New(cfg.Seed, amountStream), cfg.Replicas, ops))
 }
 
-func (kind implementation[S]) play(ctx context.Context, cfg Config, s script.Script) (Result, error) {
-	p := newPlayer(s, kind, random.New(cfg.Seed, lawStream))
+func (kind implementation[S]) run(ctx context.Context, cfg Config, s script.Script) (Result, error) {
+	p := newRunner(s, kind, random.New(cfg.Seed, lawStream))
 	for i, step := range s.Steps {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
@@ -153,7 +153,7 @@ func (kind implementation[S]) play(ctx context.Context, cfg Config, s script.Scr
 		if step.IsUpdate() && !kind.accepts(step) {
 			return Result{}, cfg.Script.Errorf(step.Line, "%s is not a step of the type %s (%s)", input.Quote(s.Format(step)), kind.name, kind.forms)
 		}
-		if err := p.play(i); err != nil {
+		if err := p.run(i); err != nil {
 			return Result{}, cfg.Script.Errorf(step.Line, "%s: %w", s.Format(step), err)
 		}
 	}

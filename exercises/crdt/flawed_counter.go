@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// flawedCounter is a counter whose layout and merge can be got wrong. Its numbers
-// stop at the ends of int64, since an overflow that the flaw causes is no fault of the script.
+// flawedCounter is a counter with a replaceable layout and merge. Its counts saturate at the limits of int64,
+// since an overflow that a flaw causes is not an error in the script.
 type flawedCounter struct {
 	places []place // by replica, without empty ones; replaced, never changed, so that clones can share it
 	signed bool    // a decrement lowers P, and N is unused
@@ -28,12 +28,12 @@ func flawedType(signed bool, join func(ours, theirs int64) int64, legend string)
 		update: addAmount[*flawedCounter], value: numberOf[*flawedCounter], inspect: (*flawedCounter).inspect,
 	}
 	if signed {
-		kind.essence = netCounts
+		kind.canonical = netCounts
 	}
 	return kind
 }
 
-func (c *flawedCounter) inspect(replicas roster, s *State) {
+func (c *flawedCounter) inspect(replicas replicaList, s *State) {
 	at := func(replica string) (found place) {
 		if i, ok := slices.BinarySearchFunc(c.places, replica, func(a place, name string) int { return strings.Compare(a.replica, name) }); ok {
 			found = c.places[i]

@@ -10,7 +10,7 @@ var noTiebreak = implementation[*tiedRegister]{
 	empty:    func() *tiedRegister { return new(tiedRegister) },
 	update:   setWord[*tiedRegister],
 	value:    func(r *tiedRegister) (Value, error) { return valueOf(r.Write), nil },
-	inspect:  func(r *tiedRegister, _ roster, s *State) { s.Write = r.Write },
+	inspect:  func(r *tiedRegister, _ replicaList, s *State) { s.Write = r.Write },
 	legend:   registerLegend + "With this bug a merge, written ⊔, keeps the later write, and of two at one time its own.",
 }
 

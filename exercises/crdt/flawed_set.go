@@ -20,12 +20,12 @@ var setUnion = implementation[*unionSet]{
 	empty:    func() *unionSet { return &unionSet{seen: new(crdt.GCounter)} },
 	update:   (*unionSet).update,
 	value:    func(s *unionSet) (Value, error) { return membersOf(s.dots), nil },
-	inspect: func(s *unionSet, replicas roster, state *State) {
+	inspect: func(s *unionSet, replicas replicaList, state *State) {
 		state.Dots, state.Seen = append(state.Dots[:0], s.dots...), vector(state.Seen, replicas, s.seen.Count)
 	},
 	// A dot that a later add replaced may come back, which does no harm.
-	essence: func(s State) State { return State{Seen: s.Seen, Value: s.Value} },
-	legend:  setLegend + "With this bug a merge, written ⊔, keeps every dot that either side holds.",
+	canonical: func(s State) State { return State{Seen: s.Seen, Value: s.Value} },
+	legend:    setLegend + "With this bug a merge, written ⊔, keeps every dot that either side holds.",
 }
 
 func (s *unionSet) update(replica string, step script.Step) (operation, error) {

@@ -2,8 +2,7 @@ package crdt
 
 import "example.com/dsx/internal/format/script"
 
-// past is a causal history. An update follows all the earlier ones of its
-// origin, so past[origin] is the length of a prefix of those.
+// past is a causal history, as a version vector: it contains the first past[origin] updates of each origin.
 type past []int
 
 // model says what a type must hold, from the updates alone and without merging any states.
@@ -35,7 +34,7 @@ func newHistory(t *dataType, replicas []string) *history {
 	return h
 }
 
-// follow takes in one step of a script.
+// follow applies one step of a script to the history.
 func (h *history) follow(step script.Step) {
 	if step.IsUpdate() {
 		h.add(step)
@@ -49,7 +48,7 @@ func (h *history) follow(step script.Step) {
 
 func (h *history) add(step script.Step) {
 	if step.Kind == script.Count && step.Amount == 0 {
-		return // it leaves nothing for the others to receive
+		return // the step has no effect for other replicas to receive
 	}
 	h.model.record(step, h.received[step.Replica])
 	h.received[step.Replica][step.Replica]++
@@ -58,8 +57,8 @@ func (h *history) add(step script.Step) {
 	h.updates++
 }
 
-func (h *history) deliver(to int, news past) {
-	for origin, offered := range news {
+func (h *history) deliver(to int, updates past) {
+	for origin, offered := range updates {
 		if had := h.received[to][origin]; offered > had {
 			h.known[to] += offered - had
 			h.received[to][origin] = offered

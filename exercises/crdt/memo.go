@@ -13,7 +13,7 @@ type memo[S crdt.State[S]] struct {
 	merged map[[2]int]int // by the indices of two states, in order
 }
 
-// memoized stands for one state of a memo, and is itself a crdt.State.
+// memoized refers to one state of a memo, and is itself a crdt.State.
 type memoized[S crdt.State[S]] struct {
 	memo  *memo[S]
 	index int

@@ -36,7 +36,7 @@ type MergeOrder struct {
 	Correct bool // the state is the one that holds every update
 }
 
-func checkMerges[S crdt.State[S]](ctx context.Context, p *player[S], truth State, rng *rand.Rand) (Merges, error) {
+func checkMerges[S crdt.State[S]](ctx context.Context, p *runner[S], truth State, rng *rand.Rand) (Merges, error) {
 	states, n := p.contributions, len(p.contributions)
 	m := Merges{Sampled: n > maxReplicasEnumerated, LawStates: p.sampleNames}
 	once, twice := crdt.Orders(n), crdt.OrdersWithDuplicate(n)
@@ -59,7 +59,8 @@ func checkMerges[S crdt.State[S]](ctx context.Context, p *player[S], truth State
 	return m, err
 }
 
-// tryOrders compares each order with the first, which the list holds against the oracle.
+// tryOrders compares the result of each order with that of the first. The listed orders, which include the
+// first, are compared with the oracle.
 func tryOrders[S crdt.State[S]](ctx context.Context, m *Merges, states []S, once, twice iter.Seq[crdt.Order]) (err error) {
 	first := crdt.Evaluate(m.Listed[0].Order, states)
 	if m.Orders, err = crdt.CheckOrders(ctx, states, once, first); err != nil {
@@ -69,7 +70,7 @@ func tryOrders[S crdt.State[S]](ctx context.Context, m *Merges, states []S, once
 	return err
 }
 
-func list[S crdt.State[S]](p *player[S], orders iter.Seq[crdt.Order], truth State) ([]MergeOrder, error) {
+func list[S crdt.State[S]](p *runner[S], orders iter.Seq[crdt.Order], truth State) ([]MergeOrder, error) {
 	var listed []MergeOrder
 	for order := range orders {
 		merged := MergeOrder{Order: order}

@@ -18,7 +18,7 @@ const (
 	networkOps, networkTrials = 10, 100
 	maxNetworkReplicas        = 64
 	maxNetworkOps             = 1000
-	maxLoss                   = 0.9 // resending must end
+	maxLoss                   = 0.9 // so that retransmission terminates
 	maxNetworkWork            = 10_000_000
 	batchWork                 = 50_000
 )
@@ -39,7 +39,7 @@ type Replication struct {
 	Outcomes []Outcome
 }
 
-// Outcome is how one scheme fared on one network.
+// Outcome is the result of one scheme on one network.
 type Outcome struct {
 	Scheme
 	Network string
@@ -51,8 +51,8 @@ type Outcome struct {
 
 const allFaults = "all three"
 
-// safe predicts whether a scheme must end right. Resending cures loss, but
-// brings repeats and disorder of its own.
+// safe predicts whether a scheme always ends with the correct value. Retransmission masks loss, but causes
+// duplication and reordering.
 func (t *dataType) safe(s Scheme, f Faults) bool {
 	resends := s.Delivery >= AtLeastOnce
 	lost := f.Loss > 0 && !resends
@@ -75,8 +75,9 @@ func (r Replication) validate() error {
 	return nil
 }
 
-// trialWork follows the time of a trial. Each replica sends to each, a message costs a pass over the replicas, and it and
-// its acknowledgement must both arrive. The two more replicas stand for making an update and encoding it.
+// trialWork estimates the cost of a trial. Each replica sends to every other, a message costs a pass over the
+// replicas, and both it and its acknowledgement must arrive. Making and encoding an update costs about as much
+// as two more replicas.
 func (r Replication) trialWork() float64 {
 	n := r.Replicas + 2
 	return float64(r.Ops*n*n*n) / ((1 - r.Loss) * (1 - r.Loss))
@@ -102,7 +103,7 @@ func (kind implementation[S]) replicate(ctx context.Context, cfg Config) (Result
 	// Every message is kept until its trial ends, with a state or a vector of all the replicas.
 	bytes := int64(r.Ops*r.Replicas) * int64(600+300*r.Replicas)
 	err := trials.RunCases(ctx, len(r.Outcomes), r.Trials, max(1, int(batchWork/r.trialWork())), bytes, func(i int, batch trials.Batch) (Outcome, error) {
-		w := &world[S]{kind: kind, scheme: schemes[i/len(networks)], names: lettered(r.Replicas), ops: r.Ops}
+		w := &environment[S]{kind: kind, scheme: schemes[i/len(networks)], names: lettered(r.Replicas), ops: r.Ops}
 		return simulate(ctx, w, networks[i%len(networks)].Faults, cfg.Seed, batch)
 	}, func(i int, part Outcome) { r.Outcomes[i].add(part) })
 	return Result{Replication: r}, err
@@ -115,7 +116,7 @@ func (o *Outcome) add(part Outcome) {
 }
 
 // simulate runs each trial until nothing is left to send. A trial makes the same updates under every scheme.
-func simulate[S crdt.State[S]](ctx context.Context, w *world[S], f Faults, seed uint64, batch trials.Batch) (o Outcome, err error) {
+func simulate[S crdt.State[S]](ctx context.Context, w *environment[S], f Faults, seed uint64, batch trials.Batch) (o Outcome, err error) {
 	for number := range w.ops {
 		w.acks = append(w.acks, &message[S]{Ack: number + 1})
 		if err := w.acks[number].measure(); err != nil {
@@ -124,7 +125,7 @@ func simulate[S crdt.State[S]](ctx context.Context, w *world[S], f Faults, seed 
 	}
 	nodes := make([]*node[S], len(w.names))
 	for i := range nodes {
-		nodes[i] = &node[S]{world: w}
+		nodes[i] = &node[S]{environment: w}
 	}
 	s, err := sim.New[*message[S]](sim.Config{Network: sim.Network{
 		Delay: sim.Fixed(delay), Holdup: sim.Uniform{Max: longestHold},

@@ -13,7 +13,7 @@ import (
 // Only the ratios of these times matter.
 const (
 	delay       = 10 * time.Millisecond
-	resendAfter = 3 * delay // longer than a round trip, so that a sound network sees no resend
+	resendAfter = 3 * delay // longer than a round trip, so that a fault-free network causes no resend
 	longestHold = 5 * delay // of a message that is reordered
 	longestGap  = delay     // between two updates of a replica
 )
@@ -51,11 +51,11 @@ type message[S any] struct {
 	operation
 
 	bytes int
-	past  past // for the oracle alone
+	past  past // read only by the oracle
 }
 
-// world is what the nodes of one trial share: their scheme, the oracle and the meters.
-type world[S crdt.State[S]] struct {
+// environment is what the nodes of one trial share: their scheme, the oracle and the traffic counts.
+type environment[S crdt.State[S]] struct {
 	kind            implementation[S]
 	scheme          Scheme
 	names           []string
@@ -67,7 +67,7 @@ type world[S crdt.State[S]] struct {
 
 // node is one replica on the simulated network.
 type node[S crdt.State[S]] struct {
-	*world[S]
+	*environment[S]
 	state   S
 	sent    []*message[S]
 	acked   [][]bool        // [peer][number - 1]
@@ -176,7 +176,7 @@ func (n *node[S]) Receive(env *sim.Env[*message[S]], from sim.NodeID, m *message
 	return n.take(int(env.Self), int(from), m)
 }
 
-// release applies the messages that wait for nothing more, until there are none.
+// release applies buffered messages whose causal dependencies are met, until none is left.
 func (n *node[S]) release(self int) error {
 	for progress := true; progress; {
 		progress = false

@@ -68,7 +68,7 @@ var lwwRegister = implementation[*crdt.LWWRegister]{
 		return nil
 	},
 	value:   func(r *crdt.LWWRegister) (Value, error) { return valueOf(r.Write), nil },
-	inspect: func(r *crdt.LWWRegister, _ roster, s *State) { s.Write = r.Write },
+	inspect: func(r *crdt.LWWRegister, _ replicaList, s *State) { s.Write = r.Write },
 	legend:  registerLegend + "A merge, written ⊔, keeps the later write, and of two at one time that whose writer's name sorts last.",
 }
 
@@ -91,9 +91,9 @@ func valueOf(w crdt.Write) Value {
 
 // registerModel keeps every write, and picks the last of those seen.
 type registerModel struct {
-	replicas []string
-	writes   [][]recordedWrite // by origin
-	standing int               // how many are not replaced
+	replicas   []string
+	writes     [][]recordedWrite // by origin
+	unreplaced int               // the number of writes that no later write replaced
 }
 
 type recordedWrite struct {
@@ -118,7 +118,7 @@ func (m *registerModel) last(seen past) *recordedWrite {
 func (m *registerModel) record(step script.Step, seen past) {
 	shown := m.last(seen)
 	if shown.Time == 0 || shown.replaced {
-		m.standing++
+		m.unreplaced++
 	}
 	shown.replaced = true
 	write := crdt.Write{Time: max(uint64(step.Amount), shown.Time+1), Replica: m.replicas[step.Replica], Value: step.Word}
@@ -132,4 +132,4 @@ func (m *registerModel) state(seen past) (State, error) {
 }
 
 // dropped counts the writes that nobody replaced and that still do not win: each loses to a concurrent one.
-func (m *registerModel) dropped() int { return max(m.standing-1, 0) }
+func (m *registerModel) dropped() int { return max(m.unreplaced-1, 0) }

@@ -91,7 +91,8 @@ func addStateColumns[T any](columns *report.Columns[T], kind *dataType, state fu
 	columns.Add("value", "value", func(row T) report.Cell { return kind.cell(state(row).Value) })
 }
 
-// shownRows falls as vectors grow long enough to wrap. Up to five replicas it cuts between steps.
+// shownRows returns fewer rows as vectors grow long enough to wrap. With up to five replicas, the table is cut
+// between two steps.
 func (r Result) shownRows() int {
 	return max(4, 120/(1+len(r.Replicas)/6))
 }
@@ -173,7 +174,7 @@ func (r Result) explainEnd(out *report.Report) {
 		out.Notef("The replicas converge by step %s: all hold the same state, and so all show %s, the %s after %s.",
 			report.Count(r.SyncedAfter), truth, r.kind.truth, report.Plural(r.Updates, "update"))
 	}
-	// Nothing promises convergence before a full sync.
+	// Convergence is guaranteed only after a full sync.
 	if r.Synced {
 		out.Check("states converge to the "+r.kind.truth, r.Converged, "")
 	}

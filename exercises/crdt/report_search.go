@@ -11,7 +11,7 @@ func (r Result) explainSearch(out *report.Report) {
 	out.Notef("The search ran %s. That of seed %d showed a wrong value, and shrank from %d steps to %d.",
 		report.Plural(s.Trials, "random script"), s.Seed, searchSteps, len(r.Script.Steps))
 	if s.SaveTo != "" {
-		out.Notef("The script is saved in %s. Give it as FILE to play it again, with the bug or without.", s.SaveTo)
+		out.Notef("The script is saved in %s. Give it as FILE to run it again, with the bug or without.", s.SaveTo)
 	}
 }
 

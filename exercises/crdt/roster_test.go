@@ -14,7 +14,7 @@ func TestAVectorKeepsTheOrderOfTheScriptAndNotOfTheNames(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	got := counterVector([]uint64{9, 9, 9, 9, 9}, newRoster([]string{"n2", "a", "n10", "c", "b"}), &c)
+	got := counterVector([]uint64{9, 9, 9, 9, 9}, newReplicaList([]string{"n2", "a", "n10", "c", "b"}), &c)
 	if want := []uint64{2, 0, 10, 0, 7}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -26,7 +26,7 @@ const (
 	shrinkBudget                = 10_000
 )
 
-// Search is a hunt through random scripts for one in which a replica shows a wrong value.
+// Search is the result of trying random scripts until a replica shows a wrong value.
 type Search struct {
 	Trials int // that were run; the last one failed if Found
 	Found  bool
@@ -66,32 +66,33 @@ func search(ctx context.Context, cfg Config, variant Variant) (Result, error) {
 	if err != nil || !found.Found {
 		return Result{Search: found}, err
 	}
-	steps, err := shorten(ctx, stepsOf(found.Trials-1), fails)
+	steps, err := shrinkSteps(ctx, stepsOf(found.Trials-1), fails)
 	if err != nil {
 		return Result{}, err
 	}
-	// An exchange goes as wrong as half of one, whichever replica's name wins a tie, and also shows whether the two then agree.
+	// A two-way sync fails whenever a one-way sync does, whichever replica's name wins a tie. It also shows
+	// whether the two replicas then agree.
 	steps[len(steps)-1] = bothWays(steps[len(steps)-1])
-	s := tidy(steps)
-	result, err := variant.play(ctx, cfg, s)
+	s := normalize(steps)
+	result, err := variant.run(ctx, cfg, s)
 	if result.Search = found; err == nil {
 		_, err = io.WriteString(file, "# A script for dsx crdt. With --bug "+cfg.Bug+", "+result.WrongValue+".\n"+spell(s))
 	}
 	return result, err
 }
 
-// shorten deletes steps. It also lets one replica play the part of another, which can make more steps needless.
-func shorten(ctx context.Context, steps []script.Step, fails func([]script.Step) bool) ([]script.Step, error) {
+// shrinkSteps deletes steps. It also substitutes one replica for another, which can make more steps unnecessary.
+func shrinkSteps(ctx context.Context, steps []script.Step, fails func([]script.Step) bool) ([]script.Step, error) {
 	best, err := shrink.List(ctx, steps, shrinkBudget, shrink.While(fails))
 	for pair := 0; pair < searchReplicas*searchReplicas && err == nil; pair++ {
-		if fewer := recast(best.Items, pair/searchReplicas, pair%searchReplicas); fails(fewer) {
+		if fewer := substitute(best.Items, pair/searchReplicas, pair%searchReplicas); fails(fewer) {
 			best, err = shrink.List(ctx, fewer, shrinkBudget, shrink.While(fails))
 		}
 	}
 	return best.Items, err
 }
 
-func recast(steps []script.Step, from, to int) []script.Step {
+func substitute(steps []script.Step, from, to int) []script.Step {
 	steps = slices.Clone(steps)
 	for i, step := range steps {
 		if step.Replica == from {
@@ -101,7 +102,7 @@ func recast(steps []script.Step, from, to int) []script.Step {
 			steps[i].Peer = to
 		}
 	}
-	// A sync with oneself is no part of a story worth telling.
+	// Drop any step in which a replica would sync with itself.
 	return slices.DeleteFunc(steps, func(step script.Step) bool { return !step.IsUpdate() && step.Replica == step.Peer })
 }
 
@@ -127,8 +128,8 @@ func (t *dataType) randomSteps(rng *rand.Rand) []script.Step {
 	return steps
 }
 
-// tidy makes a script of steps, whose replicas are A, B, C... in order of appearance.
-func tidy(steps []script.Step) script.Script {
+// normalize makes a script of steps, and renames its replicas A, B, C... in order of appearance.
+func normalize(steps []script.Step) script.Script {
 	var s script.Script
 	renamed := map[int]int{}
 	rename := func(replica int) int {

@@ -69,7 +69,7 @@ var orSet = implementation[*crdt.ORSet]{
 		return nil
 	},
 	value: func(s *crdt.ORSet) (Value, error) { return Value{Words: s.Elements()}, nil },
-	inspect: func(s *crdt.ORSet, replicas roster, state *State) {
+	inspect: func(s *crdt.ORSet, replicas replicaList, state *State) {
 		state.Dots, state.Seen = slices.AppendSeq(state.Dots[:0], s.Dots()), vector(state.Seen, replicas, s.Seen)
 	},
 	legend: setLegend + "A merge, written ⊔, drops a dot that the other side has seen and no longer holds. " +
@@ -111,8 +111,8 @@ func (m *setModel) record(step script.Step, seen past) {
 	m.elements[i].updates[origin] = append(m.elements[i].updates[origin], update)
 }
 
-// standing lists the adds in seen that no update of their element follows.
-func (m *setModel) standing(seen past) (adds []crdt.Tagged) {
+// survivors lists the adds in seen that no later update of the same element has replaced.
+func (m *setModel) survivors(seen past) (adds []crdt.Tagged) {
 	newest := m.newest
 	for _, log := range m.elements {
 		clear(m.covered)
@@ -135,10 +135,10 @@ func (m *setModel) standing(seen past) (adds []crdt.Tagged) {
 	return adds
 }
 
-func (m *setModel) value(seen past) Value { return membersOf(m.standing(seen)) }
+func (m *setModel) value(seen past) Value { return membersOf(m.survivors(seen)) }
 
 func (m *setModel) state(seen past) (State, error) {
-	state := State{Dots: m.standing(seen), Value: m.value(seen)}
+	state := State{Dots: m.survivors(seen), Value: m.value(seen)}
 	slices.SortFunc(state.Dots, crdt.Tagged.Compare)
 	for origin, positions := range m.adds {
 		count, _ := slices.BinarySearch(positions, seen[origin])

@@ -13,8 +13,7 @@ import (
 	"example.com/dsx/pkg/crdt"
 )
 
-// dataType is what a replicated type means, whoever implements it: its steps,
-// its oracle, and how to show it.
+// dataType is the specification of a replicated type: its updates, its oracle, and how reports show it.
 type dataType struct {
 	name, title, noun string
 	truth             string // what its correct value is called
@@ -33,7 +32,7 @@ type dataType struct {
 	fields []stateField // the parts of a state that tables show beside its value
 	cell   func(Value) report.Cell
 	text   func(Value) string
-	// level is the number that stands for a state in a picture, on an axis of that name.
+	// level is the number plotted for a state, and axis is the label of that axis.
 	level func(State) float64
 	axis  string
 }
@@ -47,9 +46,9 @@ type implementation[S crdt.State[S]] struct {
 	apply  func(s S, origin string, op operation) error
 	value  func(S) (Value, error)
 	// inspect fills in all of state but its value, and may reuse its slices.
-	inspect func(s S, replicas roster, state *State)
-	// essence, if set, reduces a state to what this layout shares with the oracle's.
-	essence func(State) State
+	inspect func(s S, replicas replicaList, state *State)
+	// canonical, if set, reduces a state to the parts that can be compared with the oracle's state.
+	canonical func(State) State
 	// legend explains the state. The replicas' names take the place of NAMES.
 	legend string
 }
@@ -64,7 +63,7 @@ type operation struct {
 // Variant is an implementation, whatever the type of its states.
 type Variant interface {
 	meaning() *dataType
-	play(context.Context, Config, script.Script) (Result, error)
+	run(context.Context, Config, script.Script) (Result, error)
 	showsWrongValue(script.Script) bool
 	replicate(context.Context, Config) (Result, error)
 }
@@ -73,8 +72,8 @@ func (t *dataType) meaning() *dataType { return t }
 
 // matches reports whether a state of this implementation is the oracle's.
 func (kind implementation[S]) matches(state, truth State) bool {
-	if kind.essence != nil {
-		return kind.essence(state).equal(kind.essence(truth))
+	if kind.canonical != nil {
+		return kind.canonical(state).equal(kind.canonical(truth))
 	}
 	return state.equal(truth)
 }

@@ -23,7 +23,7 @@ func TestEveryTypePassesItsScenarioAndItsSearch(t *testing.T) {
 func TestWholeStatesAgreeWithTheOracleAfterRandomScripts(t *testing.T) {
 	for _, v := range variants {
 		for seed := range uint64(10) {
-			cfg := scripted(spell(tidy(v.meaning().randomSteps(random.New(seed)))) + "A<->B\nB<->C\nC<->D\nA<->D\nB<->D")
+			cfg := scripted(spell(normalize(v.meaning().randomSteps(random.New(seed)))) + "A<->B\nB<->C\nC<->D\nA<->D\nB<->D")
 			cfg.Type = v.meaning().name
 			if r := mustRun(t, cfg); !r.Converged || failedChecks(r) != nil {
 				t.Errorf("%s, seed %d: fails %q", cfg.Type, seed, failedChecks(r))
@@ -35,7 +35,7 @@ func TestWholeStatesAgreeWithTheOracleAfterRandomScripts(t *testing.T) {
 // The definition: a member has an add that no remove of it had seen.
 func TestTheSetOracleAgreesWithTheDefinitionOfAddWins(t *testing.T) {
 	for seed := range uint64(300) {
-		s := tidy(setType.randomSteps(random.New(seed)))
+		s := normalize(setType.randomSteps(random.New(seed)))
 		h := newHistory(setType, s.Replicas)
 		// Per replica, the adds that it knows, and those that it knows to be removed.
 		added, removed := make([]map[int]string, len(s.Replicas)), make([]map[int]string, len(s.Replicas))

@@ -108,7 +108,7 @@ func (r *Result) outcomes() []*Outcome {
 	return []*Outcome{&r.Free, &r.Synced, &r.JumpBack, &r.JumpAhead}
 }
 
-// Run plays the workload in every scenario.
+// Run simulates the workload in every scenario.
 func Run(ctx context.Context, cfg Config) (Result, error) {
 	if err := cfg.validate(); err != nil {
 		return Result{}, err

@@ -34,17 +34,17 @@ type Outcome struct {
 	Nodes                         []Track
 }
 
-// Track is the story of one node's clock.
+// Track is the record of one node's clock error.
 type Track struct {
 	Sync
 	FinalError   time.Duration // when the workload ends
 	Wall, Hybrid []chart.Point // the error in ms against true time in s: all along the picture, and at each event in it
 }
 
-func (w *world) event(e clock.Event) *event { return &w.nodes[e.Process].events[e.Index-1] }
+func (w *simulation) event(e clock.Event) *event { return &w.nodes[e.Process].events[e.Index-1] }
 
 // execution rebuilds happened-before from the messages alone, trusting no clock.
-func (w *world) execution(ctx context.Context) (*clock.Execution, error) {
+func (w *simulation) execution(ctx context.Context) (*clock.Execution, error) {
 	processes := make([]clock.Process, len(w.nodes))
 	for i, n := range w.nodes {
 		processes[i] = clock.Process{Name: n.name, Events: len(n.events)}
@@ -52,7 +52,7 @@ func (w *world) execution(ctx context.Context) (*clock.Execution, error) {
 	return clock.NewExecution(ctx, processes, w.delivered)
 }
 
-func (w *world) measure(ctx context.Context) (Outcome, error) {
+func (w *simulation) measure(ctx context.Context) (Outcome, error) {
 	x, err := w.execution(ctx)
 	if err != nil {
 		return Outcome{}, err
@@ -78,7 +78,7 @@ func (w *world) measure(ctx context.Context) (Outcome, error) {
 }
 
 // missedByVectors counts the events in each event's past that its vector does not cover.
-func (w *world) missedByVectors(x *clock.Execution) (pairs int64) {
+func (w *simulation) missedByVectors(x *clock.Execution) (pairs int64) {
 	for e := range x.Events() {
 		for p, entry := range w.event(e).vector {
 			pairs += max(int64(x.Entry(e, p))-int64(entry), 0)
@@ -87,9 +87,9 @@ func (w *world) missedByVectors(x *clock.Execution) (pairs int64) {
 	return pairs
 }
 
-// follow takes in how far one node's stamps were from true time.
+// follow records how far one node's timestamps were from true time.
 func (o *Outcome) follow(n *node) {
-	shown, hybrid := n.world.shown, n.world.recorder()
+	shown, hybrid := n.simulation.shown, n.simulation.recorder()
 	for _, e := range n.events {
 		o.Wall.observe(e.wallError())
 		o.Hybrid.observe(e.hybridError())
@@ -99,12 +99,12 @@ func (o *Outcome) follow(n *node) {
 		}
 	}
 	o.Nodes = append(o.Nodes, Track{
-		Sync: n.sync, FinalError: n.wallError(n.world.Duration), Wall: n.trace.Points(), Hybrid: hybrid.Points(),
+		Sync: n.sync, FinalError: n.wallError(n.simulation.Duration), Wall: n.trace.Points(), Hybrid: hybrid.Points(),
 	})
 }
 
-// hybridBound is how far from true time a hybrid stamp can be. It is some wall
-// clock's reading, rounded down to a millisecond, plus what full counters carried.
+// hybridBound is the greatest distance of a hybrid timestamp from true time. A timestamp is some wall clock's
+// reading, rounded down to a millisecond, plus any carry from an overflowing counter.
 func (o *Outcome) hybridBound() time.Duration {
 	return o.Wall.Furthest + time.Duration(1+o.Events>>16)*time.Millisecond
 }

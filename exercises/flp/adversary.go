@@ -18,8 +18,8 @@ type adversary struct {
 	longest time.Duration
 }
 
-// next chooses a step, or returns false when the run is over. Unless it is
-// hostile, it first hands over whatever it holds.
+// next chooses a step, or returns false when the run is over. If hostile is false, it first delivers the
+// messages that it holds.
 func (a *adversary) next(hostile bool) (sim.Step, bool) {
 	for i := range a.held {
 		if !hostile || a.harmless(&a.held[i]) {
@@ -30,7 +30,7 @@ func (a *adversary) next(hostile bool) (sim.Step, bool) {
 		step, ok := a.world.Next()
 		switch {
 		case ok && step.At == sim.Forever:
-			// Nothing else will ever happen, so to hold on would be to lose a message.
+			// No other step is pending. Holding a message any longer would lose it, which the adversary may not do.
 			return a.release(0), true
 		case !ok || !hostile || step.Kind != sim.Deliver || !a.hold(step):
 			return step, ok

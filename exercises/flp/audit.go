@@ -9,10 +9,10 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// Audit is what was seen at the nodes, whatever the scheduler meant to do.
+// Audit holds the violations observed at the nodes, independently of the scheduler's own records.
 type Audit struct {
 	Steps, Sent, Delivered int64
-	// The first breach of each kind, or "".
+	// The first violation of each kind, or "".
 	Unfair string // the scheduler did more than delay
 	Unsafe string // of agreement or validity
 }

@@ -16,23 +16,24 @@ import (
 // trial lasts so long with a chance of about 1e-17.
 const coinRounds = 10_000
 
-// letter is a message in flight, as much as a scheduler needs of it.
-type letter struct {
+// envelope is the part of a message in flight that a scheduler needs.
+type envelope struct {
 	id    sim.MessageID
 	value benor.Value
 }
 
-// order arranges one node's messages of one exchange. It acts on the first n-f.
-type order func(inbox []letter, r *rand.Rand)
+// order sorts the messages that one node receives in one phase. The node acts on the first n-f.
+type order func(inbox []envelope, r *rand.Rand)
 
-func atRandom(inbox []letter, r *rand.Rand) {
+func atRandom(inbox []envelope, r *rand.Rand) {
 	r.Shuffle(len(inbox), func(i, j int) { inbox[i], inbox[j] = inbox[j], inbox[i] })
 }
 
-// dissentFirst is the adversary. A majority of n takes all of the n-f reports that a
-// node waits for, so one of each value stops every proposal until all the coins agree.
-func dissentFirst(inbox []letter, _ *rand.Rand) {
-	if i := slices.IndexFunc(inbox, func(l letter) bool { return l.value != inbox[0].value }); i > 0 {
+// dissentFirst is the adversary's order. A node proposes a value only if a majority of n reported it, which
+// takes all of the n-f reports that it waits for. Delivering one report of each value first thus prevents
+// every proposal until all coins agree.
+func dissentFirst(inbox []envelope, _ *rand.Rand) {
+	if i := slices.IndexFunc(inbox, func(l envelope) bool { return l.value != inbox[0].value }); i > 0 {
 		inbox[1], inbox[i] = inbox[i], inbox[1]
 	}
 }
@@ -41,14 +42,14 @@ func dissentFirst(inbox []letter, _ *rand.Rand) {
 type lockstep struct {
 	world   *audited[benor.Message]
 	nodes   []*benor.Node
-	inboxes [][]letter
+	inboxes [][]envelope
 	stream  random.Stream
 	decided benor.Value // first in this run
 }
 
 func benOrTrial(nodes int, arrange order) func() (trial, error) {
 	return func() (trial, error) {
-		l := &lockstep{inboxes: make([][]letter, nodes)}
+		l := &lockstep{inboxes: make([][]envelope, nodes)}
 		inputs := make([]benor.Value, nodes)
 		for i := range inputs {
 			inputs[i] = benor.Value(i % 2)
@@ -58,11 +59,11 @@ func benOrTrial(nodes int, arrange order) func() (trial, error) {
 			return nil, err
 		}
 		l.world, err = newAudited[benor.Message](sim.Network{}, l.nodes)
-		return func(ctx context.Context, seed uint64) (outcome, error) { return l.play(ctx, seed, arrange) }, err
+		return func(ctx context.Context, seed uint64) (outcome, error) { return l.run(ctx, seed, arrange) }, err
 	}
 }
 
-func (l *lockstep) play(ctx context.Context, seed uint64, arrange order) (outcome, error) {
+func (l *lockstep) run(ctx context.Context, seed uint64, arrange order) (outcome, error) {
 	l.world.reset(seed)
 	l.stream.Reset(seed)
 	l.decided = benor.None
@@ -87,15 +88,15 @@ func (l *lockstep) exchange(arrange order) error {
 	for id, inbox := range l.inboxes {
 		inbox = inbox[:0]
 		for p := range l.world.Inbound(sim.NodeID(id)) {
-			inbox = append(inbox, letter{p.ID, p.Body.Value})
+			inbox = append(inbox, envelope{p.ID, p.Body.Value})
 		}
 		arrange(inbox, &l.stream.Rand)
 		l.inboxes[id] = inbox
 	}
 	var move sim.Move[benor.Message]
 	for id, inbox := range l.inboxes {
-		for _, letter := range inbox {
-			move.Step = sim.Step{Kind: sim.Deliver, Node: sim.NodeID(id), Message: letter.id}
+		for _, envelope := range inbox {
+			move.Step = sim.Step{Kind: sim.Deliver, Node: sim.NodeID(id), Message: envelope.id}
 			if err := l.world.take(&move); err != nil {
 				return err
 			}
@@ -106,7 +107,7 @@ func (l *lockstep) exchange(arrange order) error {
 	return nil
 }
 
-// checkAgreement is all of safety here: both bits are inputs, so either is valid.
+// checkAgreement is the only safety check needed: both bits are inputs, so either decision is valid.
 func (l *lockstep) checkAgreement(id int, value benor.Value) {
 	switch {
 	case l.decided == benor.None:

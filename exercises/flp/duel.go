@@ -10,53 +10,53 @@ import (
 )
 
 const (
-	// helpAt is when the network calms, or the oracle settles on a leader.
-	helpAt = 2 * time.Second
-	// trialRounds is how long the adversary holds out in a trial: about three times helpAt.
+	// stabilizationTime is when the network becomes synchronous, or the leader oracle stabilizes.
+	stabilizationTime = 2 * time.Second
+	// trialRounds is how many rounds the adversary acts for in a trial: about three times stabilizationTime.
 	trialRounds = 30
-	// leader is the node on which the oracle settles.
+	// leader is the node that the oracle eventually elects.
 	leader sim.NodeID = 0
 
-	// From helpAt, a decision takes at most the round in progress and one more from each
-	// rival. The leader may need another, to overtake its rival's last.
-	mostRoundsWhenCalm, mostRoundsWhenLed = 3, 4
+	// From stabilizationTime, a decision takes at most the round in progress and one more per proposer. An
+	// eventual leader may need another, to exceed the other proposer's last ballot.
+	mostRoundsWithSynchrony, mostRoundsWithLeader = 3, 4
 )
 
 var (
 	usualDelay = sim.Uniform{Min: 5 * time.Millisecond, Max: 15 * time.Millisecond}
 	retry      = sim.Uniform{Min: 150 * time.Millisecond, Max: 300 * time.Millisecond}
-	// rivals are the values that the first nodes propose.
-	rivals = [...]paxos.Value{"u", "v"}
+	// proposals are the values that the first nodes propose.
+	proposals = [...]paxos.Value{"u", "v"}
 )
 
-// help is what Paxos may assume from helpAt on.
-type help uint8
+// assumption is what Paxos may rely on from stabilizationTime on.
+type assumption uint8
 
 const (
-	noHelp           help = iota
-	partialSynchrony      // no message is held back
-	eventualLeader        // every node trusts the same one, and the adversary goes on
+	noHelp           assumption = iota
+	partialSynchrony            // no message is held back
+	eventualLeader              // every node trusts the same one, and the adversary goes on
 )
 
 func paxosConfig() paxos.Config { return paxos.Config{Retry: retry} }
 
-// led is a node that consults an eventual leader oracle (Ω). Once that has settled, only
-// the leader begins a ballot, and only if its last was beaten, never for being slow.
-type led struct{ *paxos.Node }
+// oracleNode is a node that consults an eventual leader oracle (Ω). Once the oracle has stabilized, only the
+// leader starts a ballot, and only if its last ballot was preempted, never on a timeout.
+type oracleNode struct{ *paxos.Node }
 
-func (n led) Timeout(env *sim.Env[paxos.Message], timer sim.Timer) error {
-	if env.Now >= helpAt && (env.Self != leader || n.Status().Phase != paxos.Idle) {
+func (n oracleNode) Timeout(env *sim.Env[paxos.Message], timer sim.Timer) error {
+	if env.Now >= stabilizationTime && (env.Self != leader || n.Status().Phase != paxos.Idle) {
 		return nil
 	}
 	return n.Node.Timeout(env, timer)
 }
 
-// duel is single-decree Paxos with two proposers, against the adversary.
+// duel is single-decree Paxos with two duelling proposers, scheduled by the adversary.
 type duel struct {
-	world   *audited[paxos.Message]
-	nodes   []*paxos.Node
-	checker *paxos.Checker
-	help    help
+	world      *audited[paxos.Message]
+	nodes      []*paxos.Node
+	checker    *paxos.Checker
+	assumption assumption
 	// watch, if set, is told what the node did after each step.
 	watch func([]paxos.Event)
 	progress
@@ -65,27 +65,27 @@ type duel struct {
 // progress is how far one run has come. A round is a ballot that gathers
 // a quorum of promises and is the highest to have done so.
 type progress struct {
-	adversary adversary
-	ballot    paxos.Ballot // of the latest round
-	round     int
-	helpRound int // in progress at helpAt
+	adversary          adversary
+	ballot             paxos.Ballot // of the latest round
+	round              int
+	stabilizationRound int // in progress at stabilizationTime
 	// When a value was first chosen; chosenRound is 0 until then.
 	chosenRound int
 	chosenAt    time.Duration
 }
 
-func newDuel(size int, config paxos.Config, help help) (*duel, error) {
+func newDuel(size int, config paxos.Config, assumption assumption) (*duel, error) {
 	nodes, err := paxos.NewCluster(size, config)
 	if err != nil {
 		return nil, err
 	}
 	members := make([]sim.Node[paxos.Message], len(nodes))
 	for i, node := range nodes {
-		if members[i] = node; help == eventualLeader {
-			members[i] = led{node}
+		if members[i] = node; assumption == eventualLeader {
+			members[i] = oracleNode{node}
 		}
 	}
-	d := &duel{help: help, nodes: nodes, checker: paxos.NewChecker(nodes[0])}
+	d := &duel{assumption: assumption, nodes: nodes, checker: paxos.NewChecker(nodes[0])}
 	d.world, err = newAudited[paxos.Message](sim.Network{Delay: usualDelay}, members)
 	return d, err
 }
@@ -96,15 +96,15 @@ func (d *duel) reset(seed uint64) {
 	d.progress = progress{adversary: adversary{world: d.world.Sim, nodes: d.nodes}}
 }
 
-// play runs until nothing is left to happen. The adversary gives up after the given rounds.
-func (d *duel) play(ctx context.Context, rounds int) error {
+// run takes steps until none is pending. The adversary gives up after the given rounds.
+func (d *duel) run(ctx context.Context, rounds int) error {
 	for id := range sim.NodeID(len(d.nodes)) {
 		if err := d.take(&sim.Move[paxos.Message]{Step: sim.Step{Kind: sim.Start, Node: id}}); err != nil {
 			return err
 		}
 	}
 	var move sim.Move[paxos.Message]
-	for id, value := range rivals {
+	for id, value := range proposals {
 		move.Step, move.Request = sim.Step{Kind: sim.Submit, Node: sim.NodeID(id)}, paxos.Request{Value: value}
 		if err := d.take(&move); err != nil {
 			return err
@@ -123,11 +123,11 @@ func (d *duel) play(ctx context.Context, rounds int) error {
 }
 
 func (d *duel) choose(rounds int) (sim.Step, bool) {
-	calm := d.help == partialSynchrony
-	step, more := d.adversary.next(d.round <= rounds && (!calm || d.world.Now() < helpAt))
-	if calm && step.At >= helpAt && len(d.adversary.held) > 0 { // the calm comes before that step
+	synchronous := d.assumption == partialSynchrony
+	step, more := d.adversary.next(d.round <= rounds && (!synchronous || d.world.Now() < stabilizationTime))
+	if synchronous && step.At >= stabilizationTime && len(d.adversary.held) > 0 { // the network stabilizes before that step
 		step = d.adversary.release(0)
-		step.At = helpAt
+		step.At = stabilizationTime
 	}
 	return step, more
 }
@@ -147,8 +147,8 @@ func (d *duel) take(move *sim.Move[paxos.Message]) error {
 			d.checker.Forget(d.lowestLiveBallot())
 		}
 	}
-	if move.At < helpAt {
-		d.helpRound = d.round
+	if move.At < stabilizationTime {
+		d.stabilizationRound = d.round
 	}
 	if _, chosen := d.checker.Chosen(0); chosen && d.chosenRound == 0 {
 		d.chosenRound, d.chosenAt = d.round, move.At
@@ -184,17 +184,17 @@ func (d *duel) allLearned() bool {
 	return true
 }
 
-// paxosTrial counts rounds from the one in progress at helpAt. A decision that
+// paxosTrial counts rounds from the one in progress at stabilizationTime. A decision that
 // comes only after the adversary has given up does not count.
-func paxosTrial(nodes int, help help) func() (trial, error) {
+func paxosTrial(nodes int, assumption assumption) func() (trial, error) {
 	return func() (trial, error) {
-		d, err := newDuel(nodes, paxosConfig(), help)
+		d, err := newDuel(nodes, paxosConfig(), assumption)
 		return func(ctx context.Context, seed uint64) (outcome, error) {
 			d.reset(seed)
-			err := d.play(ctx, trialRounds)
+			err := d.run(ctx, trialRounds)
 			o := outcome{audit: d.world.finish()}
 			if d.allLearned() && d.chosenRound <= trialRounds {
-				o.rounds = d.chosenRound - d.helpRound + 1
+				o.rounds = d.chosenRound - d.stabilizationRound + 1
 			}
 			return o, err
 		}, err

@@ -32,7 +32,7 @@ const (
 	sizeStream
 )
 
-// Config says how long the adversary holds out, and how well the ways out are measured.
+// Config says how long the adversary delays a decision, and how many trials measure each way around the theorem.
 type Config struct {
 	Rounds int // for which Paxos is kept undecided
 	Nodes  int
@@ -74,7 +74,7 @@ type outcome struct {
 	audit  Audit
 }
 
-// trial plays the run of one seed. It reuses its cluster, so it is for one goroutine.
+// trial runs one seed. It reuses its cluster, so it is not safe for concurrent use.
 type trial func(ctx context.Context, seed uint64) (outcome, error)
 
 // Run stalls Paxos, and then measures each way out.
@@ -124,14 +124,14 @@ func (c Config) validate() error {
 	return nil
 }
 
-// measure plays count trials, and adds what their audits found to audit.
+// measure runs count trials, and merges their audits into audit.
 func measure(ctx context.Context, build func() (trial, error), count int, seed uint64, audit *Audit) (Sample, error) {
 	var sample Sample
 	err := trials.Run(ctx, count, batchSize, func(batch trials.Batch) ([]outcome, error) {
-		play, err := build()
+		run, err := build()
 		outcomes := make([]outcome, batch.To-batch.From)
 		for i := 0; i < len(outcomes) && err == nil; i++ {
-			outcomes[i], err = play(ctx, random.Derive(seed, uint64(batch.From+i)))
+			outcomes[i], err = run(ctx, random.Derive(seed, uint64(batch.From+i)))
 		}
 		return outcomes, err
 	}, func(outcomes []outcome) error {

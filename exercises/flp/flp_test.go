@@ -51,7 +51,7 @@ func TestNothingPilesUpInALongStall(t *testing.T) {
 			t.Fatalf("round %d: %d messages in flight, and %d ballots for the checker to keep", d.round, backlog, live)
 		}
 	}
-	if err := d.play(t.Context(), 3000); err != nil || d.round <= 3000 {
+	if err := d.run(t.Context(), 3000); err != nil || d.round <= 3000 {
 		t.Fatalf("round %d: %v", d.round, err)
 	}
 }
@@ -59,11 +59,11 @@ func TestNothingPilesUpInALongStall(t *testing.T) {
 func TestPaxosDecidesOnlyWithHelp(t *testing.T) {
 	for _, nodes := range []int{3, 4, 7} {
 		if s := sampled(t, paxosTrial(nodes, noHelp), 20); s.Decided.Hits > 0 {
-			t.Errorf("%d nodes without help: %+v", nodes, s)
+			t.Errorf("%d nodes with no assumption: %+v", nodes, s)
 		}
-		for help, most := range map[help]int{partialSynchrony: mostRoundsWhenCalm, eventualLeader: mostRoundsWhenLed} {
-			if s := sampled(t, paxosTrial(nodes, help), 200); s.Decided.Hits != 200 || s.Most > most {
-				t.Errorf("%d nodes, help %d: %+v", nodes, help, s)
+		for assumption, most := range map[assumption]int{partialSynchrony: mostRoundsWithSynchrony, eventualLeader: mostRoundsWithLeader} {
+			if s := sampled(t, paxosTrial(nodes, assumption), 200); s.Decided.Hits != 200 || s.Most > most {
+				t.Errorf("%d nodes, assumption %d: %+v", nodes, assumption, s)
 			}
 		}
 	}

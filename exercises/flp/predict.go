@@ -8,8 +8,8 @@ import (
 	"example.com/dsx/pkg/benor"
 )
 
-// meanRoundsAgainstAdversary is the first round, on mixed inputs, and then
-// as many as it takes for n coins to fall alike, which 2 in 2^n do.
+// meanRoundsAgainstAdversary counts the first round, on mixed inputs, plus the mean number of rounds until n
+// coins agree, which has probability 2/2^n.
 func meanRoundsAgainstAdversary(nodes int) float64 { return 1 + math.Ldexp(1, nodes-1) }
 
 // meanRoundsAtRandom is Ben-Or's mean rounds until all have decided, when each node hears
@@ -55,7 +55,7 @@ func roundFrom(n, most int) (moves []float64, straggle float64) {
 	return moves, straggle
 }
 
-// hears is the chance that a random n-f of n messages include from low to high of the marked ones.
+// hears is the probability that a random n-f of n messages include between low and high of the marked ones.
 func hears(n, marked, low, high int) float64 {
 	heard, sets := n-benor.Tolerated(n), 0
 	for k := max(low, heard-(n-marked)); k <= min(high, marked, heard); k++ {
@@ -64,7 +64,8 @@ func hears(n, marked, low, high int) float64 {
 	return float64(sets) / float64(combin.Binomial(n, heard))
 }
 
-// ways is the chance that k of n nodes do what has chance p, and the rest what has chance q.
+// ways is the probability that exactly k of n nodes have the outcome of probability p, and the rest the
+// outcome of probability q.
 func ways(n, k int, p, q float64) float64 {
 	return float64(combin.Binomial(n, k)) * math.Pow(p, float64(k)) * math.Pow(q, float64(n-k))
 }

@@ -36,7 +36,7 @@ func (r Result) addStall(out *report.Report) {
 	out.Summarize("longest_delay_ms", report.Millis(s.LongestDelay))
 	out.Notef("Among %d Paxos nodes, A proposes %s and B proposes %s. A round is a ballot that gathers a majority of promises. "+
 		"The adversary holds each accept message back until a timeout has led its receiver to promise a higher ballot, and then delivers it.",
-		r.Config.Nodes, rivals[0], rivals[1])
+		r.Config.Nodes, proposals[0], proposals[1])
 	out.Add(&report.Figure{
 		Name: "stall", Title: "The first rounds against the adversary", Picture: s.Opening, InTerminal: true,
 		Caption: "Labels: " + strings.Join(symbolKey, "; ") + ". Only prepare, promise and accept messages are drawn.",
@@ -79,8 +79,8 @@ func (r Result) addWays(out *report.Report) {
 	ways := []way{
 		{name: "none", protocol: "Paxos", sample: r.Plain},
 		{name: "randomisation", protocol: "Ben-Or", sample: r.Coins, predictedMean: meanRoundsAgainstAdversary(r.Config.Nodes)},
-		{name: "partial synchrony", protocol: "Paxos", sample: r.Synchrony, predictedMost: mostRoundsWhenCalm},
-		{name: "eventual leader", protocol: "Paxos", sample: r.Leader, predictedMost: mostRoundsWhenLed},
+		{name: "partial synchrony", protocol: "Paxos", sample: r.Synchrony, predictedMost: mostRoundsWithSynchrony},
+		{name: "eventual leader", protocol: "Paxos", sample: r.Leader, predictedMost: mostRoundsWithLeader},
 	}
 	var columns report.Columns[way]
 	columns.Add("way", "way out", func(w way) report.Cell { return report.Text(w.name) })
@@ -98,7 +98,7 @@ func (r Result) addWays(out *report.Report) {
 	out.Notef("Ben-Or's adversary sees every coin once it has fallen, and loses only when all %d fall alike. Under partial synchrony, "+
 		"no message is held back after %s. With an eventual leader they still are, but from then on only A begins ballots, and never "+
 		"for mere slowness, so there is nothing to wait for. Both count rounds from the one in progress at that time. "+
-		"A Paxos trial is undecided if it lasts beyond round %d.", r.Config.Nodes, report.Duration(helpAt), trialRounds)
+		"A Paxos trial is undecided if it lasts beyond round %d.", r.Config.Nodes, report.Duration(stabilizationTime), trialRounds)
 }
 
 func (r Result) addSizes(out *report.Report) {
@@ -138,5 +138,5 @@ func (r Result) addChecks(out *report.Report) {
 		report.Plural(r.Stall.Undecided, "round"))
 	within := func(s Sample, most int) bool { return s.Decided.Hits == s.Decided.Trials && s.Most <= most }
 	out.Check("partial synchrony and an eventual leader decide within their bounds",
-		within(r.Synchrony, mostRoundsWhenCalm) && within(r.Leader, mostRoundsWhenLed), "")
+		within(r.Synchrony, mostRoundsWithSynchrony) && within(r.Leader, mostRoundsWithLeader), "")
 }

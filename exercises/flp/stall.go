@@ -15,7 +15,7 @@ import (
 // drawnRounds is how many rounds are recorded for the picture.
 const drawnRounds = 2
 
-// Stall is one run in which the adversary holds out for the rounds asked, and then gives up.
+// Stall is one run in which the adversary prevents a decision for the given number of rounds, and then stops.
 type Stall struct {
 	Undecided int           // rounds before the one in which a value was chosen
 	ChosenAt  time.Duration // in simulated time
@@ -38,7 +38,7 @@ func stallPaxos(ctx context.Context, nodes int, config paxos.Config, rounds int,
 	d.world.Record(&trace)
 	d.watch = func(events []paxos.Event) {
 		if last := len(trace) - 1; trace[last].Kind == sim.Timeout && len(events) == 0 {
-			trace = trace[:last] // a node with nothing to propose only asks for news
+			trace = trace[:last] // a node with nothing to propose only asks for the decision
 		} else {
 			symbols = append(symbols, symbol(events))
 		}
@@ -47,7 +47,7 @@ func stallPaxos(ctx context.Context, nodes int, config paxos.Config, rounds int,
 			d.watch = nil
 		}
 	}
-	if err := d.play(ctx, rounds); err != nil {
+	if err := d.run(ctx, rounds); err != nil {
 		return Stall{}, err
 	}
 	choice, _ := d.checker.Chosen(0)
@@ -57,7 +57,7 @@ func stallPaxos(ctx context.Context, nodes int, config paxos.Config, rounds int,
 	}, nil
 }
 
-// symbol sums a step up by the last notable thing that it did.
+// symbol labels a step with its last notable action.
 func symbol(events []paxos.Event) (text string) {
 	for _, e := range events {
 		switch e.Action {

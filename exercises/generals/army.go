@@ -10,7 +10,7 @@ import (
 	"example.com/dsx/pkg/random"
 )
 
-// Army is how oral messages fared at one size.
+// Army is the result of the oral-messages algorithm at one size.
 type Army struct {
 	Generals, Traitors int
 	Messages           int        // in one run
@@ -54,8 +54,8 @@ func (a *Army) measure(ctx context.Context, cfg Config) error {
 	})
 }
 
-// agrees plays one run with random traitors. They share a leaning, since lies by fair
-// coin tend to cancel out: 0 to 4 in 4 of their messages say attack.
+// agrees runs the algorithm once with random traitors. They share a bias, since unbiased lies tend to cancel
+// out: each message says attack with the same probability, from 0/4 to 4/4.
 func (a Army) agrees(r *rand.Rand) bool {
 	traitors, leaning := r.Perm(a.Generals)[:a.Traitors], r.IntN(5)
 	lies := make([]bool, a.Generals)

@@ -42,13 +42,13 @@ func (f failure) courier(faulty int, choose func(options int) int) generals.Tran
 	}
 }
 
-// everyWay calls play once for each sequence of choices that it can make.
-func everyWay(play func(choose func(options int) int)) {
+// forEachChoice calls run once for each sequence of choices that run can make.
+func forEachChoice(run func(choose func(options int) int)) {
 	type choice struct{ taken, options int }
 	var path []choice
 	for {
 		next := 0
-		play(func(options int) int {
+		run(func(options int) int {
 			if next == len(path) {
 				path = append(path, choice{options: options})
 			}
@@ -72,9 +72,9 @@ type Tally struct {
 	Misled int // a faulty lieutenant decided against the order
 }
 
-// exhaust runs a protocol with either order, each general as the faulty one, and all that it can do.
+// exhaust runs a protocol with each order, each general as the faulty one, and every behaviour of that general.
 func exhaust(protocol generals.Protocol, n int, kind failure) (tally Tally) {
-	everyWay(func(choose func(int) int) {
+	forEachChoice(func(choose func(int) int) {
 		order, faulty := generals.Retreat+generals.Order(choose(2)), choose(n)
 		decisions := protocol.Decide(n, order, kind.courier(faulty, choose))
 		tally.Runs++

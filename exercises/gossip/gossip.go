@@ -160,7 +160,7 @@ func (s Setting) varied() (settings []Setting) {
 	return settings
 }
 
-// beside measures other settings, on a smaller budget than c had.
+// beside measures other settings, with a smaller budget of messages than c had.
 func (c Comparison) beside(ctx context.Context, settings []Setting, seed uint64) ([]Comparison, error) {
 	comparisons := make([]Comparison, len(settings))
 	for i, setting := range settings {
@@ -169,7 +169,7 @@ func (c Comparison) beside(ctx context.Context, settings []Setting, seed uint64)
 			continue
 		}
 		var err error
-		// Two trials give a margin, and eight of a large side row could outlast the one that was asked for.
+		// Two trials are enough for a margin. Eight trials of a large extra setting could take longer than the requested one.
 		count := setting.trialsWithin(sideBudget, min(fewTrials, max(c.Trials, 2)))
 		if comparisons[i], err = compare(ctx, setting, count, seed); err != nil {
 			return nil, err

@@ -35,7 +35,7 @@ func ParseEventPair(text string) (EventPair, error) {
 	return EventPair{}, fmt.Errorf("%s is not two events, each as PROCESS:NUMBER, such as A:2,B:1", input.Quote(text))
 }
 
-// Comparison says how A stands to B.
+// Comparison is the causal relation between events A and B.
 type Comparison struct {
 	clock.Pair
 	Relation clock.Relation

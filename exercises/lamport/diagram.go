@@ -12,7 +12,7 @@ import (
 	"example.com/dsx/pkg/clock"
 )
 
-// drawing picks from a run, which may be huge, no more than a diagram can show.
+// drawing is the part of a run that fits in a diagram.
 type drawing struct {
 	tables
 	out       *diagram.SpaceTime

@@ -16,7 +16,7 @@ import (
 const (
 	// EventsPerProcess sizes a simulated run whose number of events is not chosen.
 	EventsPerProcess = 4
-	// headBytes is how much of a file tells a log from a trace.
+	// headBytes is how much of a file is read to decide whether it is a log or a trace.
 	headBytes = 4 << 20
 )
 
@@ -61,7 +61,7 @@ type Result struct {
 // Text says what an event does.
 func (r Result) Text(e clock.Event) string { return r.origin().Text(e) }
 
-// origin is what a trace and a log both know of their events.
+// origin gives the text and the line of each event. Traces and logs both implement it.
 type origin interface {
 	Text(clock.Event) string
 	Line(clock.Event) int

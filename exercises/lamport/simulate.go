@@ -11,8 +11,8 @@ import (
 	"example.com/dsx/pkg/random"
 )
 
-// A process with mail usually reads it, so that inboxes stay short; otherwise it
-// more often sends than works alone.
+// A process with pending messages usually receives one, so that inboxes stay short. Otherwise a send is more
+// likely than a local event.
 const (
 	receiveChance = 0.75
 	sendChance    = 0.6

@@ -8,7 +8,7 @@ import (
 	"example.com/dsx/pkg/phi"
 )
 
-// Comparison is how each detector fared on the same heartbeats of a live node.
+// Comparison holds the quality of each detector on the same heartbeats of a live node.
 type Comparison struct {
 	Network Network // for a file, only its name
 	Phi     phi.Quality
@@ -42,27 +42,27 @@ func lastDigit(d time.Duration) time.Duration {
 	return scale
 }
 
-// contest runs phi and the fixed timeouts side by side.
-type contest struct {
+// comparer runs phi and the fixed timeouts on the same heartbeats.
+type comparer struct {
 	Comparison
-	detector *phi.Detector
-	timeouts []time.Duration
-	unjudged int // heartbeats left for phi to learn from
-	last     time.Duration
+	detector   *phi.Detector
+	timeouts   []time.Duration
+	warmUpLeft int // heartbeats left in the warm-up
+	last       time.Duration
 }
 
-// newContest judges the intervals after the first warmUp.
-func newContest(cfg Config, network Network, timeouts []time.Duration, warmUp int) (*contest, error) {
+// newComparer returns a comparer that ignores the first warmUp intervals.
+func newComparer(cfg Config, network Network, timeouts []time.Duration, warmUp int) (*comparer, error) {
 	detector, err := cfg.newDetector()
-	return &contest{
+	return &comparer{
 		Comparison: Comparison{Network: network, Fixed: make([]phi.Quality, len(timeouts))},
-		detector:   detector, timeouts: timeouts, unjudged: warmUp + 1,
+		detector:   detector, timeouts: timeouts, warmUpLeft: warmUp + 1,
 	}, err
 }
 
-func (c *contest) hear(at time.Duration) {
-	if c.unjudged > 0 {
-		c.unjudged--
+func (c *comparer) observe(at time.Duration) {
+	if c.warmUpLeft > 0 {
+		c.warmUpLeft--
 	} else {
 		c.Phi.Observe(at-c.last, c.detector.Timeout())
 		for i, fixed := range c.timeouts {
@@ -113,7 +113,7 @@ func replay(ctx context.Context, cfg Config) (Result, error) {
 		return Result{}, err
 	}
 
-	contest, err := newContest(cfg, Network{Name: "file"}, result.Timeouts, cfg.fileWarmUp())
+	comparer, err := newComparer(cfg, Network{Name: "file"}, result.Timeouts, cfg.fileWarmUp())
 	if err != nil {
 		return Result{}, err
 	}
@@ -122,14 +122,14 @@ func replay(ctx context.Context, cfg Config) (Result, error) {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
-		if contest.unjudged == 0 {
-			line.watch(contest.detector, contest.last, arrival.At)
+		if comparer.warmUpLeft == 0 {
+			line.watch(comparer.detector, comparer.last, arrival.At)
 		}
-		contest.hear(arrival.At)
+		comparer.observe(arrival.At)
 	}
 	result.Replayed = line.Points()
-	if contest.Phi.Intervals > 0 {
-		result.Comparisons = []Comparison{contest.Comparison}
+	if comparer.Phi.Intervals > 0 {
+		result.Comparisons = []Comparison{comparer.Comparison}
 		if cfg.Tune {
 			result.Sweep, err = sweep(ctx, cfg, log)
 		}

@@ -67,8 +67,8 @@ func TestDetectionTimesAndMistakesFollowTheNormalModel(t *testing.T) {
 func TestOnNormalIntervalsPhiErrsAsOftenAsItsThresholdSays(t *testing.T) {
 	cfg := phi.DefaultConfig()
 	cfg.Threshold, cfg.Window = 2, 10_000
-	calm := run(t, cfg).Comparisons[0].Phi
-	checkRate(t, "phi > 2", calm.Mistakes, calm.Intervals, 0.01)
+	baseline := run(t, cfg).Comparisons[0].Phi
+	checkRate(t, "phi > 2", baseline.Mistakes, baseline.Intervals, 0.01)
 }
 
 func TestEveryLossTripsATimeoutShorterThanTwoIntervals(t *testing.T) {

@@ -59,7 +59,8 @@ func (r Result) Report() *report.Report {
 	return out
 }
 
-// measured is an estimate, which has no value if it is only the first guess.
+// measured returns a cell for an estimate. After a single heartbeat the estimate is only the initial guess,
+// and the cell is null.
 func (r Result) measured(d time.Duration) report.Cell {
 	if r.Heartbeats == 1 {
 		return report.Null()

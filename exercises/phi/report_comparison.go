@@ -34,11 +34,11 @@ func (r Result) describeNetworks(out *report.Report) {
 		strings.Join(networks, " "))
 	out.Add(r.comparisonTable(report.Plural(r.Config.Trials, "interval") + " on each network"))
 
-	calm, jittery, unstable := r.Comparisons[0], r.Comparisons[1], r.Comparisons[2]
+	baseline, jittery, unstable := r.Comparisons[0], r.Comparisons[1], r.Comparisons[2]
 	out.Notef("%s: it waits %s on the calm network and %s on the jittery one, where it makes %s and the timeout of %s makes %s.",
-		r.Config.system().character, report.Duration(calm.Phi.DetectionTime()), report.Duration(jittery.Phi.DetectionTime()), falseSuspicions(jittery.Phi),
+		r.Config.system().character, report.Duration(baseline.Phi.DetectionTime()), report.Duration(jittery.Phi.DetectionTime()), falseSuspicions(jittery.Phi),
 		report.Duration(r.Timeouts[0]), report.Count(jittery.Fixed[0].Mistakes))
-	if r.defiesModel(unstable.Phi) {
+	if r.contradictsModel(unstable.Phi) {
 		out.Notef("Loss and pauses do not follow %s. On the unstable network phi is wrong in %s of intervals, where its threshold promises 10^-%s.",
 			r.Config.system().curve, report.Percent(mistakeRate(unstable.Phi).Value()), number(r.Config.Threshold))
 	}
@@ -56,7 +56,7 @@ func (r Result) describeReplay(out *report.Report) {
 	out.Add(r.comparisonTable(report.Plural(quality.Intervals, "interval")))
 	out.Notef("Phi makes %s in %s, and waits %s on average.",
 		falseSuspicions(quality), report.Duration(quality.Elapsed), report.Duration(quality.DetectionTime()))
-	if r.defiesModel(quality) {
+	if r.contradictsModel(quality) {
 		out.Notef("That is more often than the 10^-%s of intervals that the threshold promises: %s fitted to the window does not predict these gaps.",
 			number(r.Config.Threshold), r.Config.system().curve)
 	}
@@ -80,9 +80,9 @@ func (r Result) suspicionsTable() *report.Table {
 	return table
 }
 
-// defiesModel reports whether phi was wrong at least ten times as often as its
-// threshold promises, beyond sampling error.
-func (r Result) defiesModel(q phi.Quality) bool {
+// contradictsModel reports whether phi was wrong at least ten times as often as its threshold predicts, beyond
+// sampling error.
+func (r Result) contradictsModel(q phi.Quality) bool {
 	low, _ := mistakeRate(q).Interval()
 	return low > 10*math.Pow(10, -r.Config.Threshold)
 }

@@ -63,8 +63,8 @@ func (r Result) setting(c *Candidate) string {
 	return r.Config.system().setting + strconv.FormatFloat(c.Threshold, 'f', -1, 64)
 }
 
-// tooShort reports whether a longer log is what a recommendation lacks: even a
-// faultless setting would prove nothing, or a threshold looks good but is unproven.
+// tooShort reports whether a recommendation needs a longer log: either no setting could be shown to meet the
+// limit, or a threshold meets it without statistical confidence.
 func (r Result) tooShort() bool {
 	return r.Sweep.BestTimeout == nil || r.Sweep.BestThreshold == nil && r.Config.quickest(r.Sweep.Thresholds, perHour) != nil
 }
@@ -74,7 +74,7 @@ func (r Result) recommend(out *report.Report) {
 	limit := "the limit of " + number(cfg.MaxFalsePerHour) + " an hour (--max-false-per-hour)"
 	switch promising := cfg.quickest(r.Sweep.Thresholds, perHour); {
 	case fixed == nil: // the longest timeout makes no mistake, so only the log's length can rule it out
-		// No event in a time t bounds the rate by 3/t.
+		// With no event in time t, the 95% upper bound on the rate is 3/t.
 		out.Warnf("The log is too short to tell. Even with no false suspicion, it takes about %s to show a rate within %s, and this one gives %s. "+
 			"Record for longer, or raise the limit.", hours(3/cfg.MaxFalsePerHour), limit, hours(r.Comparisons[0].Phi.Elapsed.Hours()))
 		if promising != nil {

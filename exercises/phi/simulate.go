@@ -17,7 +17,7 @@ type Network struct {
 	Pauses float64 // the chance that the sender stalls before a heartbeat
 }
 
-// How the other networks are worse than the calm one.
+// The extra faults of the two degraded networks.
 const (
 	jitterFactor = 4
 	extraLoss    = 0.01
@@ -25,9 +25,9 @@ const (
 	longestPause = 5 // in intervals; the shortest is one
 )
 
-// networks returns the calm network, which the flags describe, and two worse ones.
+// networks returns the baseline network ("calm"), which the flags describe, and two degraded ones.
 func (c Config) networks() []Network {
-	// The floor keeps them worse when the calm network has no jitter at all.
+	// The minimum keeps them degraded when the baseline has no jitter.
 	jitter := max(jitterFactor*c.Jitter, c.Interval/10)
 	return []Network{
 		{Name: "calm", Jitter: c.Jitter, Loss: c.Loss},
@@ -55,7 +55,7 @@ func (s *sender) next() time.Duration {
 			s.due += s.interval + time.Duration(s.rng.Int64N(int64((longestPause-1)*s.interval)))
 		}
 		if s.rng.Float64() >= s.Loss {
-			// A heartbeat never overtakes another. Leaving due as it is keeps the mean interval.
+			// A heartbeat never overtakes another. The field due stays unchanged, which preserves the mean interval.
 			s.arrived = max(s.arrived, s.due)
 			return s.arrived
 		}
@@ -68,13 +68,13 @@ func simulate(ctx context.Context, cfg Config) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Config: cfg, Heartbeats: cfg.Window + 1}
-	calm := cfg.newSender(0)
+	baseline := cfg.newSender(0)
 	arrivals := make([]time.Duration, result.Heartbeats)
 	for i := range arrivals {
-		arrivals[i] = calm.next()
+		arrivals[i] = baseline.next()
 		detector.Heartbeat(arrivals[i])
 	}
-	result.Stop = stopAfter(detector, calm.arrived, cfg.Pause)
+	result.Stop = stopAfter(detector, baseline.arrived, cfg.Pause)
 	result.Timeouts = fixedTimeouts(result.Stop.Detection)
 	if result.Ending, err = watchEnding(cfg, arrivals, func(at time.Duration) time.Duration { return at }, result.Stop); err != nil {
 		return Result{}, err
@@ -93,12 +93,12 @@ func simulate(ctx context.Context, cfg Config) (Result, error) {
 
 // compareOn fills phi's window, then judges cfg.Trials intervals.
 func compareOn(ctx context.Context, cfg Config, node *sender, timeouts []time.Duration) (Comparison, error) {
-	contest, err := newContest(cfg, node.Network, timeouts, cfg.Window)
+	comparer, err := newComparer(cfg, node.Network, timeouts, cfg.Window)
 	if err != nil {
 		return Comparison{}, err
 	}
-	for contest.Phi.Intervals < cfg.Trials && ctx.Err() == nil {
-		contest.hear(node.next())
+	for comparer.Phi.Intervals < cfg.Trials && ctx.Err() == nil {
+		comparer.observe(node.next())
 	}
-	return contest.Comparison, ctx.Err()
+	return comparer.Comparison, ctx.Err()
 }

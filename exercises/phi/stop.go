@@ -7,7 +7,7 @@ import (
 	"example.com/dsx/pkg/phi"
 )
 
-// Stop is what the detector makes of the silence after the last heartbeat.
+// Stop is the detector's response to the silence after the last heartbeat.
 type Stop struct {
 	Estimate  phi.Estimate
 	Detection time.Duration // from the last heartbeat to suspicion

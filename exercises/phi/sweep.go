@@ -10,7 +10,7 @@ import (
 	"example.com/dsx/pkg/phi"
 )
 
-// Sweep is how a range of settings fared on a file.
+// Sweep holds the quality of a range of settings on a file.
 type Sweep struct {
 	Thresholds, Timeouts []Candidate // each in rising order
 	MedianGap            time.Duration
@@ -18,7 +18,7 @@ type Sweep struct {
 	BestThreshold, BestTimeout *Candidate
 }
 
-// Candidate is a threshold or a fixed timeout, with its record.
+// Candidate is a threshold or a fixed timeout, with its measured quality.
 type Candidate struct {
 	Threshold float64       // 0 for a fixed timeout
 	Timeout   time.Duration // 0 for a threshold
@@ -38,7 +38,7 @@ func perHourAtMost(q phi.Quality) float64 {
 	return high * float64(q.Intervals) / q.Elapsed.Hours()
 }
 
-// sweep needs arrivals beyond the warm-up.
+// sweep replays the arrivals under each setting. There must be more arrivals than the warm-up takes.
 func sweep(ctx context.Context, cfg Config, log heartbeat.Log) (Sweep, error) {
 	arrivals := log.Arrivals
 	gaps := heartbeat.SortedGaps(arrivals[cfg.fileWarmUp():])

@@ -16,7 +16,7 @@ import (
 func tuned(tb testing.TB, cfg phi.Config, model accrual.Model, given ...string) phi.Config {
 	tb.Helper()
 	cfg.Model = model
-	if err := cfg.Settle(func(flag string) bool { return flag == "detector" || slices.Contains(given, flag) }); err != nil {
+	if err := cfg.ApplyDefaults(func(flag string) bool { return flag == "detector" || slices.Contains(given, flag) }); err != nil {
 		tb.Fatal(err)
 	}
 	return cfg

@@ -14,7 +14,7 @@ import (
 type system struct {
 	name     string
 	defaults phi.Config
-	lacks    []string // flags that mean nothing to it
+	lacks    []string // flags that do not apply to it
 	// tick is its clock's resolution, and so the least floor on the standard deviation; 0 if it has no floor.
 	tick         time.Duration
 	maxThreshold float64
@@ -111,9 +111,9 @@ func ParseDetector(text string) (Detector, error) {
 	return Detector{}, fmt.Errorf("%s is not a detector (%s)", input.Quote(text), strings.Join(DetectorNames(), ", "))
 }
 
-// Settle completes a Config from which flags were given: the model's own
-// defaults stand for the others, and asking about a file's settings starts a sweep.
-func (c *Config) Settle(given func(flag string) bool) error {
+// ApplyDefaults gives each flag that the user left out the default of the chosen model, and turns on the sweep
+// if the flags ask about a file's settings.
+func (c *Config) ApplyDefaults(given func(flag string) bool) error {
 	system := c.system()
 	for _, flag := range system.lacks {
 		if given(flag) {

@@ -69,9 +69,9 @@ type Result struct {
 	Config Config
 	Sizes  []Size
 	// With zones: each level, and each pair of levels.
-	Standings []Standing
-	Overlaps  []Overlap
-	Timing    Timing // with a latency
+	Resilience []Resilience
+	Overlaps   []Overlap
+	Timing     Timing // with a latency
 }
 
 // Size is what was found for one number of replicas.
@@ -107,7 +107,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	var err error
 	if len(cfg.Zones) > 0 {
 		result.Overlaps = overlaps(cfg.Zones)
-		result.Standings, err = cfg.standings()
+		result.Resilience, err = cfg.resilience()
 	}
 	if err == nil && cfg.Latency.Given() {
 		result.Timing, err = cfg.timing(ctx)

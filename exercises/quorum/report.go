@@ -32,7 +32,7 @@ func (r Result) Report() *report.Report {
 	return out
 }
 
-// addSizing answers for the user's own zones and delays, in place of the general lesson.
+// addSizing reports on the user's own zones and delays, in place of the default tables.
 func (r Result) addSizing(out *report.Report) {
 	if len(r.Config.Zones) > 0 {
 		out.MainTable = "levels"
@@ -93,8 +93,8 @@ func availabilityText(a quorum.Availability) string {
 	return fmt.Sprintf("1 - %se-%.0f", digits, exponent)
 }
 
-// addChecks holds the simulation to what counting promises. A pair that does not
-// overlap promises nothing: examining one is a question, not a failure.
+// addChecks compares the simulation with the guarantees of overlapping quorums. A pair that does not overlap
+// guarantees nothing, so its stale reads fail no check.
 func (r Result) addChecks(out *report.Report) {
 	var reads, stale, writes, lost int
 	for _, size := range r.Sizes {

@@ -131,21 +131,21 @@ func (r Result) addFreshness(out *report.Report) {
 	addPercentileColumns(&columns, freshPercentiles, func(s Staleness) *stats.Histogram { return s.Millis })
 	out.Add(&report.Table{Name: "freshness", Title: "Reads begun after a write is acknowledged", Data: columns.Rows(pairs)})
 	worst := slices.MaxFunc(pairs, func(a, b Staleness) int { return cmp.Compare(a.StaleAt(0).Hits, b.StaleAt(0).Hits) })
-	stale, settled := worst.StaleAt(0).Value(), worst.Millis.Quantile(0.999)
+	stale, freshAfter := worst.StaleAt(0).Value(), worst.Millis.Quantile(0.999)
 	if r.Config.onePair() {
 		out.Summarize("fresh_at_zero", report.Float(1-stale))
-		out.Summarize("fresh_999_ms", report.Float(settled))
+		out.Summarize("fresh_999_ms", report.Float(freshAfter))
 	}
 	switch {
 	case worst.Overlaps():
 		out.Notef("With %s the quorums overlap, so every read meets every acknowledged write.", pairName(worst.Config))
 	case stale == 0:
 		out.Notef("No read was stale with these delays, but only W + R > N rules it out.")
-	case settled == 0:
+	case freshAfter == 0:
 		out.Notef("With %s, %s of reads begun at once are fresh. Only W + R > N makes it all of them.", pairName(worst.Config), report.Percent(1-stale))
 	default:
 		out.Notef("With %s, %s of reads begun at once are fresh, and 99.9%% of those begun %s ms later. Only W + R > N makes it all of them.",
-			pairName(worst.Config), report.Percent(1-stale), millisFormat(settled)(settled))
+			pairName(worst.Config), report.Percent(1-stale), millisFormat(freshAfter)(freshAfter))
 	}
 }
 

@@ -61,7 +61,7 @@ func (r Result) addStaleness(out *report.Report) {
 		all = append(all, size.Reads...)
 	}
 	for _, reads := range all {
-		// People see the overlapping pairs, never stale, in the check.
+		// Overlapping pairs are never stale, so people see them only in the check.
 		if r.Config.onePair() || reads.N == 1 || !reads.Overlaps() && r.shows(reads.Config) {
 			shown = append(shown, reads)
 		}
@@ -92,7 +92,7 @@ func (r Result) explainStaleness(out *report.Report, worst Reads) {
 
 // shows reports whether people see a pair's row.
 func (r Result) shows(c quorum.Config) bool {
-	// W = N has no pair short of overlap, so R = 1 stands for that end.
+	// With W = N every pair overlaps, so the pair with R = 1 is shown.
 	return r.Config.onePair() || c.R == 1 || slices.Contains(shownSizes(c.N), c.W)
 }
 

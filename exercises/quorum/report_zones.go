@@ -15,10 +15,10 @@ func (r Result) addZones(out *report.Report) {
 	out.Summarize("zones", report.ListOf(cfg.Zones, report.Int))
 	out.Summarize("zone_unavailability", report.Float(cfg.ZoneAvailability.Down))
 	if cfg.onePair() {
-		out.Summarize("write_unavailability", report.Float(r.Standings[0].Availability.Unavailability))
-		out.Summarize("read_unavailability", report.Float(r.Standings[1].Availability.Unavailability))
+		out.Summarize("write_unavailability", report.Float(r.Resilience[0].Availability.Unavailability))
+		out.Summarize("read_unavailability", report.Float(r.Resilience[1].Availability.Unavailability))
 	}
-	r.addStandings(out)
+	r.addResilience(out)
 	out.Notef("Availability is exact if each zone is up with chance %v, each node of a zone that is up with chance %v, and all fail "+
 		"independently; 3 nines is 99.9%%. Clients are taken to reach every zone that is up, but a local level stays in its own, and is shown once for each size of zone.",
 		cfg.ZoneAvailability, cfg.Availability)
@@ -26,32 +26,32 @@ func (r Result) addZones(out *report.Report) {
 	r.addOverlaps(out)
 }
 
-func (r Result) addStandings(out *report.Report) {
+func (r Result) addResilience(out *report.Report) {
 	zones := r.Config.Zones
-	shown := slices.DeleteFunc(slices.Clone(r.Standings), func(s Standing) bool {
+	shown := slices.DeleteFunc(slices.Clone(r.Resilience), func(s Resilience) bool {
 		return s.Zone > 0 && slices.Index(zones, zones[s.Zone-1]) < s.Zone-1 // an earlier zone is just like it
 	})
-	var columns report.Columns[Standing]
-	columns.Add("level", "level", func(s Standing) report.Cell {
+	var columns report.Columns[Resilience]
+	columns.Add("level", "level", func(s Resilience) report.Cell {
 		if s.Zone > 0 {
 			return report.Text(s.Name).ShownAs(fmt.Sprintf("%s, zone %d", s.Name, s.Zone))
 		}
 		return report.Text(s.Name)
 	})
-	columns.Add("zone", "", func(s Standing) report.Cell { return report.Int(s.Zone) }).NullUnless(func(s Standing) bool { return s.Zone > 0 })
-	columns.Add("replicas", "waits for", func(s Standing) report.Cell { return report.Int(s.Need.Size()) })
-	columns.Add("node_tolerance", "nodes down", func(s Standing) report.Cell { return report.Int(s.Tolerance) })
-	columns.Add("survives_zone", "a zone down", func(s Standing) report.Cell { return survivalCell(s.Fatal, len(zones)) })
-	columns.Add("survives_zone_and_node", "a zone and a node", func(s Standing) report.Cell { return survivalCell(s.FatalWithNode, len(zones)) })
-	columns.Add("fatal_zones", "", func(s Standing) report.Cell { return report.ListOf(s.Fatal, report.Int) })
-	columns.Add("fatal_zones_with_node", "", func(s Standing) report.Cell { return report.ListOf(s.FatalWithNode, report.Int) })
-	columns.Add("unavailability", "unavailable", func(s Standing) report.Cell {
+	columns.Add("zone", "", func(s Resilience) report.Cell { return report.Int(s.Zone) }).NullUnless(func(s Resilience) bool { return s.Zone > 0 })
+	columns.Add("replicas", "waits for", func(s Resilience) report.Cell { return report.Int(s.Need.Size()) })
+	columns.Add("node_tolerance", "nodes down", func(s Resilience) report.Cell { return report.Int(s.Tolerance) })
+	columns.Add("survives_zone", "a zone down", func(s Resilience) report.Cell { return survivalCell(s.Fatal, len(zones)) })
+	columns.Add("survives_zone_and_node", "a zone and a node", func(s Resilience) report.Cell { return survivalCell(s.FatalWithNode, len(zones)) })
+	columns.Add("fatal_zones", "", func(s Resilience) report.Cell { return report.ListOf(s.Fatal, report.Int) })
+	columns.Add("fatal_zones_with_node", "", func(s Resilience) report.Cell { return report.ListOf(s.FatalWithNode, report.Int) })
+	columns.Add("unavailability", "unavailable", func(s Resilience) report.Cell {
 		return report.Float(s.Availability.Unavailability)
 	}).Format(report.Percent)
-	columns.Add("nines", "nines", func(s Standing) report.Cell { return ninesCell(s.Availability) }).Format(hundredths)
-	columns.Add("nodes_only_nines", "nines if no zone fails", func(s Standing) report.Cell { return ninesCell(s.NodesOnly) }).Format(hundredths)
+	columns.Add("nines", "nines", func(s Resilience) report.Cell { return ninesCell(s.Availability) }).Format(hundredths)
+	columns.Add("nodes_only_nines", "nines if no zone fails", func(s Resilience) report.Cell { return ninesCell(s.NodesOnly) }).Format(hundredths)
 	title := fmt.Sprintf("What each level survives, with %s in %s", sumText(zones), report.Plural(len(zones), "zone"))
-	addExcerpted(out, "levels", title, &columns, r.Standings, shown)
+	addExcerpted(out, "levels", title, &columns, r.Resilience, shown)
 }
 
 // sumText spells the zones as 3 + 3 replicas, or as their total if that would run long.
@@ -83,7 +83,7 @@ func survivalCell(fatal []int, zones int) report.Cell {
 }
 
 func (r Result) explainMajority(out *report.Report) {
-	majority := r.Standings[slices.IndexFunc(r.Standings, func(s Standing) bool { return s.Name == string(quorum.Quorum) })]
+	majority := r.Resilience[slices.IndexFunc(r.Resilience, func(s Resilience) bool { return s.Name == string(quorum.Quorum) })]
 	var verdict string
 	switch {
 	case len(majority.FatalWithNode) == 0:

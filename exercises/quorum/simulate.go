@@ -21,7 +21,7 @@ const (
 // drawsPerBatch makes a batch take a few milliseconds at any N.
 const drawsPerBatch = 20_000
 
-// Cost is what a pair pays in latency, and the durability that this buys.
+// Cost is the latency and the durability of one pair.
 type Cost struct {
 	quorum.Config
 	Write, Read Latency

@@ -12,8 +12,8 @@ const (
 	maxZonedReplicas = 100
 )
 
-// Standing is how one need fares against failures.
-type Standing struct {
+// Resilience is the availability and fault tolerance of one consistency level or quorum size.
+type Resilience struct {
 	Name string // a level, or the W or R examined
 	Zone int    // of a local level's coordinator, from 1; otherwise 0
 	Need quorum.Need
@@ -51,22 +51,22 @@ func (c Config) validateZones() error {
 
 func (c Config) zones() quorum.Zones { return c.Zones }
 
-// standings rates the pair examined, if any, then each level; a local one from each zone.
-func (c Config) standings() ([]Standing, error) {
+// resilience rates the pair examined, if any, and then each level. It rates a local level once per zone.
+func (c Config) resilience() ([]Resilience, error) {
 	zones := c.zones()
-	var all []Standing
+	var all []Resilience
 	if c.onePair() {
 		all = append(all,
-			Standing{Name: fmt.Sprint("W = ", *c.W), Need: quorum.Need{Total: *c.W}},
-			Standing{Name: fmt.Sprint("R = ", *c.R), Need: quorum.Need{Total: *c.R}})
+			Resilience{Name: fmt.Sprint("W = ", *c.W), Need: quorum.Need{Total: *c.W}},
+			Resilience{Name: fmt.Sprint("R = ", *c.R), Need: quorum.Need{Total: *c.R}})
 	}
 	for _, level := range zones.Levels() {
 		if !level.Local() {
-			all = append(all, Standing{Name: string(level), Need: zones.Need(level, 0)})
+			all = append(all, Resilience{Name: string(level), Need: zones.Need(level, 0)})
 			continue
 		}
 		for zone := range zones {
-			all = append(all, Standing{Name: string(level), Zone: zone + 1, Need: zones.Need(level, zone)})
+			all = append(all, Resilience{Name: string(level), Zone: zone + 1, Need: zones.Need(level, zone)})
 		}
 	}
 	for i := range all {
@@ -77,7 +77,7 @@ func (c Config) standings() ([]Standing, error) {
 	return all, nil
 }
 
-func (c Config) rate(s *Standing) (err error) {
+func (c Config) rate(s *Resilience) (err error) {
 	zones := c.zones()
 	s.Tolerance = zones.Tolerance(s.Need)
 	for zone := range zones {

@@ -21,35 +21,36 @@ type Inversion struct {
 	Explanation []report.Block
 }
 
-// The staged run. A message takes stageDelay, except that what node A sends waits
-// until stageRelease unless it asks on behalf of the first read.
+// The scripted run. A message takes scriptDelay, except that node A's messages are held until scriptRelease
+// unless they serve the first read.
 const (
-	stageDelay      = 10 * time.Millisecond
+	scriptDelay     = 10 * time.Millisecond
 	stageFirstRead  = 10 * time.Millisecond
 	stageSecondRead = 40 * time.Millisecond
-	stageRelease    = 70 * time.Millisecond
+	scriptRelease   = 70 * time.Millisecond
 )
 
-// stagedQuorums are the user's if they can show an inversion. With R = N every read meets the replica that is ahead.
-func (c Config) stagedQuorums() replication.Leaderless {
+// inversionQuorums returns the user's quorum sizes if they can show an inversion. With R = N they cannot,
+// since every read reaches the replica that has the new value.
+func (c Config) inversionQuorums() replication.Leaderless {
 	if !c.overlaps() || c.R == c.N {
 		c = DefaultConfig()
 	}
 	return replication.Leaderless{N: c.N, W: c.W, R: c.R, ReadRepair: true}
 }
 
-func stageInversion(ctx context.Context, d replication.Leaderless) (Inversion, error) {
-	s, err := newStore(d.N, replication.Config{Design: d, Keys: 1, MaxDelay: stageDelay}, sim.Fixed(stageDelay), 0)
+func runInversion(ctx context.Context, d replication.Leaderless) (Inversion, error) {
+	s, err := newStore(d.N, replication.Config{Design: d, Keys: 1, MaxDelay: scriptDelay}, sim.Fixed(scriptDelay), 0)
 	if err != nil {
 		return Inversion{}, err
 	}
 	observe := func(sim.Step) bool {
 		for i := range s.Replies() {
-			s.hear(&s.Replies()[i])
+			s.recordAnswer(&s.Replies()[i])
 		}
 		for _, packet := range s.InFlight() {
 			if packet.From == 0 && packet.SentAt != stageFirstRead {
-				s.Postpone(packet.To, packet.ID, stageRelease)
+				s.Postpone(packet.To, packet.ID, scriptRelease)
 			}
 		}
 		return true

@@ -10,7 +10,7 @@ import (
 	"example.com/dsx/pkg/replication"
 )
 
-// Served is how much of what some clients wanted was answered in time. An update is a read and then a write.
+// Served is the share of some clients' reads and updates that were answered in time. An update is a read and then a write.
 type Served struct{ Reads, Updates stats.Rate }
 
 // Latency is in milliseconds.
@@ -19,26 +19,26 @@ type Latency struct {
 	Predicted float64
 }
 
-// Outcome is how one design fared. Its rates are exact for the run, whose requests are not independent trials.
+// Outcome is the result of one design. Its rates are exact for the run, whose requests are not independent trials.
 type Outcome struct {
 	Design string
 	// Minority and Majority are during the partition, and Crash is while one node is down.
 	Minority, Majority, Crash Served
-	// Lost is of the acknowledged writes, and Stale and CalmStale of the answered reads.
-	Lost, Stale, CalmStale stats.Rate
-	// Converged says that all copies agreed in the end, which they did from Convergence after the healing.
+	// Lost is a share of the acknowledged writes. Stale and FaultFreeStale are shares of the answered reads.
+	Lost, Stale, FaultFreeStale stats.Rate
+	// Converged says that all copies agreed in the end, and Convergence is how long after the partition healed they did.
 	Converged   bool
 	Convergence time.Duration
-	// Read, Write, CalmStale and CalmLinearizable are before the first fault.
-	Read, Write      Latency
-	CalmLinearizable consistency.Verdict
+	// Read, Write, FaultFreeStale and FaultFreeLinearizable are before the first fault.
+	Read, Write           Latency
+	FaultFreeLinearizable consistency.Verdict
 	// Levels and History are empty if reads return several values.
 	Levels  map[consistency.Level]consistency.Verdict
 	History consistency.History
 }
 
 func measure(ctx context.Context, c Config, d design, turns workload) (Outcome, error) {
-	p, err := play(ctx, c, d.Design, turns)
+	p, err := run(ctx, c, d.Design, turns)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -46,13 +46,13 @@ func measure(ctx context.Context, c Config, d design, turns workload) (Outcome, 
 	from := func(turn int) int {
 		return slices.IndexFunc(p.ops, func(op operation) bool { return turnOf(op) >= turn })
 	}
-	calm := p.ops[:from(crashTurn)]
+	faultFree := p.ops[:from(crashTurn)]
 	o := Outcome{
 		Design: d.name, Read: Latency{Predicted: d.read}, Write: Latency{Predicted: d.write},
-		Lost: lostWrites(p.ops, p.ops[from(auditTurn):]), Stale: staleReads(p.ops), CalmStale: staleReads(calm),
+		Lost: lostWrites(p.ops, p.ops[from(auditTurn):]), Stale: staleReads(p.ops), FaultFreeStale: staleReads(faultFree),
 		Converged: p.agreed(), Convergence: p.changed - c.startOf(healTurn),
 	}
-	for _, op := range calm {
+	for _, op := range faultFree {
 		if took := stats.Millis(op.done - op.call); op.answered && op.Value == 0 {
 			o.Read.Measured.Add(took)
 		} else if op.answered {
@@ -66,7 +66,7 @@ func measure(ctx context.Context, c Config, d design, turns workload) (Outcome, 
 	o.Majority = served(apart, turns, turnOf, func(client uint16) bool { return !cutOff(client) })
 	if !d.severalValues {
 		o.History = historyOf(p.ops, time.Nanosecond)
-		err = o.judge(ctx, len(calm))
+		err = o.checkLevels(ctx, len(faultFree))
 	}
 	return o, err
 }
@@ -107,8 +107,8 @@ func staleReads(ops []operation) (stale stats.Rate) {
 	return stale
 }
 
-// lostWrites counts the acknowledged writes that some read of the audit does not
-// account for. A value stands for a cart: its own item, and those of the values that its writer had read.
+// lostWrites counts the acknowledged writes that some final read does not reflect. A value models a shopping
+// cart: it holds its own item, and the items of the values that its writer had read.
 func lostWrites(ops, audit []operation) (lost stats.Rate) {
 	basis := map[replication.Value][]replication.Value{}
 	for _, op := range ops {
@@ -143,8 +143,8 @@ func fill(cart map[replication.Value]bool, values []replication.Value, basis map
 	}
 }
 
-// judge checks the whole history, and by themselves the operations before the first fault.
-func (o *Outcome) judge(ctx context.Context, calmOps int) error {
+// checkLevels checks the whole history, and separately the operations before the first fault.
+func (o *Outcome) checkLevels(ctx context.Context, calmOps int) error {
 	results, err := consistency.CheckAll(ctx, &o.History, consistency.Options{})
 	if err != nil {
 		return err
@@ -153,7 +153,7 @@ func (o *Outcome) judge(ctx context.Context, calmOps int) error {
 	for _, result := range results {
 		o.Levels[result.Level] = result.Verdict
 	}
-	calm, err := consistency.Check(ctx, &consistency.History{Timed: true, Ops: o.History.Ops[:calmOps]}, consistency.Linearizable, consistency.Options{})
-	o.CalmLinearizable = calm.Verdict
+	faultFree, err := consistency.Check(ctx, &consistency.History{Timed: true, Ops: o.History.Ops[:calmOps]}, consistency.Linearizable, consistency.Options{})
+	o.FaultFreeLinearizable = faultFree.Verdict
 	return err
 }

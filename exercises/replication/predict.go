@@ -24,7 +24,7 @@ func (t roundTrips) kth(k, n int) float64 {
 	return 2 * (stats.Millis(t.Min) + stats.Millis(t.Max-t.Min)*waiting/points)
 }
 
-// quorum is the mean wait for k of a key's n replicas, at a node that may be one of them.
+// quorum is the mean wait for k of a key's n replicas, at a coordinator that may be one of them.
 func (t roundTrips) quorum(k, n, nodes int) float64 {
 	return (float64(float64(n)*t.kth(k-1, n-1)) + float64(float64(nodes-n)*t.kth(k, n))) / float64(nodes)
 }

@@ -35,7 +35,7 @@ type Config struct {
 	Design      string
 }
 
-// DefaultConfig leaves two fallback nodes for a key's three replicas.
+// DefaultConfig has three replicas per key, and two more nodes that a sloppy quorum can fall back on.
 func DefaultConfig() Config {
 	return Config{
 		Nodes: 5, N: 3, W: 2, R: 2, Seed: 1, Design: plainQuorum,
@@ -64,7 +64,7 @@ func (c Config) validate() error {
 
 func (c Config) overlaps() bool { return c.W+c.R > c.N }
 
-// Result is how each design fared.
+// Result holds the outcome of each design.
 type Result struct {
 	Config    Config
 	Outcomes  []Outcome
@@ -91,7 +91,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if result.Inversion, err = stageInversion(ctx, cfg.stagedQuorums()); err != nil || cfg.SaveHistory.Path == "" {
+	if result.Inversion, err = runInversion(ctx, cfg.inversionQuorums()); err != nil || cfg.SaveHistory.Path == "" {
 		return result, err
 	}
 	return result, history.WriteJSONL(file, result.of(cfg.Design).History, nil)

@@ -59,14 +59,14 @@ func TestStrictQuorumsServeExactlyTheKeysWithEnoughHomesOnTheirSide(t *testing.T
 	for _, tasks := range c.drawWorkload()[partitionTurn:healTurn] {
 		for client, task := range tasks {
 			side := func(node int) int { return min(node%c.Nodes/c.minority(), 1) }
-			homes := 0
+			replicas := 0
 			for i := range c.N {
 				if side(int(task.key)+i) == side(client) {
-					homes++
+					replicas++
 				}
 			}
-			if want[side(client)].Reads.Add(homes >= c.R); task.update {
-				want[side(client)].Updates.Add(homes >= max(c.R, c.W))
+			if want[side(client)].Reads.Add(replicas >= c.R); task.update {
+				want[side(client)].Updates.Add(replicas >= max(c.R, c.W))
 			}
 		}
 	}
@@ -119,7 +119,7 @@ func TestOverlappingQuorumsInvertUnlessAReadTakesEveryReplica(t *testing.T) {
 	for n := 2; n <= 7; n++ {
 		for w := 1; w <= n; w++ {
 			for r := n - w + 1; r <= n; r++ {
-				in, err := stageInversion(t.Context(), replication.Leaderless{N: n, W: w, R: r, ReadRepair: true})
+				in, err := runInversion(t.Context(), replication.Leaderless{N: n, W: w, R: r, ReadRepair: true})
 				if err != nil || (in.Verdict == consistency.Fails) != (r < n) {
 					t.Errorf("N=%d W=%d R=%d: linearizability %v, error %v", n, w, r, in.Verdict, err)
 				}

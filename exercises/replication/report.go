@@ -74,7 +74,7 @@ func (r Result) latencyNote() report.Note {
 	raft, local, ms := r.of(raftDesign), r.of(multiLWW), r.Config.milliseconds()
 	return report.Note(fmt.Sprintf("Raft confirms each read with a majority, which took %s ms, and %s were stale; "+
 		"multi-lww reads its own copy in %s ms, and %s were. Predictions count the round trips that a request waits for.",
-		ms(raft.Read.Measured.Value()), report.Percent(raft.CalmStale.Value()), ms(local.Read.Measured.Value()), report.Percent(local.CalmStale.Value())))
+		ms(raft.Read.Measured.Value()), report.Percent(raft.FaultFreeStale.Value()), ms(local.Read.Measured.Value()), report.Percent(local.FaultFreeStale.Value())))
 }
 
 func (r Result) levelsNote() report.Note {
@@ -103,7 +103,7 @@ func (r Result) addInversion(out *report.Report) {
 	in := r.Inversion
 	out.Summarize("staged_quorum_linearizable", report.Text(in.Verdict.String()))
 	out.Add(report.Heading("W + R > N is not enough for linearizability"))
-	out.Notef("A staged run of quorum-read-repair with N = %d, W = %d, R = %d, in which nothing fails. A's write and its repairs are slow "+
+	out.Notef("A scripted run of quorum-read-repair with N = %d, W = %d, R = %d, in which nothing fails. A's write and its repairs are slow "+
 		"to reach the other replicas, and the quorum of the second read leaves A out. Times are in ms.", in.N, in.W, in.R)
 	if c := r.Config; !c.overlaps() {
 		out.Notef("These are not the sizes of the tables, where W + R = %d is not above N = %d.", c.W+c.R, c.N)

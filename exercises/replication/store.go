@@ -36,7 +36,7 @@ func newStore(nodes int, config replication.Config, delay sim.Distribution, seed
 	return &store{Sim: s, replicas: replicas, timeout: timeout * config.MaxDelay}, nil
 }
 
-// nodeOf is the node that a client sits at, and the only one that it asks.
+// nodeOf returns the only node that a client sends requests to.
 func (s *store) nodeOf(client uint16) sim.NodeID { return sim.NodeID(int(client) % len(s.replicas)) }
 
 func (s *store) submit(op operation) error {
@@ -45,8 +45,8 @@ func (s *store) submit(op operation) error {
 	return s.Submit(op.call, s.nodeOf(op.Client), replication.ClientRequest(op.Request))
 }
 
-// hear records an answer of the latest step, and returns its operation unless the client had given up.
-func (s *store) hear(reply *replication.Message) *operation {
+// recordAnswer records an answer of the latest step, and returns its operation unless the client has timed out.
+func (s *store) recordAnswer(reply *replication.Message) *operation {
 	answer := reply.Reply()
 	op := &s.ops[answer.ID-1]
 	if s.Now() > op.call+s.timeout {
@@ -58,7 +58,7 @@ func (s *store) hear(reply *replication.Message) *operation {
 	return op
 }
 
-// historyOf gives moments in the given unit. It is for reads of at most one value.
+// historyOf returns the operations with their times in the given unit. Each read must have returned at most one value.
 func historyOf(ops []operation, unit time.Duration) consistency.History {
 	h := consistency.History{Timed: true, Ops: make([]consistency.Op, len(ops))}
 	for i, op := range ops {

@@ -88,8 +88,8 @@ func (r Result) latencyTable() *report.Table {
 	}
 	addLatency("read", func(o Outcome) Latency { return o.Read })
 	addLatency("write", func(o Outcome) Latency { return o.Write })
-	addShare(columns, "stale_read_rate", "stale reads", func(o Outcome) stats.Rate { return o.CalmStale })
-	columns.Add("linearizable", "linearizable", func(o Outcome) report.Cell { return o.verdict(o.CalmLinearizable) })
+	addShare(columns, "stale_read_rate", "stale reads", func(o Outcome) stats.Rate { return o.FaultFreeStale })
+	columns.Add("linearizable", "linearizable", func(o Outcome) report.Cell { return o.verdict(o.FaultFreeLinearizable) })
 	return &report.Table{
 		Name: "latency", Title: "Else, before any fault: Latency (mean, with its 95% margin) or Consistency",
 		Data: columns.Rows(r.Outcomes),

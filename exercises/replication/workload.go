@@ -42,9 +42,9 @@ type task struct {
 // workload is the tasks of a run, by turn and client. Every design gets the same.
 type workload [][]task
 
-// drawWorkload has each key updated by one client in a turn. Updates of a key thus
-// never overlap, and a store that loses one cannot blame a race between its clients.
-// There are as many keys as nodes, and in the last turns every client reads them all.
+// drawWorkload lets only one client update each key in a turn. Updates of a key thus never overlap, so a lost
+// update is never due to a race between clients. There are as many keys as nodes, and in the last turns every
+// client reads them all.
 func (c Config) drawWorkload() workload {
 	r := random.New(c.Seed, workloadStream)
 	pause := sim.Uniform{Min: time.Microsecond, Max: maxPause * c.Delay.Max}
@@ -72,7 +72,7 @@ func (c Config) startOf(turn int) time.Duration {
 // minority is how many nodes the partition cuts off.
 func (c Config) minority() int { return (c.Nodes - 1) / 2 }
 
-// cutOff lists them: B, which leads by then, and the first of the others.
+// cutOff lists the nodes of the minority: B, which is the leader by then, and the first of the others.
 func (c Config) cutOff() []sim.NodeID {
 	if c.minority() == 1 {
 		return []sim.NodeID{1}

@@ -29,8 +29,8 @@ var assumptions = map[ring.Scheme]string{
 	ring.SchemeKafkaFNV:   "assumes sarama's NewHashPartitioner, and keys sent as these bytes.",
 }
 
-// stateAssumptions makes a warning, which even a bare table's reader gets, of
-// each that the input gives no way to verify and that is often untrue.
+// stateAssumptions states the scheme's assumptions. One that is often false and that the input cannot confirm
+// becomes a warning, which every output format carries.
 func (s system) stateAssumptions(out *report.Report, t transition) {
 	text := assumptions[t.scheme]
 	if t.scheme.Virtual() {
@@ -76,7 +76,8 @@ func (s system) warnOfFiles(out *report.Report, t transition) {
 	}
 }
 
-// warnOfNewAddresses tells of twemproxy servers that keep their keys by name, though their data is on another machine.
+// warnOfNewAddresses warns of twemproxy servers that keep their name, and so their keys, but move to a machine
+// that lacks the data.
 func (s system) warnOfNewAddresses(out *report.Report) {
 	addresses := map[string]string{}
 	for _, server := range s.from.Servers {

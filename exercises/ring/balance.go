@@ -16,9 +16,9 @@ import (
 var sweptVirtualNodes = []int{1, 10, 50, 150, 500, 1000}
 
 const (
-	// maxSweptPoints leaves out of the sweep the large rings that nobody asked for.
+	// maxSweptPoints is the most points that a ring of the sweep may have, unless the user asked for that ring.
 	maxSweptPoints = 500_000
-	// A row builds as many other rings as pointsPerRow pays for, within bounds.
+	// Each row samples as many other rings as fit in pointsPerRow points, within bounds.
 	pointsPerRow       = 100_000
 	minRings, maxRings = 5, 200
 )

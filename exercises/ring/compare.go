@@ -79,7 +79,7 @@ func Compare(ctx context.Context, setup Setup) (Comparison, error) {
 
 // locate finds the keys' owners under each scheme.
 func (c Comparison) locate(batch *keylist.Batch[[]holders]) {
-	batch.Result = resized(batch.Result, len(c.Outcomes))
+	batch.Result = slices.Grow(batch.Result[:0], len(c.Outcomes))[:len(c.Outcomes)]
 	for i, o := range c.Outcomes {
 		batch.Result[i].find(o.transition, batch.Keys, 1)
 	}
@@ -134,7 +134,7 @@ func (o *Outcome) sortedFlows() []flow {
 	return flows
 }
 
-// spread is how evenly one stage holds the keys.
+// spread describes how evenly one layout holds the keys.
 type spread struct {
 	deviation float64
 	// busiest has the highest ratio of its keys to its fair share.
@@ -143,7 +143,7 @@ type spread struct {
 	ratio   float64
 }
 
-func (s *stage) spread(byID []int64, keys int64) spread {
+func (s *layout) spread(byID []int64, keys int64) spread {
 	nodes, loads, top := nodesOf(s.servers), make([]int64, len(s.ids)), 0
 	for i, id := range s.ids {
 		if loads[i] = byID[id]; loads[i]*int64(nodes[top].Weight) > loads[top]*int64(nodes[i].Weight) {

@@ -10,7 +10,7 @@ import (
 	"example.com/dsx/internal/report/chart"
 )
 
-// drawnFlowSides is the most givers, and the most takers, whose names and counts fit the picture.
+// drawnFlowSides is the most source servers, and the most destination servers, that fit in the picture.
 const drawnFlowSides = 12
 
 func (o *Outcome) figureName(kind string) string {
@@ -18,7 +18,7 @@ func (o *Outcome) figureName(kind string) string {
 }
 
 func (o *Outcome) loadsFigure(inTerminal bool) *report.Figure {
-	series := func(name string, s *stage, loads []int64) chart.BarSeries {
+	series := func(name string, s *layout, loads []int64) chart.BarSeries {
 		values := slices.Repeat([]float64{math.NaN()}, len(o.names))
 		for _, id := range s.ids {
 			values[id] = float64(loads[id])

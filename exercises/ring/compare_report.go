@@ -119,7 +119,7 @@ func (c Comparison) explain(out *report.Report) {
 }
 
 func (o *Outcome) busiestWord() string {
-	for _, s := range []*stage{o.before, o.after} {
+	for _, s := range []*layout{o.before, o.after} {
 		if s != nil && ring.TotalWeight(nodesOf(s.servers)) > len(s.servers) {
 			return "busiest for its weight"
 		}
@@ -127,7 +127,7 @@ func (o *Outcome) busiestWord() string {
 	return "busiest"
 }
 
-func (o *Outcome) describeBusiest(s *stage, loads []int64, keys int64) string {
+func (o *Outcome) describeBusiest(s *layout, loads []int64, keys int64) string {
 	top := s.spread(loads, keys)
 	return fmt.Sprintf("%s, with %s (%s times its fair share)", o.mention(top.busiest), report.Plural(top.keys, "key"), report.Fixed(2)(top.ratio))
 }

@@ -85,7 +85,7 @@ func (c Config) plan() (Plan, error) {
 
 	remove, add := c.Remove, c.Add
 	if remove == "" && add.Name == "" {
-		remove, add = usualChanges(plan.Servers)
+		remove, add = defaultChanges(plan.Servers)
 	}
 	if remove != "" {
 		if plan.Removal, err = removal(plan.Servers, remove); err != nil {
@@ -107,9 +107,8 @@ func (c Config) plan() (Plan, error) {
 	return plan, nil
 }
 
-// usualChanges picks the last server to leave, unless it is the only one, and
-// another of its weight to join.
-func usualChanges(servers []ring.Node) (remove string, add ring.Node) {
+// defaultChanges picks the last server to leave, unless it is the only one, and a new server of the same weight to join.
+func defaultChanges(servers []ring.Node) (remove string, add ring.Node) {
 	last := servers[len(servers)-1]
 	if len(servers) > 1 {
 		remove = last.Name

@@ -47,7 +47,7 @@ func (o *Outcome) warnOfEmpty(out *report.Report) {
 	warnOfEmpty(out, string(o.scheme), "after the change, ", o.after.empty(o.After))
 }
 
-func (s *stage) empty(loads []int64) (names []string) {
+func (s *layout) empty(loads []int64) (names []string) {
 	withoutPoints := s.withoutPoints // in the order of the servers
 	for i, server := range s.servers {
 		if len(withoutPoints) > 0 && withoutPoints[0] == server.Name {

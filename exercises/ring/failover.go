@@ -8,9 +8,9 @@ import (
 	"example.com/dsx/pkg/ring"
 )
 
-// enrolRedis gives an id to each master after the change. Keys stay with their data, not with an
-// address: a node keeps its id wherever it listens, and a replica that takes over gets its master's.
-func (t *transition) enrolRedis(from, to servers.File) {
+// assignRedisIDs gives an id to each master after the change. Ids follow the data, not the address: a node
+// keeps its id if its address changes, and a replica that takes over gets its master's id.
+func (t *transition) assignRedisIDs(from, to servers.File) {
 	ids, taken := map[string]int{}, map[string]bool{}
 	for id, master := range from.Servers {
 		ids[master.ID], taken[master.Name] = id, true

@@ -41,11 +41,3 @@ func (c Config) keys(ctx context.Context, counts *keylist.Counts) iter.Seq2[[]by
 		}
 	}
 }
-
-// resized returns a slice of that length, in the memory of s if there is room.
-func resized[T any](s []T, length int) []T {
-	if cap(s) < length {
-		return make([]T, length)
-	}
-	return s[:length]
-}

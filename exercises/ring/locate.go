@@ -59,7 +59,7 @@ func Locate(ctx context.Context, query Query) (*Owners, error) {
 	if slices.Contains(query.Listed, "") && (o.scheme == ring.SchemeNginx || o.scheme == ring.SchemeKafkaCRC32) {
 		return nil, fmt.Errorf("the empty key has no fixed owner under %s, which by default sends it anywhere", o.scheme)
 	}
-	for _, s := range []*stage{o.before, o.after} {
+	for _, s := range []*layout{o.before, o.after} {
 		if s != nil && query.Replicas > 1 {
 			if err := o.canReplicate(s.servers); err != nil {
 				return nil, err
@@ -138,25 +138,41 @@ type locatedKey struct {
 
 func (o *Owners) columns() *report.Columns[*locatedKey] {
 	replicated := o.query.Replicas > 1
-	before, after := make([]report.Cell, o.query.Replicas), make([]report.Cell, o.query.Replicas)
+	before, after := newHolderCells(o.names, o.query.Replicas), newHolderCells(o.newNames, o.query.Replicas)
 	var columns report.Columns[*locatedKey]
 	columns.Add("key", "key", func(k *locatedKey) report.Cell { return report.Text(k.key) })
-	columns.Add("owner", "owner", func(k *locatedKey) report.Cell { return report.Text(o.names[k.before[0]]) })
-	columns.Add("replicas", "replicas", func(k *locatedKey) report.Cell { return nameList(before, o.names, k.before) }).ShownIf(replicated)
+	columns.Add("owner", "owner", func(k *locatedKey) report.Cell { return before.names[k.before[0]] })
+	columns.Add("replicas", "replicas", func(k *locatedKey) report.Cell { return before.list(k.before) }).ShownIf(replicated)
 	if o.after != nil {
-		columns.Add("new_owner", "new owner", func(k *locatedKey) report.Cell { return report.Text(o.newNames[k.after[0]]) })
-		columns.Add("new_replicas", "new replicas", func(k *locatedKey) report.Cell { return nameList(after, o.newNames, k.after) }).ShownIf(replicated)
+		columns.Add("new_owner", "new owner", func(k *locatedKey) report.Cell { return after.names[k.after[0]] })
+		columns.Add("new_replicas", "new replicas", func(k *locatedKey) report.Cell { return after.list(k.after) }).ShownIf(replicated)
 		columns.Add("moved", "moves", func(k *locatedKey) report.Cell { return report.Bool(k.moved) }).ShownIf(!o.query.OnlyMoved)
 	}
 	return &columns
 }
 
-// nameList lists the names of ids in the memory of cells, since a table can have millions of rows.
-func nameList(cells []report.Cell, names []string, ids []int) report.Cell {
-	for i, id := range ids {
-		cells[i] = report.Text(names[id])
+// holderCells makes the cells that name servers without allocating, since a table can have millions of rows.
+type holderCells struct {
+	names []report.Cell // by server id
+	items []report.Cell // of the latest list
+}
+
+func newHolderCells(names []string, replicas int) *holderCells {
+	h := &holderCells{items: make([]report.Cell, replicas)}
+	for _, name := range names {
+		h.names = append(h.names, report.Text(name))
 	}
-	return report.List(cells...)
+	return h
+}
+
+func (h *holderCells) list(ids []int) report.Cell {
+	if len(ids) == 1 {
+		return report.List(h.names[ids[0]:][:1]...)
+	}
+	for i, id := range ids {
+		h.items[i] = h.names[id]
+	}
+	return report.List(h.items...)
 }
 
 // locatedKeys reads and locates the keys, and counts them for closing.

@@ -6,6 +6,7 @@ package ring
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"example.com/dsx/internal/format/keylist"
 	"example.com/dsx/pkg/ring"
@@ -104,7 +105,7 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 
 // hashKeys finds each key's position, which every placement then shares.
 func hashKeys(batch *keylist.Batch[[]uint32]) {
-	batch.Result = resized(batch.Result, len(batch.Keys))
+	batch.Result = slices.Grow(batch.Result[:0], len(batch.Keys))[:len(batch.Keys)]
 	for i, key := range batch.Keys {
 		batch.Result[i] = ring.MD5.Position(key)
 	}

@@ -17,7 +17,7 @@ import (
 // together, Config's Remove and Add are one change: a replacement.
 type Setup struct {
 	Config
-	// Schemes may be left to ServersFile to settle.
+	// Schemes may be empty if ServersFile implies one.
 	Schemes     []ring.Scheme
 	ServersFile input.Source
 	// Pool picks one upstream or pool of ServersFile, and of ToFile.
@@ -66,7 +66,7 @@ func (s Setup) changes() bool {
 // counted reports whether the servers are only a number, for dsx to name.
 func (s Setup) counted() bool { return len(s.Servers) == 0 && !s.ServersFile.Given() }
 
-// system is a Setup with its files read and its schemes settled.
+// system is a Setup with its files read and its schemes chosen.
 type system struct {
 	Setup
 	from, to servers.File
@@ -133,7 +133,7 @@ func (s system) checkFiles() error {
 	return nil
 }
 
-// agreesWith refuses to answer for another system than the one that a file describes.
+// agreesWith returns an error if the flags contradict the system that a file describes.
 func (s system) agreesWith(file servers.File, source input.Source) error {
 	switch {
 	case file.Certain && !slices.Contains(s.Schemes, ring.Scheme(file.Scheme)):

@@ -2,6 +2,7 @@ package ring
 
 import (
 	"context"
+	"slices"
 
 	"example.com/dsx/pkg/ring"
 )
@@ -26,7 +27,7 @@ func newTally(placement locator) *tally {
 }
 
 func (t *tally) count(positions []uint32) {
-	t.owners = resized(t.owners, len(positions))
+	t.owners = slices.Grow(t.owners[:0], len(positions))[:len(positions)]
 	for i, position := range positions {
 		owner := t.placement.At(position)
 		t.owners[i] = owner
@@ -34,8 +35,8 @@ func (t *tally) count(positions []uint32) {
 	}
 }
 
-// mover counts the keys whose owner differs after one server has left, or has joined at the end.
-type mover struct {
+// moveCounter counts the keys whose owner changes when one server leaves, or joins at the end.
+type moveCounter struct {
 	before, after    *tally
 	changed          int // the server's index in the longer list
 	moved, needless  int64
@@ -43,7 +44,7 @@ type mover struct {
 }
 
 // count takes the batch that m.before has just counted.
-func (m *mover) count(positions []uint32) {
+func (m *moveCounter) count(positions []uint32) {
 	m.after.count(positions)
 	shorter, longer := m.before.owners, m.after.owners
 	if len(m.after.nodes) < len(m.before.nodes) {
@@ -64,9 +65,9 @@ func (m *mover) count(positions []uint32) {
 
 // comparison follows one scheme through the changes of a plan.
 type comparison[P locator] struct {
-	placement P
-	before    *tally
-	movers    [2]*mover // removal and addition; nil where the plan has none
+	placement    P
+	before       *tally
+	moveCounters [2]*moveCounter // removal and addition; nil where the plan has none
 }
 
 // newComparison takes the placement before any change, and apply, which makes the one after a change.
@@ -86,7 +87,7 @@ func newComparison[P locator](
 		if err != nil {
 			return nil, err
 		}
-		c.movers[i] = &mover{
+		c.moveCounters[i] = &moveCounter{
 			before: c.before, after: newTally(after), expectedFraction: expectedMoves(plan.Servers, change.After),
 			changed: indexOf(plan.everyNode(), change.Node.Name),
 		}
@@ -96,7 +97,7 @@ func newComparison[P locator](
 
 func (c *comparison[P]) count(positions []uint32) {
 	c.before.count(positions)
-	for _, m := range c.movers {
+	for _, m := range c.moveCounters {
 		if m != nil {
 			m.count(positions)
 		}
@@ -105,7 +106,7 @@ func (c *comparison[P]) count(positions []uint32) {
 
 func (c *comparison[P]) scheme(name string, expectedDeviation float64, keys int64) Scheme {
 	var moves [2]*Move
-	for i, m := range c.movers {
+	for i, m := range c.moveCounters {
 		if m != nil {
 			moves[i] = &Move{Loads: m.after.loads, Keys: m.moved, Needless: m.needless, Expected: m.expectedFraction * float64(keys)}
 		}

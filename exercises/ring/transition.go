@@ -21,10 +21,10 @@ type transition struct {
 	// failovers are the ids of the masters from which a replica has taken over.
 	failovers []int
 	// after is nil without a change.
-	before, after *stage
+	before, after *layout
 }
 
-// holders has the ids of the servers of a batch of keys: so many for each key, the owner first.
+// holders has the server ids for a batch of keys: one id per replica of each key, the owner first.
 type holders struct {
 	before, after []int // after is empty without a change
 }
@@ -36,16 +36,16 @@ func (h *holders) find(t transition, keys [][]byte, replicas int) {
 }
 
 func (s system) transition(scheme ring.Scheme) (transition, error) {
-	if err := s.suits(scheme); err != nil {
+	if err := s.checkSupports(scheme); err != nil {
 		return transition{}, err
 	}
 	t := transition{scheme: scheme}
 	before := s.before(scheme)
 	var err error
-	if t.before, err = s.stage(scheme, before, s.from.HashTag); err != nil {
+	if t.before, err = s.layout(scheme, before, s.from.HashTag); err != nil {
 		return transition{}, err
 	}
-	t.enrol(t.before)
+	t.assignIDs(t.before)
 	if !s.changes() {
 		return t, nil
 	}
@@ -57,19 +57,19 @@ func (s system) transition(scheme ring.Scheme) (transition, error) {
 	if !s.to.Certain { // bare server lines keep the pool's settings
 		tag = cmp.Or(tag, s.from.HashTag)
 	}
-	if t.after, err = s.stage(scheme, after, tag); err != nil {
+	if t.after, err = s.layout(scheme, after, tag); err != nil {
 		return transition{}, err
 	}
 	if s.from.Standbys != nil && s.to.Standbys != nil {
-		t.enrolRedis(s.from, s.to)
+		t.assignRedisIDs(s.from, s.to)
 	} else {
-		t.enrol(t.after)
+		t.assignIDs(t.after)
 	}
 	return t, t.keepsNumbers()
 }
 
-// suits refuses servers or a change that do not tell what the scheme would do.
-func (s system) suits(scheme ring.Scheme) error {
+// checkSupports returns an error if the servers or the change lack information that the scheme needs.
+func (s system) checkSupports(scheme ring.Scheme) error {
 	describes := func(file servers.File) bool { return file.Scheme == string(scheme) }
 	switch {
 	case isKafka(scheme) && (!s.counted() || s.changes() && s.ToNodes == nil):
@@ -88,8 +88,8 @@ func (s system) suits(scheme ring.Scheme) error {
 
 func isKafka(scheme ring.Scheme) bool { return scheme.Numbered() && scheme != ring.SchemeJump }
 
-// enrol gives each of the stage's servers its index in t.names.
-func (t *transition) enrol(s *stage) {
+// assignIDs gives each of the layout's servers its index in t.names.
+func (t *transition) assignIDs(s *layout) {
 	ids := make(map[string]int, len(t.names))
 	for id, name := range t.names {
 		ids[name] = id
@@ -120,8 +120,8 @@ func (t transition) keepsNumbers() error {
 	return nil
 }
 
-// weights returns each named server's weight at a stage, or 0 if it is absent then.
-func (t transition) weights(s *stage) []int {
+// weights returns each named server's weight in a layout, or 0 if the server is absent from it.
+func (t transition) weights(s *layout) []int {
 	weights := make([]int, len(t.names))
 	for i, server := range s.servers {
 		weights[s.ids[i]] = server.Weight

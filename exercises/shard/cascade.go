@@ -32,7 +32,7 @@ var (
 	cautious = Policy{Name: "cautious", Policy: shard.Policy{DelaySeconds: 30, MaxMoves: 1, CheckCapacity: true}}
 )
 
-// Incident is one node running at half speed for a while, and what came of it over all trials.
+// Incident is one node running at half speed for a while, with the outcome over all trials.
 type Incident struct {
 	Policy      Policy
 	SlowSeconds int
@@ -78,14 +78,14 @@ func (in *Incident) predictedFailed(nodes int) float64 {
 // simulate fills in the outcome of each incident. Trial i of each draws from the same stream.
 func simulate(ctx context.Context, cfg Config, all []Incident) ([]Incident, error) {
 	err := trials.RunCases(ctx, len(all), cfg.Trials, 1, 0, func(incident int, trial trials.Batch) ([]shard.Second, error) {
-		return all[incident].play(cfg.Nodes, random.New(cfg.Seed, incidentStream, uint64(trial.From)))
+		return all[incident].runTrial(cfg.Nodes, random.New(cfg.Seed, incidentStream, uint64(trial.From)))
 	}, func(incident int, seconds []shard.Second) {
 		all[incident].record(cfg.Nodes, seconds)
 	})
 	return all, err
 }
 
-func (in *Incident) play(nodes int, rng *rand.Rand) ([]shard.Second, error) {
+func (in *Incident) runTrial(nodes int, rng *rand.Rand) ([]shard.Second, error) {
 	cluster, err := shard.NewCluster(shard.ClusterConfig{Nodes: nodes, Utilization: in.Utilization, Policy: in.Policy.Policy})
 	if err != nil {
 		return nil, err

@@ -52,13 +52,13 @@ func (r Result) find(policy Policy, slowSeconds int) *Incident {
 
 func (r Result) explainCascade(out *report.Report) {
 	failed := func(policy Policy, seconds int) string { return percent(r.find(policy, seconds).Failed.Value()) }
-	story := "Eager rebalancing did not cascade."
+	summary := "Eager rebalancing did not cascade."
 	if cascades := r.find(eager, briefSeconds).Cascades; cascades.Hits > 0 {
-		story = fmt.Sprintf("Eager rebalancing cascaded in %s of %s: copies overload the nodes that receive them, which start moves of their own, "+
+		summary = fmt.Sprintf("Eager rebalancing cascaded in %s of %s: copies overload the nodes that receive them, which start moves of their own, "+
 			"long after the slow node has recovered.", report.Count(cascades.Hits), report.Plural(cascades.Trials, "trial"))
 	}
 	out.Notef("A slowdown of %d s fails %s of requests if left alone, and %s with eager moves. %s When the slowdown lasts, %s fail if left alone, and %s with cautious moves.",
-		briefSeconds, failed(never, briefSeconds), failed(eager, briefSeconds), story, failed(never, lastingSeconds), failed(cautious, lastingSeconds))
+		briefSeconds, failed(never, briefSeconds), failed(eager, briefSeconds), summary, failed(never, lastingSeconds), failed(cautious, lastingSeconds))
 	var counts []string
 	for _, in := range r.Tipping {
 		counts = append(counts, fmt.Sprintf("%s at %s", report.Count(in.Cascades.Hits), report.Percent(in.Utilization)))

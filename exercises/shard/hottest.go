@@ -16,7 +16,7 @@ func expectedHottest(shares []float64, requests int) float64 {
 		return 1
 	}
 	mean := float64(largest * float64(requests))
-	reach := int(8*math.Sqrt(mean)) + 8 // the maximum is all but never further from that mean
+	reach := int(8*math.Sqrt(mean)) + 8 // the maximum is almost never further from that mean
 	// The sum is smooth, so the middle term of each stride stands for all of it.
 	half := reach / 64
 	stride, from := 2*half+1, max(0, int(mean)-reach)

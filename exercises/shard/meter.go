@@ -7,17 +7,17 @@ import (
 	"example.com/dsx/pkg/shard"
 )
 
-// keysPerBlock is few enough keys to stay in the processor's cache while every scheme takes its turn at them.
+// keysPerBlock is small enough for a block of keys to stay in the CPU cache while every scheme places it.
 const keysPerBlock = 512
 
 // meter measures one layout on a workload's keys, which it is given in order.
 type meter struct {
 	layout, grown shard.Layout
 	// loads and expected hold each node's later requests, and the chance that a request is its own.
-	loads          []int
-	expected       []float64
-	scans          scanCounter
-	moved, strayed int
+	loads             []int
+	expected          []float64
+	scans             scanCounter
+	moved, movedToOld int
 	// before and after hold the nodes of a block of keys.
 	before, after [keysPerBlock]int
 }
@@ -39,7 +39,7 @@ func (m *meter) add(w *workload, from, to int) {
 		if next != node {
 			m.moved++
 			if next != newNode {
-				m.strayed++
+				m.movedToOld++
 			}
 		}
 	}
@@ -48,7 +48,7 @@ func (m *meter) add(w *workload, from, to int) {
 func (m *meter) measurement(w *workload, scheme Scheme) Measurement {
 	found := Measurement{
 		Workload: w.name, Scheme: scheme, Sampled: w.sampled(), ScanNodes: m.scans.mean(),
-		Moved: float64(m.moved) / float64(m.scans.seen), Strayed: m.strayed, PredictedHottest: math.NaN(),
+		Moved: float64(m.moved) / float64(m.scans.seen), MovedToOld: m.movedToOld, PredictedHottest: math.NaN(),
 	}
 	found.Hottest.Hits = slices.Max(m.loads)
 	for _, load := range m.loads {

@@ -27,13 +27,13 @@ func (r Result) Report() *report.Report {
 	out.Add(r.schemesTable(), r.hottestFigure())
 	r.explainSchemes(out)
 
-	strayed := 0
+	movedToOld := 0
 	for _, m := range r.measurements() {
 		if m.Scheme != Modulo {
-			strayed += m.Strayed
+			movedToOld += m.MovedToOld
 		}
 	}
-	out.Check("except under modulo, growth moves keys only to the new node", strayed == 0, "")
+	out.Check("except under modulo, growth moves keys only to the new node", movedToOld == 0, "")
 	if len(r.Incidents) > 0 {
 		r.reportCascade(out)
 	}

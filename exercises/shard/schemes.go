@@ -37,9 +37,10 @@ type Measurement struct {
 	Sampled bool
 	// ScanNodes is the mean, over every possible scan, of the nodes that hold its keys.
 	ScanNodes float64
-	// Moved is the part of the stored keys that change node when one joins. Strayed counts those that go to an old node.
-	Moved   float64
-	Strayed int
+	// Moved is the fraction of stored keys that change node when a node joins. MovedToOld counts the keys that
+	// move to an existing node.
+	Moved      float64
+	MovedToOld int
 
 	PredictedHottest, PredictedScanNodes, PredictedMoved float64
 }

@@ -107,7 +107,7 @@ func TestEachCheckCanFail(t *testing.T) {
 	expect(report.Holds)
 	// Pass modulo off as the ring, and lose a request.
 	schemes := &result.Workloads[0].Schemes
-	schemes[Ring].Strayed = schemes[Modulo].Strayed
+	schemes[Ring].MovedToOld = schemes[Modulo].MovedToOld
 	result.Incidents[0].record(cfg.Nodes, []shard.Second{{Arrived: 3, Served: 1, Waiting: 1}})
 	expect(report.Fails)
 }

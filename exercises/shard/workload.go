@@ -116,9 +116,9 @@ func (w *workload) skewed(name string, cfg Config, keys []string, skew float64) 
 	drawRequests(w.late, cfg.Requests-cfg.Requests/2, w.chances, cfg.Seed, requestStream, 1)
 }
 
-// drawRequests adds independent requests to counts, each to key i with chances[i]. Only the counts matter, so it draws them
-// in order of key and searches for none: running sums of exponential gaps, scaled by the sum of one gap more, are
-// distributed as sorted uniform numbers.
+// drawRequests adds independent requests to counts, each for key i with probability chances[i]. Only the
+// counts matter, so it draws the requests in key order and needs no search: running sums of exponential gaps,
+// scaled by the sum of one gap more, are distributed as sorted uniform numbers.
 func drawRequests(counts []int, requests int, chances []float64, seed uint64, stream ...uint64) {
 	span, rng := 0.0, random.New(seed, stream...)
 	for range requests + 1 {

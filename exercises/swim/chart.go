@@ -24,7 +24,7 @@ func (r Result) detectionFigure() *report.Figure {
 	return &report.Figure{
 		Name: "detection", Title: "How soon a crash is known", Picture: lines,
 		Caption: "The share of trials that have reached each event. From SWIM's first curve to its second, the suspect may refute; " +
-			"from the second to the third, the news spreads.",
+			"from the second to the third, the update spreads.",
 	}
 }
 

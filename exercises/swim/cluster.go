@@ -28,7 +28,7 @@ type cluster struct {
 	members []*swim.Node // empty for heartbeats
 
 	seed     uint64             // of the trial in progress
-	holding  [swim.Dead + 1]int // how many nodes hold the victim to be in each state
+	holding  [swim.Dead + 1]int // how many nodes believe the victim to be in each state
 	declared []bool             // by node: somebody has declared it dead
 }
 
@@ -75,15 +75,15 @@ func (s Setup) period(count int) time.Duration {
 	return time.Duration(count) * s.protocol.ProbeInterval
 }
 
-// eachTrial plays the trials of s, and passes their outcomes to add in order.
-func eachTrial[T any](ctx context.Context, s Setup, play func(*cluster, context.Context) (T, error), add func(T)) error {
+// eachTrial runs the trials of s, and passes their outcomes to add in order.
+func eachTrial[T any](ctx context.Context, s Setup, run func(*cluster, context.Context) (T, error), add func(T)) error {
 	const batchMessages = 30_000
 	return trials.RunLarge(ctx, s.Trials, int(max(1, batchMessages/s.messages())), s.bytes(), func(batch trials.Batch) ([]T, error) {
 		c, err := newCluster(s)
 		outcomes := make([]T, batch.To-batch.From)
 		for i := 0; i < len(outcomes) && err == nil; i++ {
 			c.begin(batch.From + i)
-			outcomes[i], err = play(c, ctx)
+			outcomes[i], err = run(c, ctx)
 		}
 		return outcomes, err
 	}, func(outcomes []T) error {

@@ -28,16 +28,16 @@ type Crashes struct {
 	// Seconds holds the time to each event, for the trials that reached it.
 	Seconds [events]stats.Mean
 	Load    stats.Mean // messages per node and second, before the crash
-	// Slandered counts the trials in which SWIM declared dead a node that never crashed.
-	Slandered int
+	// FalselyDeclared counts the trials in which SWIM declared dead a node that never crashed.
+	FalselyDeclared int
 
 	times [events]stats.Histogram // the same times, for the figure
 }
 
 type crash struct {
-	times     []time.Duration // by Event, as far as the trial got
-	messages  int             // in one period
-	slandered bool
+	times           []time.Duration // by Event, as far as the trial got
+	messages        int             // in one period
+	falselyDeclared bool
 }
 
 func measureCrashes(ctx context.Context, s Setup) (Crashes, error) {
@@ -52,8 +52,8 @@ func (c *Crashes) add(trial crash) {
 		c.times[event].Add(took)
 	}
 	c.Load.Add(float64(trial.messages) / float64(c.Nodes) / c.protocol.ProbeInterval.Seconds())
-	if trial.slandered {
-		c.Slandered++
+	if trial.falselyDeclared {
+		c.FalselyDeclared++
 	}
 }
 
@@ -87,7 +87,7 @@ func (c *cluster) crash(ctx context.Context) (trial crash, err error) {
 		}
 		trial.times = append(trial.times, c.Now()-from)
 	}
-	trial.slandered = c.Detector == SWIM && slices.Contains(c.declared[victim+1:], true)
+	trial.falselyDeclared = c.Detector == SWIM && slices.Contains(c.declared[victim+1:], true)
 	return trial, nil
 }
 
@@ -101,7 +101,7 @@ func (c *cluster) reached(event Event) bool {
 	case AllKnow:
 		return c.holding[swim.Dead] == others
 	default:
-		// Under loss somebody nearly always suspects a live node, so a suspect counts as back.
+		// Under loss some node nearly always suspects a live one, so a suspected node counts as rejoined.
 		return c.holding[swim.Dead] == 0
 	}
 }

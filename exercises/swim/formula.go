@@ -12,9 +12,9 @@ func (s Setup) predictedSeconds(event Event) float64 {
 	period, n := s.protocol.ProbeInterval.Seconds(), float64(s.Nodes)
 	delay := (s.config.Delay.Min + s.config.Delay.Max).Seconds() / 2
 	if s.Detector == Heartbeats {
-		// The last beat left half a period before the crash. The n-1 others tick at
+		// The last heartbeat left half a period before the crash. The n-1 others tick at
 		// random phases, the first 1/n of a period after it arrives and the last 1 - 1/n.
-		misses := float64(s.patience())
+		misses := float64(s.suspicionPeriods())
 		periods := [events]float64{0.5 + 1/n, misses - 0.5 + 1/n, misses + 0.5 - 1/n, 0.5}
 		return float64(periods[event]*period) + delay
 	}
@@ -65,14 +65,14 @@ func (s Setup) predictedFailedProbes() float64 {
 // predictedDeclared is the chance that, of the n-1 nodes that get a node's
 // heartbeats, at least one loses enough of them in a row.
 func (s Setup) predictedDeclared() float64 {
-	// A delay that varies by much of a period moves beats into the next, which acts as further loss.
+	// A delay that varies by much of a period moves heartbeats into the next, which acts as further loss.
 	if s.Detector != Heartbeats || s.paused() || s.config.Delay.Max-s.config.Delay.Min > s.protocol.ProbeInterval/10 {
 		return math.NaN()
 	}
-	misses := s.patience()
+	misses := s.suspicionPeriods()
 	run := math.Pow(s.Loss, float64(misses))
-	// within[b] is the chance of such a run among b beats. A first run ends at beat b
-	// if one beat arrived just before it, and there was no run before that.
+	// within[b] is the chance of such a run among b heartbeats. A first run ends at heartbeat b
+	// if one heartbeat arrived just before it, and there was no run before that.
 	within := make([]float64, s.periods)
 	within[misses] = run
 	for b := misses + 1; b < len(within); b++ {

@@ -6,9 +6,9 @@ import (
 	"example.com/dsx/pkg/swim"
 )
 
-// bystander is a node other than the victim, whose beats are sent only while something counts them.
-// Each node judges each other alone, so they have no bearing on what anybody holds of the victim,
-// and they are all but one in n of the messages.
+// bystander is a node other than the victim. It sends heartbeats only while they are being measured. Each node
+// judges each peer independently, so these heartbeats do not affect the victim's state, and they are all but
+// 1/n of the messages.
 type bystander struct {
 	*swim.HeartbeatNode
 	heard input.Range
@@ -23,7 +23,7 @@ func (b bystander) Timeout(env *sim.Env[swim.Heartbeat], timer sim.Timer) error 
 }
 
 func (c *cluster) simulateHeartbeats(world sim.Config) (*sim.Sim[swim.Heartbeat], error) {
-	all, err := swim.NewHeartbeatCluster(c.Nodes, swim.HeartbeatConfig{Interval: c.protocol.ProbeInterval, Misses: c.patience(), Observer: c.observe})
+	all, err := swim.NewHeartbeatCluster(c.Nodes, swim.HeartbeatConfig{Interval: c.protocol.ProbeInterval, Misses: c.suspicionPeriods(), Observer: c.observe})
 	if err != nil {
 		return nil, err
 	}

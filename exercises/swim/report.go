@@ -24,7 +24,7 @@ func (r Result) Report() *report.Report {
 	out.Summarize("messages_per_node_per_s", report.Float(r.SWIM.Load.Value()))
 	r.describeSettings(out)
 	r.describeCrash(out)
-	r.describeTroubles(out)
+	r.describeFaults(out)
 	r.describeGrowth(out)
 	r.check(out)
 	return out
@@ -32,19 +32,19 @@ func (r Result) Report() *report.Report {
 
 func (r Result) describeSettings(out *report.Report) {
 	cfg, p := r.Config, r.SWIM.protocol
-	news := "News travels only on probes."
+	dissemination := "Updates are only piggybacked on probes."
 	if p.GossipInterval > 0 {
-		news = fmt.Sprintf("News rides on probes, and is gossiped every %s.", report.Duration(p.GossipInterval))
+		dissemination = fmt.Sprintf("Updates are piggybacked on probes, and gossiped every %s.", report.Duration(p.GossipInterval))
 	}
 	verdict, wait := "A failed probe is a death.", "but waits for"
 	if p.SuspicionMult > 0 {
 		verdict, wait = fmt.Sprintf("A suspect has at least %s to refute.", report.Duration(p.ShortestSuspicion(cfg.Nodes))), "and waits about as long:"
 	}
 	out.Notef("%s, preset %s, delay %v, loss %s. Each node pings one other every %s, and after %s without an ack asks %s to try. "+
-		"%s %s With heartbeats, every node sends to every other as often, %s %d missed beats.",
+		"%s %s With heartbeats, every node sends to every other as often, %s %d missed heartbeats.",
 		report.Plural(cfg.Nodes, "node"), cfg.Preset, cfg.Delay, report.Percent(cfg.Loss), report.Duration(p.ProbeInterval),
 		report.Duration(p.ProbeTimeout), report.Plural(min(p.IndirectProbes, cfg.Nodes-2), "helper"),
-		verdict, news, wait, r.Heartbeats.patience())
+		verdict, dissemination, wait, r.Heartbeats.suspicionPeriods())
 }
 
 func (r Result) detectionTable() *report.Table {
@@ -83,7 +83,7 @@ func (r Result) describeCrash(out *report.Report) {
 	}
 }
 
-func (s Setup) trouble() string {
+func (s Setup) fault() string {
 	switch {
 	case s.Pause.Min < s.Pause.Max:
 		return s.Pause.String() + " pause"
@@ -93,10 +93,10 @@ func (s Setup) trouble() string {
 	return report.Percent(s.Loss) + " loss"
 }
 
-func (r Result) describeTroubles(out *report.Report) {
-	first := r.Troubles[0]
+func (r Result) describeFaults(out *report.Report) {
+	first := r.Faults[0]
 	var columns report.Columns[FalseDeaths]
-	columns.Add("trouble", "trouble", func(d FalseDeaths) report.Cell { return report.Text(d.trouble()) })
+	columns.Add("trouble", "fault", func(d FalseDeaths) report.Cell { return report.Text(d.fault()) })
 	columns.Add("detector", "detector", func(d FalseDeaths) report.Cell { return report.Text(string(d.Detector)) })
 	columns.Add("nodes", "", func(d FalseDeaths) report.Cell { return report.Int(d.Nodes) })
 	columns.Add("loss", "", func(d FalseDeaths) report.Cell { return report.Float(d.Loss) })
@@ -114,12 +114,12 @@ func (r Result) describeTroubles(out *report.Report) {
 	}).Format(report.Percent)
 	out.Add(&report.Table{
 		Name: "false_deaths", Title: "Live nodes declared dead, in a cluster of " + report.Count(first.Nodes),
-		Data: columns.Rows(r.Troubles),
+		Data: columns.Rows(r.Faults),
 	})
 	out.Notef("Under loss every node is watched for %s; in a pause, the one that freezes. It counts if anybody declares it dead. "+
 		"At %s, %s of SWIM's probes failed, and it declared dead %s of the %s watched. "+
 		"No detector can tell a long enough pause from a crash.",
-		report.Duration(first.period(first.periods)), first.trouble(), report.Percent(first.FailedProbes.Value()),
+		report.Duration(first.period(first.periods)), first.fault(), report.Percent(first.FailedProbes.Value()),
 		report.Count(first.Declared.Hits), report.Plural(first.Declared.Trials, "node"))
 }
 
@@ -169,7 +169,7 @@ func (r Result) check(out *report.Report) {
 		trials += c.Trials
 		known += c.Seconds[AllKnow].Count()
 		rejoined += c.Seconds[Rejoined].Count()
-		accurate += c.Trials - c.Slandered
+		accurate += c.Trials - c.FalselyDeclared
 	}
 	check := func(name string, held int) {
 		out.Check(name, held == trials, fmt.Sprintf("in %s of %s", report.Count(held), report.Plural(trials, "trial")))

@@ -60,11 +60,11 @@ func (c Config) crashSetups() (setups []Setup) {
 				continue
 			}
 			s := c.setup(detector, nodes)
-			s.periods = warmPeriods + s.patience() + 3
+			s.periods = warmPeriods + s.suspicionPeriods() + 3
 			s.heard = input.Range{Min: s.period(warmPeriods-1) - c.Delay.Max, Max: s.period(warmPeriods)}
 			// One trial must do where a single one is large.
 			least := min(max(1, 5*rowMessages/s.messages()), 10)
-			if !s.headline() {
+			if !s.isMain() {
 				s.fit(rowMessages, least)
 			} else if c.FitTrials {
 				s.fit(15*rowMessages, least)
@@ -75,11 +75,11 @@ func (c Config) crashSetups() (setups []Setup) {
 	return setups
 }
 
-// troubleSetups lists each rate of loss and each pause, for every detector.
-func (c Config) troubleSetups() (setups []Setup) {
-	base := c.setup(SWIM, min(c.Nodes, maxTroubledNodes))
-	period, patience := base.protocol.ProbeInterval, time.Duration(base.patience())
-	short, long := (patience+1)/2*period, 2*patience*period
+// faultSetups lists each rate of loss and each pause, for every detector.
+func (c Config) faultSetups() (setups []Setup) {
+	base := c.setup(SWIM, min(c.Nodes, maxFalseDeathNodes))
+	period, suspicionPeriods := base.protocol.ProbeInterval, time.Duration(base.suspicionPeriods())
+	short, long := (suspicionPeriods+1)/2*period, 2*suspicionPeriods*period
 	losses, pauses := []float64{0.1, 0.3}, []input.Range{{Min: short, Max: short}, {Min: long, Max: long}}
 	if c.Loss > 0 {
 		losses = []float64{c.Loss}
@@ -104,25 +104,25 @@ func (c Config) troubleSetups() (setups []Setup) {
 		}
 	}
 	for _, loss := range losses {
-		add(loss, input.Range{}, watchSuspicions*base.patience(), 1)
+		add(loss, input.Range{}, watchSuspicions*base.suspicionPeriods(), 1)
 	}
 	for _, pause := range pauses {
 		if pause.Max > 0 { // each trial watches only one node, so there must be several
-			add(0, pause, warmPeriods+int(pause.Max/period)+1+base.patience(), 10)
+			add(0, pause, warmPeriods+int(pause.Max/period)+1+base.suspicionPeriods(), 10)
 		}
 	}
 	return setups
 }
 
-// headline reports whether this is the size that was asked for, or the nearest that heartbeats reach.
-func (s Setup) headline() bool {
+// isMain reports whether this is the requested cluster size, or the nearest at which heartbeats are simulated.
+func (s Setup) isMain() bool {
 	return s.Nodes == s.config.Nodes || s.Detector == Heartbeats && s.Nodes == min(s.config.Nodes, maxBusyNodes)
 }
 
-// patience is SWIM's shortest suspicion in whole periods. Heartbeats wait for as many
-// missed beats, so that the two differ in their design and not in their timeouts.
-// It is at least 2, since a beat that is merely late can leave one interval empty.
-func (s Setup) patience() int {
+// suspicionPeriods is SWIM's shortest suspicion timeout in whole periods. The heartbeat detector allows as
+// many missed heartbeats, so that the two differ in design and not in timeouts. It is at least 2, since a late
+// heartbeat can leave one interval empty.
+func (s Setup) suspicionPeriods() int {
 	p := s.config.protocol()
 	return max(2, int((p.ShortestSuspicion(s.Nodes)+p.ProbeInterval-1)/p.ProbeInterval))
 }
@@ -132,8 +132,8 @@ func (s Setup) paused() bool { return s.Pause.Max > 0 }
 // direct reports whether every ping of a live node is answered before helpers are asked.
 func (s Setup) direct() bool { return s.Loss == 0 && 2*s.config.Delay.Max < s.protocol.ProbeTimeout }
 
-// unrest estimates how much of the time a node has news to pass on, from 0 to 1.
-func (s Setup) unrest() float64 {
+// gossipShare estimates the fraction of the time in which a node has membership updates to gossip.
+func (s Setup) gossipShare() float64 {
 	failing := s.failedProbes(0)
 	if 2*s.config.Delay.Max >= s.protocol.ProbeInterval {
 		failing = 1
@@ -143,15 +143,15 @@ func (s Setup) unrest() float64 {
 	return min(1, float64(s.Nodes)*failing)
 }
 
-// messages estimates the messages of one trial. One that is full of news counts as several,
-// and the more so in a large cluster, where news comes faster than it spreads and a trial lasts until its cap.
+// messages estimates the cost of one trial in messages. A message full of updates counts as several, and as
+// more in a large cluster, where updates arise faster than they spread and a trial runs until its time cap.
 func (s Setup) messages() int64 {
 	if s.Detector == Heartbeats {
-		const unsentPerMessage = 16 // a beat that is made and not sent still costs something
+		const unsentPerMessage = 16 // a heartbeat that is made and not sent still costs something
 		heard := int((s.heard.Max - s.heard.Min + s.period(1)/2) / s.period(1))
 		return int64(s.Nodes * ((s.Nodes-1)*heard + s.periods*(2+s.Nodes/unsentPerMessage)))
 	}
-	perPeriod := 2 + int(math.Round(s.unrest()*float64(14+s.Nodes/4+s.Nodes*s.Nodes/1000)))
+	perPeriod := 2 + int(math.Round(s.gossipShare()*float64(14+s.Nodes/4+s.Nodes*s.Nodes/1000)))
 	if !s.direct() {
 		perPeriod += 2 * s.protocol.IndirectProbes
 	}
@@ -162,9 +162,9 @@ func (s Setup) messages() int64 {
 func (s Setup) bytes() int64 {
 	const perNode, perMember, perAccuser, perBeat = 3500, 380, 17, 150
 	perPair := 0.0
-	if s.Detector == Heartbeats { // a period's beats are in flight for a delay
+	if s.Detector == Heartbeats { // a period's heartbeats are in flight for a delay
 		perPair = 1 + perBeat*float64(s.config.Delay.Max)/float64(s.protocol.ProbeInterval)
-	} else if s.unrest() > 0 {
+	} else if s.gossipShare() > 0 {
 		perPair = float64(perMember + perAccuser*s.protocol.SuspicionMult)
 	}
 	return int64(s.Nodes) * (perNode + int64(perPair*float64(s.Nodes)))

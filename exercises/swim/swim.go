@@ -16,16 +16,16 @@ import (
 
 const (
 	maxNodes = 10_000
-	// maxBusyNodes bounds the clusters whose traffic grows as the square of their size:
-	// heartbeats, and SWIM where every node is in the news.
+	// maxBusyNodes bounds the clusters whose traffic grows as the square of their size: heartbeats, and SWIM when
+	// there are updates about every node.
 	maxBusyNodes = 1000
-	// maxTroubledNodes bounds the cluster in which false deaths are counted.
-	maxTroubledNodes = 100
-	maxTrials        = 1_000_000
-	maxMessages      = 1_000_000_000
-	maxIndirect      = 10
-	maxSuspicion     = 10
-	maxPause         = 10 * time.Minute
+	// maxFalseDeathNodes bounds the cluster in which false deaths are counted.
+	maxFalseDeathNodes = 100
+	maxTrials          = 1_000_000
+	maxMessages        = 1_000_000_000
+	maxIndirect        = 10
+	maxSuspicion       = 10
+	maxPause           = 10 * time.Minute
 )
 
 // Presets lists the values of Config.Preset.
@@ -37,7 +37,7 @@ type Config struct {
 	Preset string
 	// Indirect and Suspicion, unless nil, replace the preset's IndirectProbes and SuspicionMult.
 	Indirect, Suspicion *int
-	NoGossip            bool        // news travels only on probes
+	NoGossip            bool        // updates are only piggybacked on probes
 	Delay               input.Range // one way
 	// Loss applies to the crashes too. If it is 0, false deaths are counted at two rates of loss.
 	Loss float64
@@ -65,7 +65,7 @@ type Result struct {
 	// SWIM and Heartbeats are the crashes at Config.Nodes, or as near as heartbeats go.
 	SWIM, Heartbeats Crashes
 	Growth           []Crashes // by size and then detector, those two included
-	Troubles         []FalseDeaths
+	Faults           []FalseDeaths
 }
 
 // Run simulates the crashes, the loss and the pauses.
@@ -80,18 +80,18 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 			return Result{}, err
 		}
 		result.Growth = append(result.Growth, crashes)
-		if s.headline() && s.Detector == SWIM {
+		if s.isMain() && s.Detector == SWIM {
 			result.SWIM = crashes
-		} else if s.headline() {
+		} else if s.isMain() {
 			result.Heartbeats = crashes
 		}
 	}
-	for _, s := range cfg.troubleSetups() {
+	for _, s := range cfg.faultSetups() {
 		deaths, err := measureFalseDeaths(ctx, s)
 		if err != nil {
 			return Result{}, err
 		}
-		result.Troubles = append(result.Troubles, deaths)
+		result.Faults = append(result.Faults, deaths)
 	}
 	return result, nil
 }
@@ -142,7 +142,7 @@ func (c Config) validate() error {
 		return fmt.Errorf("--nodes %d is too many with --loss, or a --delay of half the probe interval or more (up to %d)", c.Nodes, maxBusyNodes)
 	}
 	var messages int64
-	for _, s := range slices.Concat(c.crashSetups(), c.troubleSetups()) {
+	for _, s := range slices.Concat(c.crashSetups(), c.faultSetups()) {
 		messages += int64(s.Trials) * s.messages()
 	}
 	if messages > maxMessages {

@@ -18,7 +18,7 @@ import (
 func crashes(tb testing.TB, cfg Config, detector Detector, trials int) Crashes {
 	tb.Helper()
 	setups := cfg.crashSetups()
-	s := setups[slices.IndexFunc(setups, func(s Setup) bool { return s.headline() && s.Detector == detector })]
+	s := setups[slices.IndexFunc(setups, func(s Setup) bool { return s.isMain() && s.Detector == detector })]
 	s.Trials = trials
 	c, err := measureCrashes(tb.Context(), s)
 	if err != nil {
@@ -39,7 +39,7 @@ func TestMeanTimesAreWithinAFifthOfARealCluster(t *testing.T) {
 	}
 }
 
-// Each of n-1 nodes takes the node back with the first beat that it gets, so the time is the largest of n-1 geometric waits.
+// Each of n-1 nodes takes the node back with the first heartbeat that it gets, so the time is the largest of n-1 geometric waits.
 func TestUnderLossANodeIsBackOnceNobodyHoldsItDead(t *testing.T) {
 	cfg := DefaultConfig()
 	cfg.Loss = 0.5
@@ -96,7 +96,7 @@ func TestGossipTimerSpreadsNewsSooner(t *testing.T) {
 }
 
 func TestFalseDeathsFollowTheFormulasAndThePatience(t *testing.T) {
-	for _, s := range DefaultConfig().troubleSetups() {
+	for _, s := range DefaultConfig().faultSetups() {
 		s.Trials = 30
 		d, err := measureFalseDeaths(t.Context(), s)
 		if err != nil {
@@ -104,7 +104,7 @@ func TestFalseDeathsFollowTheFormulasAndThePatience(t *testing.T) {
 		}
 		agree := func(got stats.Rate, want float64) {
 			if math.Abs(got.Value()-want) > 4*math.Sqrt(want*(1-want)/float64(got.Trials)) {
-				t.Errorf("%s, %s: %+v, predicted %.4f", s.trouble(), s.Detector, got, want)
+				t.Errorf("%s, %s: %+v, predicted %.4f", s.fault(), s.Detector, got, want)
 			}
 		}
 		switch {
@@ -112,7 +112,7 @@ func TestFalseDeathsFollowTheFormulasAndThePatience(t *testing.T) {
 			agree(d.Declared, 1)
 		case s.Detector == NoSuspicion:
 			if d.Declared.Value() < 0.1 {
-				t.Errorf("%s: only %+v die without suspicion", s.trouble(), d.Declared)
+				t.Errorf("%s: only %+v die without suspicion", s.fault(), d.Declared)
 			}
 		case s.paused():
 			agree(d.Declared, 0)
@@ -126,18 +126,18 @@ func TestFalseDeathsFollowTheFormulasAndThePatience(t *testing.T) {
 }
 
 // Heartbeats bury a node that is silent for 5 whole intervals. That takes a pause of 4.5 s, give or take
-// a half, counting its last beat's age, and one of the 15 others ticks about 1/16 of an interval after it.
+// a half, counting its last heartbeat's age, and one of the 15 others ticks about 1/16 of an interval after it.
 func TestAPauseIsDrawnFromItsRange(t *testing.T) {
 	cfg := DefaultConfig()
 	cfg.Pause = &input.Range{Min: 2 * time.Second, Max: 12 * time.Second}
-	setups := cfg.troubleSetups()
+	setups := cfg.faultSetups()
 	s := setups[len(setups)-1]
 	s.Trials = 300
 	d, err := measureFalseDeaths(t.Context(), s)
 	if low, high := d.Declared.Interval(); err != nil || low > 0.744 || high < 0.744 {
-		t.Errorf("%s, %s: %+v die, want (12 - 4.56) / 10; %v", s.trouble(), s.Detector, d.Declared, err)
+		t.Errorf("%s, %s: %+v die, want (12 - 4.56) / 10; %v", s.fault(), s.Detector, d.Declared, err)
 	}
-	if cfg.Pause = new(input.Range); slices.ContainsFunc(cfg.troubleSetups(), Setup.paused) {
+	if cfg.Pause = new(input.Range); slices.ContainsFunc(cfg.faultSetups(), Setup.paused) {
 		t.Error("a pause of 0 was tried")
 	}
 }

@@ -65,7 +65,7 @@ func (c Catalogue[T]) Report(command string) *report.Report {
 	columns.Add("right", "", func(e Entry[T]) report.Cell { return report.Text(e.Right) })
 	out.Add(&report.Table{Name: "bugs", Title: "Each bug replaces one rule", Data: columns.Rows(c)})
 	if len(c) > 0 {
-		out.Notef("To see the shortest story of how one breaks, and the right rule: dsx %s --bug %s", command, c[0].Name)
+		out.Notef("To see the shortest run in which one fails, and the right rule: dsx %s --bug %s", command, c[0].Name)
 	}
 	return out
 }

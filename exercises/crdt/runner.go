@@ -12,14 +12,14 @@ import (
 // maxLawStates bounds the states that the laws are tried on, at a cost cubic in their number.
 const maxLawStates = 25
 
-// player is a referee that also checks each update, and keeps the states that the merge checks need.
-type player[S crdt.State[S]] struct {
-	referee[S]
+// runner is a valueChecker that also checks each update, and keeps the states that the merge checks need.
+type runner[S crdt.State[S]] struct {
+	valueChecker[S]
 	result Result
 
 	lastUpdate []int // per replica, the step of its last update
-	// contributions holds each replica's state after its last update. Between
-	// them they hold every update, and syncing has not yet made them alike.
+	// contributions holds each replica's state after its last update. Together these states hold every update, and
+	// they have not yet converged.
 	contributions []S
 
 	sampledSteps []int // still to come, in order
@@ -27,9 +27,9 @@ type player[S crdt.State[S]] struct {
 	sampleNames  []string
 }
 
-func newPlayer[S crdt.State[S]](s script.Script, kind implementation[S], rng *rand.Rand) *player[S] {
-	p := &player[S]{
-		referee:       newReferee(s, kind),
+func newRunner[S crdt.State[S]](s script.Script, kind implementation[S], rng *rand.Rand) *runner[S] {
+	p := &runner[S]{
+		valueChecker:  newValueChecker(s, kind),
 		lastUpdate:    make([]int, len(s.Replicas)),
 		contributions: newCluster(s.Replicas, kind).states,
 		sampledSteps:  spread(rng, len(s.Steps), maxLawStates-1),
@@ -54,7 +54,7 @@ func spread(rng *rand.Rand, steps, count int) []int {
 	return picked
 }
 
-func (p *player[S]) play(i int) error {
+func (p *runner[S]) run(i int) error {
 	step, do := p.script.Steps[i], p.take
 	if step.IsUpdate() {
 		do = p.update
@@ -72,7 +72,7 @@ func (p *player[S]) play(i int) error {
 	return nil
 }
 
-func (p *player[S]) update(i int) error {
+func (p *runner[S]) update(i int) error {
 	replica := p.script.Steps[i].Replica
 	own := p.states[replica]
 	before := own.Clone()
@@ -88,7 +88,7 @@ func (p *player[S]) update(i int) error {
 	return nil
 }
 
-func (p *player[S]) keep(i, replica int) {
+func (p *runner[S]) keep(i, replica int) {
 	if state := p.states[replica]; !slices.ContainsFunc(p.sample, state.Equal) {
 		p.sample = append(p.sample, state.Clone())
 		p.sampleNames = append(p.sampleNames, fmt.Sprintf("%s after step %d", p.names[replica], i+1))
@@ -96,7 +96,7 @@ func (p *player[S]) keep(i, replica int) {
 }
 
 // outcome compares where the replicas ended with the oracle.
-func (p *player[S]) outcome() (Result, error) {
+func (p *runner[S]) outcome() (Result, error) {
 	truth, err := p.history.model.state(p.history.all)
 	if err != nil {
 		return Result{}, err

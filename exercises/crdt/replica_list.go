@@ -7,23 +7,23 @@ import (
 	"example.com/dsx/pkg/crdt"
 )
 
-// roster is the replicas of a run, in the order of a vector's places.
-type roster struct {
+// replicaList holds the replicas of a run, in the order of a vector's entries.
+type replicaList struct {
 	names  []string
-	byName []int // the places, in name order
+	byName []int // indices, in name order
 }
 
-func newRoster(names []string) roster {
+func newReplicaList(names []string) replicaList {
 	byName := make([]int, len(names))
 	for place := range byName {
 		byName[place] = place
 	}
 	slices.SortFunc(byName, func(a, b int) int { return strings.Compare(names[a], names[b]) })
-	return roster{names, byName}
+	return replicaList{names, byName}
 }
 
 // vector lists a count for each replica, reusing counts.
-func vector(counts []uint64, replicas roster, count func(replica string) uint64) []uint64 {
+func vector(counts []uint64, replicas replicaList, count func(replica string) uint64) []uint64 {
 	counts = counts[:0]
 	for _, name := range replicas.names {
 		counts = append(counts, count(name))
@@ -32,7 +32,7 @@ func vector(counts []uint64, replicas roster, count func(replica string) uint64)
 }
 
 // counterVector is vector for c.Count, in one pass and not a search for each replica.
-func counterVector(counts []uint64, replicas roster, c *crdt.GCounter) []uint64 {
+func counterVector(counts []uint64, replicas replicaList, c *crdt.GCounter) []uint64 {
 	counts = append(counts[:0], make([]uint64, len(replicas.names))...)
 	places := replicas.byName
 	for name, count := range c.Counts() {

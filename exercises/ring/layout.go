@@ -11,8 +11,8 @@ import (
 	"example.com/dsx/pkg/ring"
 )
 
-// stage is a placement at one time.
-type stage struct {
+// layout is the placement of keys on servers either before or after the change.
+type layout struct {
 	ring.Placement
 	servers []servers.Server // those that take keys, in the order of Nodes
 	ids     []int            // of each server: its index in the transition's names
@@ -22,14 +22,14 @@ type stage struct {
 }
 
 // locate returns the keys' holders, in the memory of found. Replicas need a scheme that defines them.
-func (s *stage) locate(found []int, keys [][]byte, replicas int) []int {
+func (s *layout) locate(found []int, keys [][]byte, replicas int) []int {
 	if replicator, ok := s.Placement.(ring.Replicator); ok && replicas > 1 {
 		found = found[:0]
 		for _, key := range keys {
 			found = replicator.LocateReplicas(found, key, replicas)
 		}
 	} else {
-		found = resized(found, len(keys))
+		found = slices.Grow(found[:0], len(keys))[:len(keys)]
 		s.LocateAll(keys, found)
 	}
 	for i, index := range found {
@@ -38,7 +38,7 @@ func (s *stage) locate(found []int, keys [][]byte, replicas int) []int {
 	return found
 }
 
-func (s system) stage(scheme ring.Scheme, lines []servers.Server, poolTag string) (*stage, error) {
+func (s system) layout(scheme ring.Scheme, lines []servers.Server, poolTag string) (*layout, error) {
 	// nginx keeps its backup servers apart, with no points.
 	lines = slices.DeleteFunc(slices.Clone(lines), func(server servers.Server) bool { return server.Backup })
 	list := mergeLines(lines)
@@ -75,7 +75,7 @@ func (s system) stage(scheme ring.Scheme, lines []servers.Server, poolTag string
 	if err != nil {
 		return nil, err
 	}
-	return &stage{Placement: placement, servers: list, hashTag: cluster.HashTag, withoutPoints: withoutPoints(placement, list)}, nil
+	return &layout{Placement: placement, servers: list, hashTag: cluster.HashTag, withoutPoints: withoutPoints(placement, list)}, nil
 }
 
 // mergeLines makes one server of nginx's lines for one address. They make the same chain of points,

@@ -20,12 +20,12 @@ type FalseDeaths struct {
 type falseDeaths struct{ declared, failedProbes stats.Rate }
 
 func measureFalseDeaths(ctx context.Context, s Setup) (FalseDeaths, error) {
-	play := (*cluster).lose
+	run := (*cluster).lose
 	if s.paused() {
-		play = (*cluster).pause
+		run = (*cluster).pause
 	}
 	total := FalseDeaths{Setup: s}
-	err := eachTrial(ctx, s, play, func(trial falseDeaths) {
+	err := eachTrial(ctx, s, run, func(trial falseDeaths) {
 		total.Declared.Merge(trial.declared)
 		total.FailedProbes.Merge(trial.failedProbes)
 	})

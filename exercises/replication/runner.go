@@ -10,8 +10,8 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// player takes one design through the workload and the schedule.
-type player struct {
+// runner runs one design through the workload and the schedule of faults.
+type runner struct {
 	*store
 	tasks  []task      // of this turn, by client
 	second []bool      // by client: whether its second request is under way
@@ -23,14 +23,14 @@ type player struct {
 	changed time.Duration
 }
 
-func play(ctx context.Context, c Config, d replication.Design, turns workload) (*player, error) {
+func run(ctx context.Context, c Config, d replication.Design, turns workload) (*runner, error) {
 	config := replication.Config{Design: d, Keys: c.Nodes, MaxDelay: c.Delay.Max}
 	s, err := newStore(c.Nodes, config, sim.Uniform(c.Delay), random.Derive(c.Seed, networkStream))
 	if err != nil {
 		return nil, err
 	}
 	s.ops = make([]operation, 0, 2*clientsPerNode*c.Nodes*len(turns))
-	p, faults := &player{store: s}, c.faults()
+	p, faults := &runner{store: s}, c.faults()
 	for turn, tasks := range turns {
 		if fault, ok := faults[turn]; ok {
 			fault.At = c.startOf(turn)
@@ -41,14 +41,14 @@ func play(ctx context.Context, c Config, d replication.Design, turns workload) (
 		if turn == healTurn {
 			p.beginWatch()
 		}
-		if err := p.playTurn(ctx, tasks, c.startOf(turn), c.startOf(turn+1)); err != nil {
+		if err := p.runTurn(ctx, tasks, c.startOf(turn), c.startOf(turn+1)); err != nil {
 			return nil, err
 		}
 	}
 	return p, nil
 }
 
-func (p *player) playTurn(ctx context.Context, tasks []task, start, end time.Duration) error {
+func (p *runner) runTurn(ctx context.Context, tasks []task, start, end time.Duration) error {
 	p.tasks, p.second = tasks, make([]bool, len(tasks))
 	for i, t := range tasks {
 		if client := uint16(i); p.Up(p.nodeOf(client)) { // a client goes down with its node
@@ -62,7 +62,7 @@ func (p *player) playTurn(ctx context.Context, tasks []task, start, end time.Dur
 		}
 		err := p.Run(ctx, until, func(step sim.Step) bool {
 			p.watch(step.Node)
-			p.listen()
+			p.handleAnswers()
 			return len(p.due) == planned // a new request may be due sooner
 		})
 		switch {
@@ -76,7 +76,7 @@ func (p *player) playTurn(ctx context.Context, tasks []task, start, end time.Dur
 	}
 }
 
-func (p *player) schedule(op operation) {
+func (p *runner) schedule(op operation) {
 	at := slices.IndexFunc(p.due, func(other operation) bool { return other.call > op.call })
 	if at < 0 {
 		at = len(p.due)
@@ -84,7 +84,7 @@ func (p *player) schedule(op operation) {
 	p.due = slices.Insert(p.due, at, op)
 }
 
-func (p *player) callNext() error {
+func (p *runner) callNext() error {
 	op := p.due[0]
 	p.due = slices.Delete(p.due, 0, 1)
 	if p.second[op.Client] && p.tasks[op.Client].update {
@@ -95,14 +95,14 @@ func (p *player) callNext() error {
 		return err
 	}
 	p.watch(p.nodeOf(op.Client))
-	p.listen()
+	p.handleAnswers()
 	return nil
 }
 
-// listen takes in the latest step's answers. A client whose first request fails makes no second.
-func (p *player) listen() {
+// handleAnswers processes the latest step's answers. A client whose first request fails makes no second.
+func (p *runner) handleAnswers() {
 	for i := range p.Replies() {
-		read := p.hear(&p.Replies()[i])
+		read := p.recordAnswer(&p.Replies()[i])
 		if read == nil || p.second[read.Client] {
 			continue
 		}
@@ -115,7 +115,7 @@ func (p *player) listen() {
 	}
 }
 
-func (p *player) beginWatch() {
+func (p *runner) beginWatch() {
 	p.held = make([][][]replication.Value, len(p.replicas))
 	for node := range p.held {
 		p.held[node] = make([][]replication.Value, len(p.replicas))
@@ -124,7 +124,7 @@ func (p *player) beginWatch() {
 	p.changed = p.Now()
 }
 
-func (p *player) watch(node sim.NodeID) {
+func (p *runner) watch(node sim.NodeID) {
 	if p.held == nil {
 		return
 	}
@@ -136,7 +136,7 @@ func (p *player) watch(node sim.NodeID) {
 }
 
 // agreed reports whether all the copies of each key are the same.
-func (p *player) agreed() bool {
+func (p *runner) agreed() bool {
 	for key := range replication.Key(len(p.replicas)) {
 		var copies [][]replication.Value
 		for _, replica := range p.replicas {

@@ -7,19 +7,19 @@ import (
 	"example.com/dsx/pkg/crdt"
 )
 
-// referee plays a script on replicas and on the oracle side by side, and compares their values.
-type referee[S crdt.State[S]] struct {
+// valueChecker runs a script on the replicas and on the oracle side by side, and compares their values.
+type valueChecker[S crdt.State[S]] struct {
 	cluster[S]
 	script     script.Script
 	history    *history
-	wrongValue string // describes the first
+	wrongValue string // describes the first wrong value
 }
 
-func newReferee[S crdt.State[S]](s script.Script, kind implementation[S]) referee[S] {
-	return referee[S]{cluster: newCluster(s.Replicas, kind), script: s, history: newHistory(kind.dataType, s.Replicas)}
+func newValueChecker[S crdt.State[S]](s script.Script, kind implementation[S]) valueChecker[S] {
+	return valueChecker[S]{cluster: newCluster(s.Replicas, kind), script: s, history: newHistory(kind.dataType, s.Replicas)}
 }
 
-func (r *referee[S]) take(i int) error {
+func (r *valueChecker[S]) take(i int) error {
 	step := r.script.Steps[i]
 	if err := r.apply(step); err != nil {
 		return err
@@ -33,7 +33,7 @@ func (r *referee[S]) take(i int) error {
 	return r.checkValue(i, step.Replica)
 }
 
-func (r *referee[S]) checkValue(i, replica int) error {
+func (r *valueChecker[S]) checkValue(i, replica int) error {
 	got, err := r.value(replica)
 	if err != nil || r.wrongValue != "" {
 		return err
@@ -44,13 +44,13 @@ func (r *referee[S]) checkValue(i, replica int) error {
 	return nil
 }
 
-func (r *referee[S]) describe(i int) string {
+func (r *valueChecker[S]) describe(i int) string {
 	return fmt.Sprintf("step %d (%s)", i+1, r.script.Format(r.script.Steps[i]))
 }
 
 // showsWrongValue looks only at values, which are what users see.
 func (kind implementation[S]) showsWrongValue(s script.Script) bool {
-	r := newReferee(s, kind)
+	r := newValueChecker(s, kind)
 	for i := range s.Steps {
 		if err := r.take(i); err != nil || r.wrongValue != "" {
 			return true

@@ -47,8 +47,8 @@ type message struct {
 	hybrid  clock.HybridTime
 }
 
-// world is one scenario's run. The simulator's time is true time.
-type world struct {
+// simulation is the run of one scenario. The simulator's time is true time.
+type simulation struct {
 	Config
 	scenario
 	shown     input.Range // the stretch of true time that the scenario's picture covers
@@ -64,8 +64,8 @@ type Sync struct {
 }
 
 type node struct {
-	world *world
-	name  string
+	simulation *simulation
+	name       string
 
 	drift      clock.PPM
 	jumped     time.Duration
@@ -74,7 +74,7 @@ type node struct {
 	exchange   clock.Exchange
 	sync       Sync
 	trace      *chart.Recorder // of the wall clock's error
-	plotted    time.Duration   // how far that has come
+	plotted    time.Duration   // the true time up to which the error is recorded
 
 	lamport clock.Lamport
 	vector  clock.Vector
@@ -82,13 +82,13 @@ type node struct {
 	events  []event
 }
 
-func simulate(ctx context.Context, cfg Config, s scenario) (*world, error) {
-	w := &world{Config: cfg, scenario: s, shown: input.Range{Max: cfg.Duration}}
+func simulate(ctx context.Context, cfg Config, s scenario) (*simulation, error) {
+	w := &simulation{Config: cfg, scenario: s, shown: input.Range{Max: cfg.Duration}}
 	if s.jump != 0 {
 		w.shown = cfg.aroundJump()
 	}
 	for i := range cfg.Nodes {
-		w.nodes = append(w.nodes, &node{world: w, name: names.Letters(i), drift: cfg.driftOf(i), asymmetry: cfg.asymmetryOf(i)})
+		w.nodes = append(w.nodes, &node{simulation: w, name: names.Letters(i), drift: cfg.driftOf(i), asymmetry: cfg.asymmetryOf(i)})
 	}
 	network, err := sim.New(sim.Config{Seed: cfg.Seed, Network: sim.Network{Delay: sim.Uniform(cfg.Delay)}}, w.nodes)
 	if err != nil {
@@ -136,7 +136,7 @@ func (n *node) step(now, jumped, correction time.Duration) {
 
 // plot draws the error from where it left off. Between steps that is a straight line, so its two ends draw it exactly.
 func (n *node) plot(now time.Duration) {
-	if from, to := max(n.plotted, n.world.shown.Min), min(now, n.world.shown.Max); from <= to {
+	if from, to := max(n.plotted, n.simulation.shown.Min), min(now, n.simulation.shown.Max); from <= to {
 		n.trace.Add(errorPoint(from, n.wallError(from)))
 		n.trace.Add(errorPoint(to, n.wallError(to)))
 	}
@@ -144,18 +144,18 @@ func (n *node) plot(now time.Duration) {
 }
 
 func (n *node) Reset() {
-	n.trace = n.world.recorder()
-	n.vector, n.hybrid = clock.Vector{}, clock.Hybrid{MaxOffset: n.world.MaxOffset}
-	share := 2 * n.world.Messages / n.world.Nodes
+	n.trace = n.simulation.recorder()
+	n.vector, n.hybrid = clock.Vector{}, clock.Hybrid{MaxOffset: n.simulation.MaxOffset}
+	share := 2 * n.simulation.Messages / n.simulation.Nodes
 	n.events = make([]event, 0, share+share/8) // its sends and receipts, and some room for chance
 }
 
 func (n *node) Start(env *sim.Env[message]) error {
-	if n.world.ntp {
-		env.SetTimer(pollTimer, n.world.Poll/time.Duration(env.Nodes)*time.Duration(env.Self))
+	if n.simulation.ntp {
+		env.SetTimer(pollTimer, n.simulation.Poll/time.Duration(env.Nodes)*time.Duration(env.Self))
 	}
 	if env.Self == 0 {
-		env.SetTimer(jumpTimer, n.world.Duration/2)
+		env.SetTimer(jumpTimer, n.simulation.Duration/2)
 	}
 	return nil
 }
@@ -163,13 +163,13 @@ func (n *node) Start(env *sim.Env[message]) error {
 func (n *node) Timeout(env *sim.Env[message], timer sim.Timer) error {
 	switch {
 	case timer == jumpTimer:
-		n.step(env.Now, n.world.jump, n.correction)
+		n.step(env.Now, n.simulation.jump, n.correction)
 	case timer == replyTimer:
 		n.correct(env.Now)
-		env.SetTimer(pollTimer, n.world.Poll)
-	case env.Now <= n.world.Duration:
-		// The server tells true time and keeps no state, so its part is known at once.
-		delay := sim.Uniform(n.world.Delay)
+		env.SetTimer(pollTimer, n.simulation.Poll)
+	case env.Now <= n.simulation.Duration:
+		// The time server is exact and stateless, so its timestamps can be computed when the request is sent.
+		delay := sim.Uniform(n.simulation.Delay)
 		out, back := delay.Draw(env.Rand)+max(n.asymmetry, 0), delay.Draw(env.Rand)+max(-n.asymmetry, 0)
 		n.exchange = clock.Exchange{Origin: n.raw(env.Now), Receive: env.Now + out, Transmit: env.Now + out}
 		env.SetTimer(replyTimer, out+back)
@@ -194,7 +194,7 @@ func (n *node) Receive(env *sim.Env[message], from sim.NodeID, m message) error 
 	e := event{at: env.Now, wall: n.raw(env.Now) + n.correction}
 	if from == sim.Outside {
 		vector := n.vector.Tick(n.name)
-		e.lamport, e.vector, e.hybrid = n.lamport.Tick(), n.world.pack(vector), n.hybrid.Tick(epoch+e.wall)
+		e.lamport, e.vector, e.hybrid = n.lamport.Tick(), n.simulation.pack(vector), n.hybrid.Tick(epoch+e.wall)
 		n.events = append(n.events, e)
 		env.Send(m.to, message{index: len(n.events), lamport: e.lamport, vector: vector, hybrid: e.hybrid})
 		return nil
@@ -202,19 +202,19 @@ func (n *node) Receive(env *sim.Env[message], from sim.NodeID, m message) error 
 	stamp, err := n.hybrid.Receive(epoch+e.wall, m.hybrid)
 	if err != nil {
 		// No clock sees a refused message, so that all four stamp the same execution.
-		n.world.refused++
+		n.simulation.refused++
 		return nil //nolint:nilerr // a refusal is an outcome, not a failure of the run
 	}
-	e.lamport, e.vector, e.hybrid = n.lamport.Receive(m.lamport), n.world.pack(n.vector.Receive(n.name, m.vector)), stamp
+	e.lamport, e.vector, e.hybrid = n.lamport.Receive(m.lamport), n.simulation.pack(n.vector.Receive(n.name, m.vector)), stamp
 	n.events = append(n.events, e)
-	n.world.delivered = append(n.world.delivered, clock.Message{
+	n.simulation.delivered = append(n.simulation.delivered, clock.Message{
 		From: clock.Event{Process: int(from), Index: m.index},
 		To:   clock.Event{Process: int(env.Self), Index: len(n.events)},
 	})
 	return nil
 }
 
-func (w *world) pack(vector clock.Vector) []uint32 {
+func (w *simulation) pack(vector clock.Vector) []uint32 {
 	entries := make([]uint32, len(w.nodes))
 	for i, n := range w.nodes {
 		entries[i] = uint32(vector[n.name])
@@ -222,7 +222,7 @@ func (w *world) pack(vector clock.Vector) []uint32 {
 	return entries
 }
 
-func (w *world) recorder() *chart.Recorder {
+func (w *simulation) recorder() *chart.Recorder {
 	return chart.NewRecorder(w.shown.Min.Seconds(), w.shown.Max.Seconds())
 }
 

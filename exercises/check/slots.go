@@ -8,7 +8,7 @@ import (
 // This file keeps the memory for several files from growing with the number of cores.
 
 const (
-	// An ordinary file is not large, and is decided in so many steps that its search remembers little.
+	// A file within these limits of search steps and size needs little memory.
 	ordinarySteps     = 2_000_000
 	ordinaryFileBytes = 64 << 20
 	// searchesAtOnce is how many longer searches may run side by side.
@@ -17,22 +17,22 @@ const (
 
 // searchSlots is a semaphore with a slot for each long search. A large history takes them all.
 type searchSlots struct {
-	mu    sync.Mutex // or two large histories could each take half
+	mu    sync.Mutex // without it, two large histories could each take half of the slots and deadlock
 	slots chan struct{}
 }
 
 func newSearchSlots() *searchSlots { return &searchSlots{slots: make(chan struct{}, searchesAtOnce)} }
 
-// turn is one file's use of the slots.
-type turn struct {
+// reservation holds the slots that one file has taken.
+type reservation struct {
 	shared *searchSlots
 	slots  int
 }
 
-func (t *turn) takeOne() { t.take(1) }
-func (t *turn) takeAll() { t.take(searchesAtOnce) }
+func (t *reservation) takeOne() { t.take(1) }
+func (t *reservation) takeAll() { t.take(searchesAtOnce) }
 
-func (t *turn) take(slots int) {
+func (t *reservation) take(slots int) {
 	t.shared.mu.Lock()
 	defer t.shared.mu.Unlock()
 	for ; t.slots < slots; t.slots++ {
@@ -40,9 +40,9 @@ func (t *turn) take(slots int) {
 	}
 }
 
-func (t *turn) end() {
+func (t *reservation) end() {
 	if t.slots == searchesAtOnce {
-		runtime.GC() // or the next would be read on top of this one's garbage
+		runtime.GC() // frees this history before the next one is read
 	}
 	for ; t.slots > 0; t.slots-- {
 		<-t.shared.slots
