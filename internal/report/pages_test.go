@@ -35,8 +35,10 @@ func (l label) Widget() report.Widget { return report.Widget{Name: "label", Data
 func saying(s string) *report.Report {
 	r := report.New("demo", s)
 	r.Rerun = s
+	var columns report.Columns[string]
+	columns.Add("", s, report.Text)
 	r.Add(report.Heading(s), report.Note(s), report.Warning(s),
-		&report.Table{Title: s, Columns: []report.Column{{Title: s}}, Rows: report.Listed(report.Row{report.Text(s)})},
+		&report.Table{Title: s, Data: columns.Rows([]string{s})},
 		&report.Figure{Title: s, Caption: s, Picture: label(s)})
 	r.Check(s, false, "")
 	return r

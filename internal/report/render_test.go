@@ -32,11 +32,14 @@ func render(tb interface{ Fatal(...any) }, r *report.Report, formatName string) 
 
 // oneColumn is a report whose only table has a row per cell.
 func oneColumn(cells ...report.Cell) *report.Report {
+	var columns report.Columns[report.Cell]
+	columns.Add("value", "value", func(c report.Cell) report.Cell { return c })
+	return withTable(columns.Rows(cells))
+}
+
+func withTable(data report.Data) *report.Report {
 	r := report.New("demo", "Demo")
-	r.Add(&report.Table{
-		Name: "values", Title: "Values", Columns: []report.Column{{Key: "value", Title: "value"}},
-		Rows: report.RowsOf(cells, func(c report.Cell) report.Row { return report.Row{c} }),
-	})
+	r.Add(&report.Table{Name: "values", Title: "Values", Data: data})
 	return r
 }
 
@@ -133,15 +136,15 @@ func TestAFailureBeatsUnknownAndInformativeChecksDoNotCount(t *testing.T) {
 func TestTerminalTablesFitThePageAndSayWhenCut(t *testing.T) {
 	long := strings.Repeat("many short words ", 12)
 	r := report.New("demo", "Demo")
-	r.Add(&report.Table{
-		Name: "endless", Shown: 3,
-		Columns: []report.Column{{Title: long}, {Title: "text"}, {Title: "hidden", For: report.Programs}},
-		Rows: func(yield func(report.Row, error) bool) {
-			for more := true; more; {
-				more = yield(report.Row{report.Int(1234), report.Text(long), report.Null()}, nil)
-			}
-		},
-	})
+	var columns report.Columns[int]
+	columns.Add("number", long, report.Int[int])
+	columns.Add("text", "text", func(int) report.Cell { return report.Text(long) })
+	columns.Add("hidden", "hidden", report.Int[int]).ShownIf(false)
+	r.Add(&report.Table{Name: "endless", Shown: 3, Data: columns.Stream(func(yield func(int, error) bool) {
+		for more := true; more; {
+			more = yield(1234, nil)
+		}
+	})})
 	page := render(t, r, "table")
 	for line := range strings.Lines(page) {
 		if utf8.RuneCountInString(line) > 101 {
@@ -158,8 +161,9 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestEveryFormatReportsFailedRowsAndWrites(t *testing.T) {
-	broken := report.New("demo", "Demo")
-	broken.Add(&report.Table{Name: "t", Rows: func(yield func(report.Row, error) bool) { yield(nil, io.ErrUnexpectedEOF) }})
+	var columns report.Columns[*int]
+	columns.Add("n", "n", func(n *int) report.Cell { return report.Int(*n) }) // would panic on the item that comes with the error
+	broken := withTable(columns.Stream(func(yield func(*int, error) bool) { yield(nil, io.ErrUnexpectedEOF) }))
 	for _, name := range report.FormatNames() {
 		format, err := report.ChooseFormat(name, "")
 		if err != nil {
