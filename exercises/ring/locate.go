@@ -138,41 +138,30 @@ type locatedKey struct {
 
 func (o *Owners) columns() *report.Columns[*locatedKey] {
 	replicated := o.query.Replicas > 1
-	before, after := newHolderCells(o.names, o.query.Replicas), newHolderCells(o.newNames, o.query.Replicas)
+	before, after := o.nameLister(o.names), o.nameLister(o.newNames)
 	var columns report.Columns[*locatedKey]
 	columns.Add("key", "key", func(k *locatedKey) report.Cell { return report.Text(k.key) })
-	columns.Add("owner", "owner", func(k *locatedKey) report.Cell { return before.names[k.before[0]] })
-	columns.Add("replicas", "replicas", func(k *locatedKey) report.Cell { return before.list(k.before) }).ShownIf(replicated)
+	columns.Add("owner", "owner", func(k *locatedKey) report.Cell { return report.Text(o.names[k.before[0]]) })
+	columns.Add("replicas", "replicas", func(k *locatedKey) report.Cell { return before(k.before) }).ShownIf(replicated)
 	if o.after != nil {
-		columns.Add("new_owner", "new owner", func(k *locatedKey) report.Cell { return after.names[k.after[0]] })
-		columns.Add("new_replicas", "new replicas", func(k *locatedKey) report.Cell { return after.list(k.after) }).ShownIf(replicated)
+		columns.Add("new_owner", "new owner", func(k *locatedKey) report.Cell { return report.Text(o.newNames[k.after[0]]) })
+		columns.Add("new_replicas", "new replicas", func(k *locatedKey) report.Cell { return after(k.after) }).ShownIf(replicated)
 		columns.Add("moved", "moves", func(k *locatedKey) report.Cell { return report.Bool(k.moved) }).ShownIf(!o.query.OnlyMoved)
 	}
 	return &columns
 }
 
-// holderCells makes the cells that name servers without allocating, since a table can have millions of rows.
-type holderCells struct {
-	names []report.Cell // by server id
-	items []report.Cell // of the latest list
-}
-
-func newHolderCells(names []string, replicas int) *holderCells {
-	h := &holderCells{items: make([]report.Cell, replicas)}
-	for _, name := range names {
-		h.names = append(h.names, report.Text(name))
+// nameLister returns a function that lists the names of a key's holders.
+// The function refills one list, since the table can have millions of rows.
+func (o *Owners) nameLister(names []string) func(ids []int) report.Cell {
+	items := make([]report.Cell, o.query.Replicas)
+	list := report.List(items...)
+	return func(ids []int) report.Cell {
+		for i, id := range ids {
+			items[i] = report.Text(names[id])
+		}
+		return list
 	}
-	return h
-}
-
-func (h *holderCells) list(ids []int) report.Cell {
-	if len(ids) == 1 {
-		return report.List(h.names[ids[0]:][:1]...)
-	}
-	for i, id := range ids {
-		h.items[i] = h.names[id]
-	}
-	return report.List(h.items...)
 }
 
 // locatedKeys reads and locates the keys, and counts them for closing.

@@ -21,12 +21,35 @@ const (
 )
 
 // Cell is one typed value. The zero Cell is Null.
+//
+// A Cell is four words, the largest struct that the compiler keeps in registers.
+// A larger one makes bulk output about a quarter slower.
 type Cell struct {
+	form *form  // nil in the zero Cell
+	bits uint64 // an integer, a float's bits, or 1 for true
+	text string
+}
+
+// form holds the kind of a cell and the fields that few cells use. Cells share forms, so a form is never changed.
+type form struct {
 	kind  kind
-	bits  uint64 // an integer, a float's bits, or 1 for true
-	text  string
 	list  []Cell
 	shown string // what people see instead, if not empty
+}
+
+var (
+	intForm   = form{kind: kindInt}
+	uintForm  = form{kind: kindUint}
+	floatForm = form{kind: kindFloat}
+	boolForm  = form{kind: kindBool}
+	textForm  = form{kind: kindText}
+)
+
+func (c Cell) kind() kind {
+	if c.form == nil {
+		return kindNull
+	}
+	return c.form.kind
 }
 
 // Integer is any integer type.
@@ -40,9 +63,9 @@ func Null() Cell { return Cell{} }
 // Int is an exact integer. Hashes, tokens and seeds are Text.
 func Int[T Integer](n T) Cell {
 	if n < 0 {
-		return Cell{kind: kindInt, bits: uint64(n)}
+		return Cell{form: &intForm, bits: uint64(n)}
 	}
-	return Cell{kind: kindUint, bits: uint64(n)}
+	return Cell{form: &uintForm, bits: uint64(n)}
 }
 
 // Float is a measured number. NaN and the infinities have no value.
@@ -53,7 +76,7 @@ func Float(x float64) Cell {
 	if x == 0 {
 		x = 0 // drops the sign of -0
 	}
-	return Cell{kind: kindFloat, bits: math.Float64bits(x)}
+	return Cell{form: &floatForm, bits: math.Float64bits(x)}
 }
 
 // Millis is a duration as a Float in milliseconds, for a key that ends in _ms.
@@ -62,13 +85,13 @@ func Millis(d time.Duration) Cell { return Float(stats.Millis(d)) }
 // Bool is true or false, which people read as yes or no.
 func Bool(b bool) Cell {
 	if b {
-		return Cell{kind: kindBool, bits: 1}
+		return Cell{form: &boolForm, bits: 1}
 	}
-	return Cell{kind: kindBool}
+	return Cell{form: &boolForm}
 }
 
 // Text is a string, which may come from the user: each format escapes it.
-func Text(s string) Cell { return Cell{kind: kindText, text: s} }
+func Text(s string) Cell { return Cell{form: &textForm, text: s} }
 
 // TextOrNull is Text, or Null for the empty string.
 func TextOrNull(s string) Cell {
@@ -78,8 +101,8 @@ func TextOrNull(s string) Cell {
 	return Text(s)
 }
 
-// List is an array of cells.
-func List(items ...Cell) Cell { return Cell{kind: kindList, list: items} }
+// List is an array of cells. It refers to items and does not copy them.
+func List(items ...Cell) Cell { return Cell{form: &form{kind: kindList, list: items}} }
 
 // ListOf is the array of cell(item) for each item, such as ListOf(names, Text).
 func ListOf[T any](items []T, cell func(T) Cell) Cell {
@@ -92,18 +115,26 @@ func ListOf[T any](items []T, cell func(T) Cell) Cell {
 
 // ShownAs makes people see text in place of the value. CSV and JSON keep the value.
 func (c Cell) ShownAs(text string) Cell {
-	c.shown = text
+	var shown form
+	if c.form != nil {
+		shown = *c.form
+	}
+	shown.shown = text
+	c.form = &shown
 	return c
 }
 
-func (c Cell) isNumber() bool { return c.kind == kindInt || c.kind == kindUint || c.kind == kindFloat }
+func (c Cell) isNumber() bool {
+	kind := c.kind()
+	return kind == kindInt || kind == kindUint || kind == kindFloat
+}
 
 // significantDigits hides the last bits of a float, which differ between CPUs.
 const significantDigits = 9
 
 // appendScalar appends a number or a boolean as CSV and JSON both spell it.
 func (c Cell) appendScalar(buf []byte) []byte {
-	switch c.kind {
+	switch c.kind() {
 	case kindInt:
 		return strconv.AppendInt(buf, int64(c.bits), 10)
 	case kindUint:

@@ -59,18 +59,18 @@ func startsFormula(field string) bool {
 
 // plainText separates the items of a list with semicolons.
 func (c *Cell) plainText() string {
-	switch c.kind {
+	switch c.kind() {
 	case kindText:
 		return c.text
 	case kindBool:
 		return strconv.FormatBool(c.bits == 1)
 	case kindList:
-		if len(c.list) == 1 {
-			return c.list[0].plainText()
+		if len(c.form.list) == 1 {
+			return c.form.list[0].plainText()
 		}
 		items := make([]string, 0, 8) // a constant capacity keeps short lists off the heap
-		for i := range c.list {
-			items = append(items, c.list[i].plainText())
+		for i := range c.form.list {
+			items = append(items, c.form.list[i].plainText())
 		}
 		return strings.Join(items, ";")
 	default:

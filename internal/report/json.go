@@ -123,19 +123,19 @@ func (g *jsonGroup) close() {
 	g.w.WriteString(g.end)
 }
 
-func (c *Cell) appendJSON(buf []byte) []byte {
-	switch c.kind {
+func (c Cell) appendJSON(buf []byte) []byte {
+	switch c.kind() {
 	case kindNull:
 		return append(buf, "null"...)
 	case kindText:
 		return appendJSONString(buf, c.text)
 	case kindList:
 		buf = append(buf, '[')
-		for i := range c.list {
+		for i := range c.form.list {
 			if i > 0 {
 				buf = append(buf, ',')
 			}
-			buf = c.list[i].appendJSON(buf)
+			buf = c.form.list[i].appendJSON(buf)
 		}
 		return append(buf, ']')
 	default:

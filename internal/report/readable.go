@@ -68,10 +68,10 @@ func (t *Table) cutNotice(prefix string, shown int) string {
 }
 
 func (c Cell) readable(format func(float64) string) string {
-	if c.shown != "" {
-		return c.shown
+	if c.form != nil && c.form.shown != "" {
+		return c.form.shown
 	}
-	switch c.kind {
+	switch c.kind() {
 	case kindInt, kindUint:
 		return groupThousands(string(c.appendScalar(nil)))
 	case kindFloat:
@@ -95,14 +95,14 @@ func (c Cell) readable(format func(float64) string) string {
 
 // readableList shows numbers as a vector, [1 0 2], and anything else as "a, b".
 func (c Cell) readableList(format func(float64) string) string {
-	if len(c.list) == 0 {
+	if len(c.form.list) == 0 {
 		return noValue
 	}
-	items := make([]string, len(c.list))
-	for i, item := range c.list {
+	items := make([]string, len(c.form.list))
+	for i, item := range c.form.list {
 		items[i] = item.readable(format)
 	}
-	if c.list[0].isNumber() {
+	if c.form.list[0].isNumber() {
 		return "[" + strings.Join(items, " ") + "]"
 	}
 	return strings.Join(items, ", ")
