@@ -87,12 +87,11 @@ func (s *Story) table() *report.Table {
 			rows = append(rows, row{nodes: []string{node}, words: words})
 		}
 	}
+	var columns report.Columns[row]
+	columns.Add("nodes", "node", func(r row) report.Cell { return report.ListOf(r.nodes, report.Text) })
+	columns.Add("event", "what it does", func(r row) report.Cell { return report.Text(r.words) })
 	return &report.Table{
-		Name: "story", Title: "What happens, in order (replies that change nothing yet are left out)",
-		Columns: []report.Column{{Key: "nodes", Title: "node"}, {Key: "event", Title: "what it does"}},
-		Rows: report.RowsOf(rows, func(r row) report.Row {
-			return report.Row{report.ListOf(r.nodes, report.Text), report.Text(r.words)}
-		}),
+		Name: "story", Title: "What happens, in order (replies that change nothing yet are left out)", Data: columns.Rows(rows),
 	}
 }
 
@@ -132,22 +131,13 @@ func (r Result) explainStory(out *report.Report) {
 }
 
 func (r Result) reportCosts(out *report.Report) {
-	own, leaders := r.Costs[0], report.Programs
+	own := r.Costs[0]
 	if r.Multi {
-		own, leaders, out.MainTable = r.Costs[1], report.Everyone, "costs"
+		own, out.MainTable = r.Costs[1], "costs"
 	}
 	out.Summarize("messages_per_decision", report.Float(own.Decision.Messages))
 	out.Summarize("round_trips_per_decision", report.Float(own.Decision.RoundTrips))
-	out.Add(&report.Table{
-		Name: "costs", Title: fmt.Sprintf("The cost of a decision on n = %d nodes: mean of %d, with no faults or contention", r.Nodes, measuredDecisions),
-		Columns: []report.Column{
-			{Key: "protocol", Title: "protocol"},
-			{Key: "messages", Title: "messages"}, {Key: "predicted_messages", Title: "formula"},
-			{Key: "round_trips", Title: "round trips"}, {Key: "predicted_round_trips", Title: "formula"},
-			{Key: "takeover_messages", Title: "messages to become leader", For: leaders}, {Key: "takeover_round_trips", For: report.Programs},
-		},
-		Rows: report.RowsOf(r.Costs, costRow),
-	})
+	out.Add(r.costsTable())
 	if !r.Multi {
 		out.Notef("Each other node gets a prepare, an accept and the result, and answers the first two. " +
 			"To see a leader save phase 1, add --multi.")
@@ -159,14 +149,21 @@ func (r Result) reportCosts(out *report.Report) {
 		single.Messages, own.Decision.Messages, peer.Messages)
 }
 
-func costRow(c Cost) report.Row {
-	messages, trips := report.Null(), report.Null()
-	if c.Takeover != nil {
-		messages, trips = report.Float(c.Takeover.Messages), report.Float(c.Takeover.RoundTrips)
-	}
-	return report.Row{
-		report.Text(c.Protocol),
-		report.Float(c.Decision.Messages), report.Float(c.Predicted.Messages).ShownAs(fmt.Sprintf("%s = %g", c.Formula, c.Predicted.Messages)),
-		report.Float(c.Decision.RoundTrips), report.Float(c.Predicted.RoundTrips), messages, trips,
+func (r Result) costsTable() *report.Table {
+	hasLeader := func(c Cost) bool { return c.Takeover != nil }
+	var columns report.Columns[Cost]
+	columns.Add("protocol", "protocol", func(c Cost) report.Cell { return report.Text(c.Protocol) })
+	columns.Add("messages", "messages", func(c Cost) report.Cell { return report.Float(c.Decision.Messages) })
+	columns.Add("predicted_messages", "formula", func(c Cost) report.Cell {
+		return report.Float(c.Predicted.Messages).ShownAs(fmt.Sprintf("%s = %g", c.Formula, c.Predicted.Messages))
+	})
+	columns.Add("round_trips", "round trips", func(c Cost) report.Cell { return report.Float(c.Decision.RoundTrips) })
+	columns.Add("predicted_round_trips", "formula", func(c Cost) report.Cell { return report.Float(c.Predicted.RoundTrips) })
+	columns.Add("takeover_messages", "messages to become leader", func(c Cost) report.Cell { return report.Float(c.Takeover.Messages) }).
+		NullUnless(hasLeader).ShownIf(r.Multi)
+	columns.Add("takeover_round_trips", "", func(c Cost) report.Cell { return report.Float(c.Takeover.RoundTrips) }).NullUnless(hasLeader)
+	return &report.Table{
+		Name: "costs", Data: columns.Rows(r.Costs),
+		Title: fmt.Sprintf("The cost of a decision on n = %d nodes: mean of %d, with no faults or contention", r.Nodes, measuredDecisions),
 	}
 }

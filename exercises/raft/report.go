@@ -107,52 +107,67 @@ func (p TurningPoint) table() *report.Table {
 		}
 		groups[at].names = append(groups[at].names, name(sim.NodeID(id)))
 	}
+	var columns report.Columns[group]
+	columns.Add("", "nodes", func(g group) report.Cell { return report.Text(strings.Join(g.names, " ")) })
+	columns.Add("", "role", func(g group) report.Cell { return report.Text(g.role()) })
+	columns.Add("", "term", func(g group) report.Cell { return report.Int(g.Term) })
+	columns.Add("", "log", func(g group) report.Cell { return report.Text(g.spellLog()) })
 	return &report.Table{
 		Name: strings.ReplaceAll(p.Name, " ", "_"), Title: fmt.Sprintf("The logs %s, at %s", p.Name, report.Duration(p.At)), For: report.People,
-		Columns: []report.Column{{Key: "nodes", Title: "nodes"}, {Key: "role", Title: "role"}, {Key: "term", Title: "term"}, {Key: "log", Title: "log"}},
-		Rows: report.RowsOf(groups, func(g group) report.Row {
-			return report.Row{report.Text(strings.Join(g.names, " ")), report.Text(g.role()), report.Int(g.Term), report.Text(g.spellLog())}
-		}),
+		Data: columns.Rows(groups),
 	}
 }
 
 func (s Story) logsTable() *report.Table {
-	var rows []report.Row
+	type row struct {
+		NodeState
+		id    sim.NodeID
+		point TurningPoint
+	}
+	var rows []row
 	for _, chapter := range s.Chapters {
 		for _, point := range chapter.Points {
 			for id, node := range point.Nodes {
-				rows = append(rows, report.Row{
-					report.Text(point.Name), report.Millis(point.At), report.Text(name(sim.NodeID(id))), report.Text(node.role()),
-					report.Int(node.Term), report.Int(node.CommitIndex),
-					report.ListOf(node.Log, func(e raft.Entry) report.Cell { return report.Text(entryText(e)) }),
-				})
+				rows = append(rows, row{node, sim.NodeID(id), point})
 			}
 		}
 	}
-	return &report.Table{
-		Name: "logs", Title: "Each node's log at the turning points", For: report.Programs, Rows: report.Listed(rows...),
-		Columns: []report.Column{{Key: "moment"}, {Key: "time_ms"}, {Key: "node"}, {Key: "role"}, {Key: "term"}, {Key: "commit_index"}, {Key: "log"}},
-	}
+	var columns report.Columns[row]
+	columns.Add("moment", "", func(n row) report.Cell { return report.Text(n.point.Name) })
+	columns.Add("time_ms", "", func(n row) report.Cell { return report.Millis(n.point.At) })
+	columns.Add("node", "", func(n row) report.Cell { return report.Text(name(n.id)) })
+	columns.Add("role", "", func(n row) report.Cell { return report.Text(n.role()) })
+	columns.Add("term", "", func(n row) report.Cell { return report.Int(n.Term) })
+	columns.Add("commit_index", "", func(n row) report.Cell { return report.Int(n.CommitIndex) })
+	columns.Add("log", "", func(n row) report.Cell {
+		return report.ListOf(n.Log, func(e raft.Entry) report.Cell { return report.Text(entryText(e)) })
+	})
+	return &report.Table{Name: "logs", For: report.Programs, Data: columns.Rows(rows)}
 }
 
 func (r Result) addCost(out *report.Report) {
 	cost, nodes, format := r.Cost, r.Config.storyNodes(), report.Fixed(1)
-	var rows []report.Row
-	add := func(key, title string, measured stats.Mean, predicted float64) {
-		out.Summarize(key, report.Float(measured.Value()))
-		out.Summarize("predicted_"+key, report.Float(predicted))
-		rows = append(rows, report.Row{report.Text(key).ShownAs(title), report.Mean(measured, format), report.Float(measured.Margin()), report.Float(predicted)})
+	type quantity struct {
+		key, title string
+		measured   stats.Mean
+		predicted  float64
 	}
-	add("commit_latency_ms", "commit latency (ms)", cost.CommitMs, cost.PredictedMs)
-	add("read_latency_ms", "read latency (ms)", cost.ReadMs, cost.PredictedMs)
-	add("messages_per_commit", "messages per commit", cost.Messages, cost.PredictedMessages)
+	quantities := []quantity{
+		{"commit_latency_ms", "commit latency (ms)", cost.CommitMs, cost.PredictedMs},
+		{"read_latency_ms", "read latency (ms)", cost.ReadMs, cost.PredictedMs},
+		{"messages_per_commit", "messages per commit", cost.Messages, cost.PredictedMessages},
+	}
+	for _, q := range quantities {
+		out.Summarize(q.key, report.Float(q.measured.Value()))
+		out.Summarize("predicted_"+q.key, report.Float(q.predicted))
+	}
+	var columns report.Columns[quantity]
+	columns.Add("quantity", "quantity", func(q quantity) report.Cell { return report.Text(q.key).ShownAs(q.title) })
+	columns.AddMean("measured", "margin", "measured", format, func(q quantity) stats.Mean { return q.measured })
+	columns.Add("predicted", "predicted", func(q quantity) report.Cell { return report.Float(q.predicted) }).Format(format)
 	out.Add(report.Heading("What a command costs"), &report.Table{
-		Name: "cost", Rows: report.Listed(rows...),
+		Name: "cost", Data: columns.Rows(quantities),
 		Title: fmt.Sprintf("Means of %s writes and as many reads under one leader, with 95%% margins", report.Count(cost.CommitMs.Count())),
-		Columns: []report.Column{
-			{Key: "quantity", Title: "quantity"}, {Key: "measured", Title: "measured"},
-			{Key: "margin", For: report.Programs}, {Key: "predicted", Title: "predicted", Format: format},
-		},
 	})
 	if nodes == 1 {
 		out.Notef("A lone node is its own majority, so it answers at once and sends nothing.")
