@@ -88,24 +88,29 @@ func (r Result) timelineTable() *report.Table {
 	if outcome := r.Story.Outcome; !outcome.Elected || outcome.Victory.Term > storyTerms {
 		scope = fmt.Sprintf("in the first %d terms", storyTerms)
 	}
-	var rows []report.Row
+	type row struct {
+		at   time.Duration
+		node sim.NodeID
+		term raft.Term
+		text string
+	}
+	var rows []row
 	before := make([]raft.Status, r.Config.Nodes)
 	for i, event := range r.Story.Trace {
 		after := r.Story.States[i]
 		if text := describe(event, before[event.Node], after, raft.Majority(r.Config.Nodes)); text != "" && after.Term <= storyTerms {
-			rows = append(rows, report.Row{report.Millis(event.At), nameCell(event.Node), report.Int(after.Term), report.Text(text)})
+			rows = append(rows, row{event.At, event.Node, after.Term, text})
 		}
 		before[event.Node] = after
 	}
+	var columns report.Columns[row]
+	columns.Add("time_ms", "time (ms)", func(e row) report.Cell { return report.Millis(e.at) }).Format(report.Fixed(1))
+	columns.Add("node", "node", func(e row) report.Cell { return nameCell(e.node) })
+	columns.Add("term", "term", func(e row) report.Cell { return report.Int(e.term) })
+	columns.Add("event", "what happens", func(e row) report.Cell { return report.Text(e.text) })
 	return &report.Table{
 		Name: "story", Title: "Timeouts and votes " + scope + " (refusals and heartbeats are left out)",
-		Columns: []report.Column{
-			{Key: "time_ms", Title: "time (ms)", Format: report.Fixed(1)},
-			{Key: "node", Title: "node"},
-			{Key: "term", Title: "term"},
-			{Key: "event", Title: "what happens"},
-		},
-		Rows: report.Listed(rows...), Shown: 24, Total: int64(len(rows)),
+		Data: columns.Rows(rows), Shown: 24, Total: int64(len(rows)),
 	}
 }
 
@@ -146,23 +151,16 @@ func nextTimeout(event sim.Event[raft.Message]) string {
 }
 
 func (r Result) votesTable() *report.Table {
-	return &report.Table{
-		Name: "votes", Title: "Votes cast in each term",
-		Columns: []report.Column{
-			{Key: "term", Title: "term"},
-			{Key: "candidates", For: report.Programs},
-			{Key: "votes", Title: "votes per candidate"},
-			{Key: "winner", Title: "winner"},
-		},
-		Rows: report.RowsOf(r.Story.Terms, func(t TermVotes) report.Row {
-			return report.Row{
-				report.Int(t.Term),
-				report.ListOf(t.Ballots, func(b Ballot) report.Cell { return nameCell(b.Candidate) }),
-				report.ListOf(t.Ballots, func(b Ballot) report.Cell { return report.Int(len(b.Voters)) }).ShownAs(tally(t.Ballots)),
-				nameCell(t.Winner),
-			}
-		}),
-	}
+	var columns report.Columns[TermVotes]
+	columns.Add("term", "term", func(t TermVotes) report.Cell { return report.Int(t.Term) })
+	columns.Add("candidates", "", func(t TermVotes) report.Cell {
+		return report.ListOf(t.Ballots, func(b Ballot) report.Cell { return nameCell(b.Candidate) })
+	})
+	columns.Add("votes", "votes per candidate", func(t TermVotes) report.Cell {
+		return report.ListOf(t.Ballots, func(b Ballot) report.Cell { return report.Int(len(b.Voters)) }).ShownAs(tally(t.Ballots))
+	})
+	columns.Add("winner", "winner", func(t TermVotes) report.Cell { return nameCell(t.Winner) })
+	return &report.Table{Name: "votes", Title: "Votes cast in each term", Data: columns.Rows(r.Story.Terms)}
 }
 
 // tally spells the first few candidates' votes on one line.

@@ -63,40 +63,26 @@ func (r Result) summarize(out *report.Report) {
 
 func (r Result) timeoutsTable() *report.Table {
 	unit, unitMs := r.Config.shownUnit()
-	title, timeoutFor := "Split votes and time to a leader ("+unit+")", report.Everyone
+	title := "Split votes and time to a leader (" + unit + ")"
 	if len(r.Ranges) == 1 {
-		// One range can be of any length, so it goes where there is room.
-		title, timeoutFor = fmt.Sprintf("%s at %v", title, r.Config.Timeout), report.Programs
+		// A single range can be of any length, so it goes in the title and not in a column.
+		title = fmt.Sprintf("%s at %v", title, r.Config.Timeout)
 	}
-	return &report.Table{
-		Name: "timeouts", Title: title + ", with 95% margins",
-		Columns: []report.Column{
-			{Key: "timeout", Title: "timeout", For: timeoutFor},
-			{Key: "timeout_min_ms", For: report.Programs},
-			{Key: "timeout_max_ms", For: report.Programs},
-			{Key: "trials", Title: "trials"},
-			{Key: "split_rate", Title: "split"},
-			{Key: "split_rate_low", For: report.Programs},
-			{Key: "split_rate_high", For: report.Programs},
-			{Key: "predicted_split_rate", Title: "formula", Format: report.Percent},
-			{Key: "mean_terms", Title: "terms"},
-			{Key: "mean_terms_margin", For: report.Programs},
-			{Key: "mean_ms", Title: "mean"},
-			{Key: "mean_margin_ms", For: report.Programs},
-			{Key: "p50_ms", Title: "p50", Format: inUnits(unitMs, report.Significant(3))},
-			{Key: "p99_ms", Title: "p99", Format: inUnits(unitMs, report.Significant(3))},
-			{Key: "no_leader", Title: "no leader"},
-		},
-		Rows: report.RowsOf(r.Ranges, func(m Measurement) report.Row {
-			low, high := m.Split.Interval()
-			return report.Row{
-				report.Text(m.Timeout.String()), report.Millis(m.Timeout.Min), report.Millis(m.Timeout.Max),
-				report.Int(m.Trials()), report.Rate(m.Split), report.Float(low), report.Float(high), report.Float(m.Predicted),
-				meanCell(m.Terms, 1), report.Float(m.Terms.Margin()), meanCell(m.TimeMs, unitMs), report.Float(m.TimeMs.Margin()),
-				quantileCell(m, 0.5), quantileCell(m, 0.99), report.Int(m.NoLeader()),
-			}
-		}),
-	}
+	var columns report.Columns[Measurement]
+	columns.Add("timeout", "timeout", func(m Measurement) report.Cell { return report.Text(m.Timeout.String()) }).ShownIf(len(r.Ranges) != 1)
+	columns.Add("timeout_min_ms", "", func(m Measurement) report.Cell { return report.Millis(m.Timeout.Min) })
+	columns.Add("timeout_max_ms", "", func(m Measurement) report.Cell { return report.Millis(m.Timeout.Max) })
+	columns.Add("trials", "trials", func(m Measurement) report.Cell { return report.Int(m.Trials()) })
+	columns.AddRate("split_rate", "split", func(m Measurement) stats.Rate { return m.Split })
+	columns.Add("predicted_split_rate", "formula", func(m Measurement) report.Cell { return report.Float(m.Predicted) }).Format(report.Percent)
+	columns.Add("mean_terms", "terms", func(m Measurement) report.Cell { return meanCell(m.Terms, 1) })
+	columns.Add("mean_terms_margin", "", func(m Measurement) report.Cell { return report.Float(m.Terms.Margin()) })
+	columns.Add("mean_ms", "mean", func(m Measurement) report.Cell { return meanCell(m.TimeMs, unitMs) })
+	columns.Add("mean_margin_ms", "", func(m Measurement) report.Cell { return report.Float(m.TimeMs.Margin()) })
+	columns.Add("p50_ms", "p50", func(m Measurement) report.Cell { return quantileCell(m, 0.5) }).Format(inUnits(unitMs, report.Significant(3)))
+	columns.Add("p99_ms", "p99", func(m Measurement) report.Cell { return quantileCell(m, 0.99) }).Format(inUnits(unitMs, report.Significant(3)))
+	columns.Add("no_leader", "no leader", func(m Measurement) report.Cell { return report.Int(m.NoLeader()) })
+	return &report.Table{Name: "timeouts", Title: title + ", with 95% margins", Data: columns.Rows(r.Ranges)}
 }
 
 // shownUnit is the unit of the times that people see, and its length in ms.

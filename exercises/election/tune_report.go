@@ -76,32 +76,26 @@ func (t Tuning) describe(out *report.Report) {
 }
 
 func (t Tuning) candidatesTable() *report.Table {
+	var columns report.Columns[Candidate]
+	columns.Add("timeout_ms", "timeout", func(c Candidate) report.Cell { return report.Int(c.Timeout.Milliseconds()) })
+	columns.Add("heartbeat_ms", "heartbeat", func(c Candidate) report.Cell { return report.Int(c.Heartbeat.Milliseconds()) })
+	columns.Add("crashes", "crashes", func(c Candidate) report.Cell { return report.Int(c.FailoverMs.Count()) })
+	columns.Add("failover_p50_ms", "p50", func(c Candidate) report.Cell { return c.failoverCell(0.5) })
+	columns.Add("failover_p50_margin_ms", "", func(c Candidate) report.Cell { return report.Float(c.FailoverMs.QuantileMargin(0.5)) })
+	columns.Add("failover_p99_ms", "p99", func(c Candidate) report.Cell { return c.failoverCell(0.99) })
+	columns.Add("failover_p99_margin_ms", "", func(c Candidate) report.Cell { return report.Float(c.FailoverMs.QuantileMargin(0.99)) })
+	columns.Add("needless_per_day", "needless a day", func(c Candidate) report.Cell { return report.Float(c.NeedlessPerDay()) }).Format(perDay)
+	columns.Add("qualifies", "qualifies", func(c Candidate) report.Cell {
+		if o := t.objection(c); o != none {
+			return report.Bool(false).ShownAs("no: " + string(o))
+		}
+		return report.Bool(true)
+	})
+	columns.Add("objection", "", func(c Candidate) report.Cell { return report.Text(string(t.objection(c))) }).
+		NullUnless(func(c Candidate) bool { return t.objection(c) != none })
 	return &report.Table{
 		Name: "candidates", Title: "Failover after a leader's crash (ms, with 95% margins) against needless elections",
-		Columns: []report.Column{
-			{Key: "timeout_ms", Title: "timeout"},
-			{Key: "heartbeat_ms", Title: "heartbeat"},
-			{Key: "crashes", Title: "crashes"},
-			{Key: "failover_p50_ms", Title: "p50"},
-			{Key: "failover_p50_margin_ms", For: report.Programs},
-			{Key: "failover_p99_ms", Title: "p99"},
-			{Key: "failover_p99_margin_ms", For: report.Programs},
-			{Key: "needless_per_day", Title: "needless a day", Format: perDay},
-			{Key: "qualifies", Title: "qualifies"},
-			{Key: "objection", For: report.Programs},
-		},
-		Rows: report.RowsOf(t.Candidates, func(c Candidate) report.Row {
-			qualifies, why := report.Bool(true), report.Null()
-			if o := t.objection(c); o != none {
-				qualifies, why = report.Bool(false).ShownAs("no: "+string(o)), report.Text(string(o))
-			}
-			return report.Row{
-				report.Int(c.Timeout.Milliseconds()), report.Int(c.Heartbeat.Milliseconds()), report.Int(c.FailoverMs.Count()),
-				c.failoverCell(0.5), report.Float(c.FailoverMs.QuantileMargin(0.5)),
-				c.failoverCell(0.99), report.Float(c.FailoverMs.QuantileMargin(0.99)),
-				report.Float(c.NeedlessPerDay()), qualifies, why,
-			}
-		}),
+		Data: columns.Rows(t.Candidates),
 	}
 }
 
@@ -141,29 +135,18 @@ func (t Tuning) causesTable() *report.Table {
 			rows = append(rows, cause{timeout: c.Timeout, name: silencesCause, Daily: Daily{Predicted: c.SilencesPerDay}})
 		}
 	}
-	return &report.Table{
-		Name: "causes", Title: "Needless elections a day by cause, with 95% intervals",
-		Columns: []report.Column{
-			{Key: "cause", Title: "cause"},
-			{Key: "timeout_ms", Title: "timeout (ms)"},
-			{Key: "simulated_days", Title: "simulated"},
-			{Key: "pauses", For: report.Programs},
-			{Key: "seen", Title: "seen"},
-			{Key: "per_day", Title: "measured"},
-			{Key: "per_day_low", For: report.Programs},
-			{Key: "per_day_high", For: report.Programs},
-			{Key: "predicted_per_day", Title: "predicted", Format: perDay},
-		},
-		Rows: report.RowsOf(rows, func(c cause) report.Row {
-			if none := report.Null(); c.name == silencesCause { // they are not simulated
-				return report.Row{report.Text(c.name), report.Int(c.timeout.Milliseconds()), none, none, none, none, none, none, report.Float(c.Predicted)}
-			}
-			return report.Row{
-				report.Text(c.name), report.Int(c.timeout.Milliseconds()), c.days, c.pauses, report.Int(c.Seen),
-				report.Float(c.Measured).ShownAs(c.spell()), report.Float(c.Low), report.Float(c.High), report.Float(c.Predicted),
-			}
-		}),
-	}
+	simulated := func(c cause) bool { return c.name != silencesCause }
+	var columns report.Columns[cause]
+	columns.Add("cause", "cause", func(c cause) report.Cell { return report.Text(c.name) })
+	columns.Add("timeout_ms", "timeout (ms)", func(c cause) report.Cell { return report.Int(c.timeout.Milliseconds()) })
+	columns.Add("simulated_days", "simulated", func(c cause) report.Cell { return c.days })
+	columns.Add("pauses", "", func(c cause) report.Cell { return c.pauses })
+	columns.Add("seen", "seen", func(c cause) report.Cell { return report.Int(c.Seen) }).NullUnless(simulated)
+	columns.Add("per_day", "measured", func(c cause) report.Cell { return report.Float(c.Measured).ShownAs(c.spell()) }).NullUnless(simulated)
+	columns.Add("per_day_low", "", func(c cause) report.Cell { return report.Float(c.Low) }).NullUnless(simulated)
+	columns.Add("per_day_high", "", func(c cause) report.Cell { return report.Float(c.High) }).NullUnless(simulated)
+	columns.Add("predicted_per_day", "predicted", func(c cause) report.Cell { return report.Float(c.Predicted) }).Format(perDay)
+	return &report.Table{Name: "causes", Title: "Needless elections a day by cause, with 95% intervals", Data: columns.Rows(rows)}
 }
 
 func spellDays(days float64) string {
