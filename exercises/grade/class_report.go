@@ -45,43 +45,27 @@ func (c Class) Report() *report.Report {
 
 func (c Class) gradebook() *report.Table {
 	exercises := byExercise(c.Submissions[0].Marks)
-	total := report.Column{Key: Passed.key(), Title: "all"}
-	if len(exercises) == 1 {
-		total.For = report.Programs // the next column says the same
-	}
-	columns := []report.Column{
-		{Key: "submission", Title: "submission"},
-		{Key: "score", For: report.Programs},
-		{Key: "checks", For: report.Programs},
-		total,
-	}
+	var columns report.Columns[Submission]
+	columns.Add("submission", "submission", func(s Submission) report.Cell { return report.Text(s.Folder) })
+	columns.Add("score", "", func(s Submission) report.Cell {
+		return report.Float(float64(count(s.Marks, Passed)) / float64(len(s.Marks)))
+	})
+	columns.Add("checks", "", func(s Submission) report.Cell { return report.Int(len(s.Marks)) })
+	columns.Add(Passed.key(), "all", func(s Submission) report.Cell { return passedCell(s.Marks) }).
+		ShownIf(len(exercises) > 1) // a single exercise's column says the same
 	for _, outcome := range outcomes[1:] {
-		columns = append(columns, report.Column{Key: outcome.key(), For: report.Programs})
+		columns.Add(outcome.key(), "", func(s Submission) report.Cell { return report.Int(count(s.Marks, outcome)) })
 	}
-	for _, marks := range exercises {
-		columns = append(columns, report.Column{Key: marks[0].Exercise + "_passed", Title: marks[0].Exercise})
+	for i, marks := range exercises {
+		columns.Add(marks[0].Exercise+"_passed", marks[0].Exercise, func(s Submission) report.Cell { return passedCell(byExercise(s.Marks)[i]) })
 	}
-	return &report.Table{
-		Name: "gradebook", Title: "Checks passed", Shown: maxSubmissions,
-		Columns: append(columns, report.Column{Key: "first_failure", Title: "first failure"}),
-		Rows:    report.RowsOf(c.Submissions, Submission.row),
-	}
+	columns.Add("first_failure", "first failure", Submission.firstFailure)
+	return &report.Table{Name: "gradebook", Title: "Checks passed", Data: columns.Rows(c.Submissions), Shown: maxSubmissions}
 }
 
-func (s Submission) row() report.Row {
-	passed := func(marks []Mark) report.Cell {
-		n := count(marks, Passed)
-		return report.Int(n).ShownAs(fmt.Sprintf("%d/%d", n, len(marks)))
-	}
-	score := float64(count(s.Marks, Passed)) / float64(len(s.Marks))
-	row := report.Row{report.Text(s.Folder), report.Float(score), report.Int(len(s.Marks)), passed(s.Marks)}
-	for _, outcome := range outcomes[1:] {
-		row = append(row, report.Int(count(s.Marks, outcome)))
-	}
-	for _, marks := range byExercise(s.Marks) {
-		row = append(row, passed(marks))
-	}
-	return append(row, s.firstFailure())
+func passedCell(marks []Mark) report.Cell {
+	n := count(marks, Passed)
+	return report.Int(n).ShownAs(fmt.Sprintf("%d/%d", n, len(marks)))
 }
 
 // firstFailure is in full for programs, and short enough for a row for people.
@@ -103,19 +87,20 @@ func (s Submission) firstFailure() report.Cell {
 
 // everyMark has a row for each check of each submission.
 func (c Class) everyMark() *report.Table {
-	return &report.Table{
-		Name: "checks", For: report.Programs,
-		Columns: append([]report.Column{{Key: "submission"}}, markColumns...),
-		Rows: func(yield func(report.Row, error) bool) {
-			for _, s := range c.Submissions {
-				for _, mark := range s.Marks {
-					if !yield(append(report.Row{report.Text(s.Folder)}, mark.row()...), nil) {
-						return
-					}
-				}
-			}
-		},
+	type row struct {
+		folder string
+		mark   *Mark
 	}
+	var rows []row
+	for _, s := range c.Submissions {
+		for i := range s.Marks {
+			rows = append(rows, row{s.Folder, &s.Marks[i]})
+		}
+	}
+	var columns report.Columns[row]
+	columns.Add("submission", "", func(r row) report.Cell { return report.Text(r.folder) })
+	addMarkColumns(&columns, func(r row) *Mark { return r.mark })
+	return &report.Table{Name: "checks", For: report.Programs, Data: columns.Rows(rows)}
 }
 
 // hardestChecks shows an instructor what to go over again.
@@ -128,18 +113,14 @@ func (c Class) hardestChecks() *report.Table {
 	}
 	checks = slices.DeleteFunc(checks, func(marks []Mark) bool { return count(marks, Passed) == len(marks) })
 	slices.SortStableFunc(checks, func(a, b []Mark) int { return count(a, Passed) - count(b, Passed) })
-	columns := slices.Clone(markColumns[:2])
+	var columns report.Columns[[]Mark]
+	columns.Add("exercise", "exercise", func(marks []Mark) report.Cell { return report.Text(marks[0].Exercise) })
+	columns.Add("check", "check", func(marks []Mark) report.Cell { return report.Text(marks[0].Check) })
 	for _, outcome := range outcomes {
-		columns = append(columns, report.Column{Key: outcome.key(), Title: string(outcome)})
+		columns.Add(outcome.key(), string(outcome), func(marks []Mark) report.Cell { return report.Int(count(marks, outcome)) })
 	}
 	return &report.Table{
-		Name: "hardest", Title: "The hardest checks (submissions with each result)", Columns: columns, Shown: 5, Total: int64(len(checks)),
-		Rows: report.RowsOf(checks, func(marks []Mark) report.Row {
-			row := report.Row{report.Text(marks[0].Exercise), report.Text(marks[0].Check)}
-			for _, outcome := range outcomes {
-				row = append(row, report.Int(count(marks, outcome)))
-			}
-			return row
-		}),
+		Name: "hardest", Title: "The hardest checks (submissions with each result)",
+		Data: columns.Rows(checks), Shown: 5, Total: int64(len(checks)),
 	}
 }

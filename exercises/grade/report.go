@@ -32,10 +32,9 @@ func (r Result) Report() *report.Report {
 
 // describe is the account of one program.
 func describe(marks []Mark) []report.Block {
-	blocks := []report.Block{&report.Table{
-		Name: "checks", Title: resultsTitle,
-		Columns: markColumns, Rows: report.RowsOf(marks, Mark.row),
-	}}
+	var columns report.Columns[Mark]
+	addMarkColumns(&columns, func(m Mark) *Mark { return &m })
+	blocks := []report.Block{&report.Table{Name: "checks", Title: resultsTitle, Data: columns.Rows(marks)}}
 	if count(marks, Passed) == len(marks) {
 		return append(blocks, report.Note("Every check passed. Another --seed tries other cases."))
 	}
@@ -54,32 +53,17 @@ func describe(marks []Mark) []report.Block {
 	return blocks
 }
 
-var markColumns = []report.Column{
-	{Key: "exercise", Title: "exercise"},
-	{Key: "check", Title: "check"},
-	{Key: "result", Title: "result"},
-	{Key: "problem", For: report.Programs},
-	{Key: "case", For: report.Programs},
-	{Key: "expected", For: report.Programs},
-	{Key: "received", For: report.Programs},
-	{Key: "hint", For: report.Programs},
-	{Key: "stderr", For: report.Programs},
-	{Key: "replay", For: report.Programs},
-}
-
-func (m Mark) row() report.Row {
-	return report.Row{
-		report.Text(m.Exercise), report.Text(m.Check), report.Text(string(m.Outcome)),
-		optional(m.Problem), report.ListOf(m.Case, report.Text), optional(m.Expected), optional(m.Received),
-		optional(m.Hint), optional(m.Log), optional(m.Replay),
-	}
-}
-
-func optional(s string) report.Cell {
-	if s == "" {
-		return report.Null()
-	}
-	return report.Text(s)
+func addMarkColumns[T any](columns *report.Columns[T], mark func(T) *Mark) {
+	columns.Add("exercise", "exercise", func(row T) report.Cell { return report.Text(mark(row).Exercise) })
+	columns.Add("check", "check", func(row T) report.Cell { return report.Text(mark(row).Check) })
+	columns.Add("result", "result", func(row T) report.Cell { return report.Text(string(mark(row).Outcome)) })
+	columns.Add("problem", "", func(row T) report.Cell { return report.TextOrNull(mark(row).Problem) })
+	columns.Add("case", "", func(row T) report.Cell { return report.ListOf(mark(row).Case, report.Text) })
+	columns.Add("expected", "", func(row T) report.Cell { return report.TextOrNull(mark(row).Expected) })
+	columns.Add("received", "", func(row T) report.Cell { return report.TextOrNull(mark(row).Received) })
+	columns.Add("hint", "", func(row T) report.Cell { return report.TextOrNull(mark(row).Hint) })
+	columns.Add("stderr", "", func(row T) report.Cell { return report.TextOrNull(mark(row).Log) })
+	columns.Add("replay", "", func(row T) report.Cell { return report.TextOrNull(mark(row).Replay) })
 }
 
 // failures returns the marks that need explaining, with those that met the same problem together.
