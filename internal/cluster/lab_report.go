@@ -132,61 +132,64 @@ func (s *Story) fitsTerminal() bool {
 }
 
 func (s *Story) stepsTable(title string) *report.Table {
-	return &report.Table{
-		Name: "steps", Title: title, Total: int64(len(s.Results)),
-		Columns: []report.Column{
-			{Key: "step", Title: "step"}, {Key: "line", For: report.Programs}, {Key: "action", Title: "action"},
-			{Key: "applied", For: report.Programs}, {Key: "outcome", Title: "what happens"},
-		},
-		Rows: report.RowsOf(s.Results, func(result StepResult) report.Row {
-			number, line, action := report.Int(result.Number), report.Null(), report.Text(result.Step.String())
-			if result.Step.Verb == scenario.Note {
-				number, action = report.Null().ShownAs(" "), report.Text(string(scenario.Note))
-			}
-			if result.Step.Line > 0 {
-				line = report.Int(result.Step.Line)
-			}
-			return report.Row{number, line, action, report.Bool(!result.Skipped), report.Text(result.Text)}
-		}),
-	}
+	var columns report.Columns[StepResult]
+	columns.Add("step", "step", func(result StepResult) report.Cell {
+		if result.Step.Verb == scenario.Note {
+			return report.Null().ShownAs(" ")
+		}
+		return report.Int(result.Number)
+	})
+	columns.Add("line", "", func(result StepResult) report.Cell { return report.Int(result.Step.Line) }).
+		NullUnless(func(result StepResult) bool { return result.Step.Line > 0 })
+	columns.Add("action", "action", func(result StepResult) report.Cell {
+		if result.Step.Verb == scenario.Note {
+			return report.Text(string(scenario.Note))
+		}
+		return report.Text(result.Step.String())
+	})
+	columns.Add("applied", "", func(result StepResult) report.Cell { return report.Bool(!result.Skipped) })
+	columns.Add("outcome", "what happens", func(result StepResult) report.Cell { return report.Text(result.Text) })
+	return &report.Table{Name: "steps", Title: title, Data: columns.Rows(s.Results), Total: int64(len(s.Results))}
 }
 
 func (s *Story) nodesTable() *report.Table {
-	table := &report.Table{
-		Name: "nodes", Title: "Each node at the end",
-		Columns: []report.Column{{Key: "node", Title: "node"}, {Key: "role", Title: "role"}},
-	}
+	var columns report.Columns[int]
+	columns.Add("node", "node", func(node int) report.Cell { return report.Text(s.Names[node]) })
+	columns.Add("role", "role", func(node int) report.Cell {
+		state := s.Final[node]
+		role := state.Role
+		if !s.Running[node] {
+			role = "down"
+		}
+		if !slices.ContainsFunc(state.Fields, func(f diagram.Field) bool { return f.Name+" "+f.Value == state.Epoch }) {
+			role = strings.Trim(role+", "+state.Epoch, ", ")
+		}
+		return report.Text(role)
+	})
 	var fields []string
 	boxed := false
 	for _, state := range s.Final {
 		for _, field := range state.Fields {
 			if boxed = boxed || len(field.Boxes) > 0; !slices.Contains(fields, field.Name) {
 				fields = append(fields, field.Name)
-				table.Columns = append(table.Columns, report.Column{Key: snakeCase(field.Name), Title: field.Name})
 			}
 		}
 	}
+	for _, name := range fields {
+		columns.Add(snakeCase(name), name, func(node int) report.Cell {
+			for _, field := range s.Final[node].Fields {
+				if field.Name == name {
+					return fieldCell(field)
+				}
+			}
+			return report.Null()
+		})
+	}
+	title := "Each node at the end"
 	if boxed {
-		table.Title += "; [ ] is committed and ( ) is not"
+		title += "; [ ] is committed and ( ) is not"
 	}
-	var rows []report.Row
-	for i, state := range s.Final {
-		role := state.Role
-		if !s.Running[i] {
-			role = "down"
-		}
-		row := make(report.Row, len(table.Columns))
-		if !slices.ContainsFunc(state.Fields, func(f diagram.Field) bool { return f.Name+" "+f.Value == state.Epoch }) {
-			role = strings.Trim(role+", "+state.Epoch, ", ")
-		}
-		row[0], row[1] = report.Text(s.Names[i]), report.Text(role)
-		for _, field := range state.Fields {
-			row[2+slices.Index(fields, field.Name)] = fieldCell(field)
-		}
-		rows = append(rows, row)
-	}
-	table.Rows = report.Listed(rows...)
-	return table
+	return &report.Table{Name: "nodes", Title: title, Data: columns.Rows(report.Indices(len(s.Final)))}
 }
 
 // fieldCell spells a field, of which people see only the last boxes.

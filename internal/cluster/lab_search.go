@@ -179,14 +179,12 @@ func (o *Outcome) reportPass(out *report.Report) {
 }
 
 func (s *Searched) coverageTable() *report.Table {
-	return &report.Table{
-		Name: "coverage", Title: "What the runs covered",
-		Columns: []report.Column{
-			{Key: "event", Title: "event"}, {Key: "total", Title: "in all"}, {Key: "trials", Title: "runs with any"},
-			{Key: "trial_rate", Title: "share of runs", Format: report.Percent},
-		},
-		Rows: report.RowsOf(s.Coverage, func(c search.Count) report.Row {
-			return report.Row{report.Text(c.Name), report.Int(c.Total), report.Int(c.Trials), report.Float(float64(c.Trials) / float64(s.Trials))}
-		}),
-	}
+	var columns report.Columns[search.Count]
+	columns.Add("event", "event", func(c search.Count) report.Cell { return report.Text(c.Name) })
+	columns.Add("total", "in all", func(c search.Count) report.Cell { return report.Int(c.Total) })
+	columns.Add("trials", "runs with any", func(c search.Count) report.Cell { return report.Int(c.Trials) })
+	columns.Add("trial_rate", "share of runs", func(c search.Count) report.Cell {
+		return report.Float(float64(c.Trials) / float64(s.Trials))
+	}).Format(report.Percent)
+	return &report.Table{Name: "coverage", Title: "What the runs covered", Data: columns.Rows(s.Coverage)}
 }
