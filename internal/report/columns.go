@@ -9,11 +9,11 @@ import (
 // Columns are the columns of a table that has a row for each value of type T.
 // The zero value has none.
 type Columns[T any] struct {
-	list []*ColumnDef[T]
+	list []*Column[T]
 }
 
-// ColumnDef is one column, with the function that computes its cell in each row.
-type ColumnDef[T any] struct {
+// Column is one column, with the function that computes its cell in each row.
+type Column[T any] struct {
 	header
 	cell func(T) Cell
 }
@@ -29,8 +29,8 @@ type header struct {
 // title hides the column from that audience, and cell is then not called.
 //
 // A cell is used only until the next row, so the function may reuse the items of a List.
-func (c *Columns[T]) Add(key, title string, cell func(T) Cell) *ColumnDef[T] {
-	column := &ColumnDef[T]{header: header{key: key, title: title}, cell: cell}
+func (c *Columns[T]) Add(key, title string, cell func(T) Cell) *Column[T] {
+	column := &Column[T]{header: header{key: key, title: title}, cell: cell}
 	c.list = append(c.list, column)
 	return column
 }
@@ -60,13 +60,13 @@ func (c *Columns[T]) AddInterval(prefix string, rate func(T) stats.Rate) {
 }
 
 // Format sets how people see the column's floats. The default is Significant(4).
-func (c *ColumnDef[T]) Format(format func(float64) string) *ColumnDef[T] {
+func (c *Column[T]) Format(format func(float64) string) *Column[T] {
 	c.format = format
 	return c
 }
 
 // ShownIf hides the column from people unless it is relevant. Programs still get it.
-func (c *ColumnDef[T]) ShownIf(relevant bool) *ColumnDef[T] {
+func (c *Column[T]) ShownIf(relevant bool) *Column[T] {
 	if !relevant {
 		c.title = ""
 	}
@@ -74,7 +74,7 @@ func (c *ColumnDef[T]) ShownIf(relevant bool) *ColumnDef[T] {
 }
 
 // NullUnless makes the cell Null, without computing it, in the rows that have no value.
-func (c *ColumnDef[T]) NullUnless(hasValue func(T) bool) *ColumnDef[T] {
+func (c *Column[T]) NullUnless(hasValue func(T) bool) *Column[T] {
 	cell := c.cell
 	c.cell = func(row T) Cell {
 		if !hasValue(row) {
@@ -120,7 +120,7 @@ func Indices(n int) []int {
 }
 
 type typedData[T any] struct {
-	columns []*ColumnDef[T]
+	columns []*Column[T]
 	items   iter.Seq2[T, error]
 }
 

@@ -12,7 +12,7 @@ func writeCSV(w *bufio.Writer, r *Report, options Options) error {
 	if err != nil {
 		return err
 	}
-	columns, rows := table.view(Programs)
+	columns, rows := table.Data.view(Programs)
 	out, record := csv.NewWriter(w), make([]string, len(columns))
 	for i, column := range columns {
 		record[i] = column.key

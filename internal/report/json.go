@@ -70,7 +70,7 @@ func writeJSONLines(w *bufio.Writer, r *Report, options Options) error {
 
 // writeJSONRows writes each row as an object, calling before ahead of it and adding end after it.
 func writeJSONRows(w *bufio.Writer, table *Table, before func(), end string) error {
-	columns, rows := table.view(Programs)
+	columns, rows := table.Data.view(Programs)
 	keys := make([][]byte, len(columns))
 	for i, column := range columns {
 		if i > 0 {

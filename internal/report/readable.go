@@ -24,7 +24,7 @@ type readableTable struct {
 }
 
 func (t *Table) readable(prefix string) (readableTable, error) {
-	columns, rows := t.view(People)
+	columns, rows := t.Data.view(People)
 	view := readableTable{title: text.Printable(t.Title), numeric: make([]bool, len(columns))}
 	for _, column := range columns {
 		view.header = append(view.header, text.Printable(column.title))

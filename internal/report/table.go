@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"iter"
 	"strings"
 )
 
@@ -18,12 +17,10 @@ const (
 
 // Table is a titled list of typed rows.
 type Table struct {
-	Name    string // snake_case: the key in JSON, and the argument of --table
-	Title   string
-	Data    Data
-	Columns []Column
-	Rows    Rows
-	For     Audience
+	Name  string // snake_case: the key in JSON, and the argument of --table
+	Title string
+	Data  Data // from Columns.Rows or Columns.Stream
+	For   Audience
 	// Shown is the most rows that people see; zero means 200. Programs get them all.
 	Shown int
 	// Total is the number of rows, if known, for the line that says the table was cut.
@@ -33,53 +30,7 @@ type Table struct {
 	Closing func() []Block
 }
 
-// Column describes one cell of every row.
-type Column struct {
-	Key    string               // snake_case, with the unit as suffix
-	Title  string               // for people, with the unit: "mean (ms)"
-	Format func(float64) string // how people see floats; nil means Significant(4)
-	For    Audience
-}
-
-// Row holds one cell per column.
-type Row []Cell
-
-// Rows yields a table's rows, or an error that ends them. A row is valid only
-// until the next, so the iterator may reuse it. A renderer ranges over Rows at
-// most once, and not at all when its format leaves the table out.
-type Rows = iter.Seq2[Row, error]
-
-// RowsOf yields row(item) for each item.
-func RowsOf[T any](items []T, row func(T) Row) Rows {
-	return func(yield func(Row, error) bool) {
-		for _, item := range items {
-			if !yield(row(item), nil) {
-				return
-			}
-		}
-	}
-}
-
-// Listed yields rows that are already built.
-func Listed(rows ...Row) Rows {
-	return RowsOf(rows, func(row Row) Row { return row })
-}
-
 func (a Audience) includes(reader Audience) bool { return a == Everyone || a == reader }
-
-// view adapts the tables that still set Columns and Rows.
-func (t *Table) view(reader Audience) ([]header, iter.Seq2[[]Cell, error]) {
-	if t.Data != nil {
-		return t.Data.view(reader)
-	}
-	var columns Columns[Row]
-	for i, column := range t.Columns {
-		if column.For.includes(reader) {
-			columns.Add(column.Key, column.Title, func(row Row) Cell { return row[i] }).Format(column.Format)
-		}
-	}
-	return columns.Stream(t.Rows).view(reader)
-}
 
 // dataTable returns the table called name, or the main one if name is empty.
 func (r *Report) dataTable(name string) (*Table, error) {
