@@ -94,8 +94,8 @@ func (c *cluster) observe(step sim.Step) bool {
 	c.outcome.Steps++
 	leader, term := c.nodes[step.Node].Leader()
 	if leader == step.Node {
-		if err := c.elections.Observe(step.At, leader, c.nodes[leader].Status()); err != nil {
-			c.outcome.Violation = err
+		c.elections.Observe(step.At, leader, c.nodes[leader].Status())
+		if c.outcome.Violation = c.elections.Check(); c.outcome.Violation != nil {
 			return false
 		}
 	}

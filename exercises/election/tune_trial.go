@@ -38,7 +38,6 @@ type members struct {
 	faults    *rand.Rand
 	elections raft.Elections
 	steps     int
-	violation error
 }
 
 func newMembers(world *conditions, setting Setting) (*members, error) {
@@ -58,9 +57,9 @@ func newMembers(world *conditions, setting Setting) (*members, error) {
 func (m *members) try(ctx context.Context, run experiment, seed uint64) (ending, error) {
 	m.sim.Reset(random.Derive(seed, 0))
 	m.elections.Reset()
-	m.faults, m.steps, m.violation = random.New(seed, 1), 0, nil
+	m.faults, m.steps = random.New(seed, 1), 0
 	end, err := run(m, ctx)
-	end.cost, end.violation = max(m.steps+m.sim.Backlog(), 1), m.violation
+	end.cost, end.violation = max(m.steps+m.sim.Backlog(), 1), m.elections.Check()
 	return end, err
 }
 
@@ -68,19 +67,13 @@ func (m *members) try(ctx context.Context, run experiment, seed uint64) (ending,
 func (m *members) await(ctx context.Context, until time.Duration, done func(sim.NodeID) bool) (happened bool, err error) {
 	err = m.sim.Run(ctx, until, func(step sim.Step) bool {
 		m.steps++
-		node := m.nodes[step.Node]
-		if leader, _ := node.Leader(); leader == step.Node && m.violation == nil {
-			m.violation = m.elections.Observe(step.At, leader, raft.Status{Role: raft.Leader, Term: termOf(node)})
+		if leader, term := m.nodes[step.Node].Leader(); leader == step.Node {
+			m.elections.Observe(step.At, leader, raft.Status{Role: raft.Leader, Term: term})
 		}
 		happened = done(step.Node)
 		return !happened
 	})
 	return happened, err
-}
-
-func termOf(node *raft.Ticked) raft.Term {
-	_, term := node.Leader()
-	return term
 }
 
 // unseats reports whether a node shows that the incumbent's term is over: it has

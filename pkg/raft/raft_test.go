@@ -151,7 +151,7 @@ func breaksSafety(t *testing.T, rules raft.Rules) bool {
 			if err := s.Apply(step); !errors.Is(err, sim.ErrImpossible) {
 				must(t, err)
 			}
-			if elections.Observe(s.Now(), step.Node, nodes[step.Node].Status()) != nil {
+			if elections.Observe(s.Now(), step.Node, nodes[step.Node].Status()); elections.Check() != nil {
 				return true
 			}
 		}

@@ -87,9 +87,11 @@ func (s *Safety) Observe(now time.Duration, id sim.NodeID, view View) *Violation
 		leads = view.Term
 	}
 	won := leads != 0 && leads != was.leads
-	if won && s.Elections.Observe(now, id, view.Status) != nil {
-		first, _ := s.Elections.Winner(leads)
-		return violated(ElectionSafety, "%s and %s both won term %d", s.name(first.Leader), s.name(id), leads)
+	if won {
+		s.Elections.Observe(now, id, view.Status)
+	}
+	if two := s.Elections.violation; two != nil {
+		return violated(ElectionSafety, "%s and %s both won term %d", s.name(two.First), s.name(two.Second), two.Term)
 	}
 	was.leads = leads
 	if len(view.Log) != len(was.log) || view.Truncations != was.truncations {

@@ -7,7 +7,7 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// Run is a run in which only the listed moves happen, once every node has started.
+// Run is a run in which only the listed moves happen, by default once every node has started.
 // A message that no move delivers stays in flight.
 type Run[M any] struct {
 	Setup Setup
@@ -15,6 +15,8 @@ type Run[M any] struct {
 	Moves []sim.Move[M]
 	// Recover says that the moves are followed by a recovery phase, in which there must be progress.
 	Recover bool
+	// StartsDown says that every node is down until one of the moves starts it.
+	StartsDown bool
 }
 
 // Outcome is what happened in a run.
@@ -35,9 +37,9 @@ func Replay[M any](ctx context.Context, protocol Protocol[M], run Run[M]) (_ Out
 }
 
 func (s *searcher[M]) replay(ctx context.Context, run Run[M]) (outcome Outcome[M], _ error) {
-	err := s.execute(run.Setup, s.reliable(run.Seed), func(e *Execution[M]) error {
+	err := s.execute(run.Setup, s.replayConfig(&run), func(e *Execution[M]) error {
 		e.World.Record(&outcome.Trace)
-		if err := e.Start(); err != nil {
+		if err := run.start(e); err != nil {
 			return err
 		}
 		for _, move := range run.Moves {
@@ -52,6 +54,23 @@ func (s *searcher[M]) replay(ctx context.Context, run Run[M]) (outcome Outcome[M
 
 func (s *searcher[M]) reliable(seed uint64) sim.Config {
 	return sim.Config{Seed: seed, Network: ReliableNetwork(s.Timeout)}
+}
+
+func (s *searcher[M]) replayConfig(run *Run[M]) sim.Config {
+	config := s.reliable(run.Seed)
+	if run.StartsDown {
+		for node := range sim.NodeID(run.Setup.Nodes) {
+			config.Down = append(config.Down, node)
+		}
+	}
+	return config
+}
+
+func (r *Run[M]) start(e *Execution[M]) error {
+	if r.StartsDown {
+		return nil
+	}
+	return e.Start()
 }
 
 // end runs the recovery phase, if there is one, and the final checks.

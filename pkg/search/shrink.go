@@ -27,34 +27,56 @@ type recordedMove[M any] struct {
 	kind string // empty until a replay has met the message
 }
 
-// shrinker replays parts of one failing trial.
+// shrinker replays parts of one failing run.
 type shrinker[M any] struct {
 	*searcher[M]
-	run    Run[M] // without its Moves
-	broken Violation
-	taken  []recordedMove[M] // by the latest replay
+	run   Run[M]                         // without its Moves
+	same  func(*Violation) (bool, error) // whether a replay failed as the run did
+	taken []recordedMove[M]              // by the latest replay
+}
+
+// Shrink removes moves from a failing run that did not come from [Random], such as a scripted one. After each
+// replay it calls same with the violation, or nil, to ask whether that is the run's failure. An error from
+// same ends the shrinking, so a caller can set a budget of its own, and is returned with the shortest run
+// so far. If no replay fails, the error is [shrink.ErrPasses].
+func Shrink[M any](ctx context.Context, protocol Protocol[M], run Run[M], same func(*Violation) (bool, error)) (_ Run[M], err error) {
+	s, err := newSearcher(protocol, 1)
+	if err != nil {
+		return run, err
+	}
+	defer func() { err = errors.Join(err, s.clusters.close()) }()
+	k := shrinker[M]{searcher: s, run: run, same: same}
+	moves, err := k.shrink(ctx, ctx, run.Moves)
+	if moves != nil {
+		k.run.Moves = plainMoves(moves)
+	}
+	return k.run, err
+}
+
+func plainMoves[M any](recorded []recordedMove[M]) (moves []sim.Move[M]) {
+	for _, move := range recorded {
+		moves = append(moves, move.Move)
+	}
+	return moves
 }
 
 // shrink returns a shorter failure of the same property, or f itself if no replay fails.
 // When the context shrinking ends, it stops with the shortest run so far.
 func (s *searcher[M]) shrink(ctx, shrinking context.Context, f *Failure[M]) (*Failure[M], error) {
-	k := shrinker[M]{searcher: s, run: f.Run, broken: f.Violation}
+	k := shrinker[M]{searcher: s, run: f.Run, same: func(v *Violation) (bool, error) { return f.isSame(v), nil }}
 	moves, err := k.shrink(ctx, shrinking, f.Run.Moves)
 	if errors.Is(err, shrink.ErrPasses) {
 		return f, nil
 	} else if err != nil {
 		return nil, err
 	}
-	k.run.Moves = nil
-	for _, move := range moves {
-		k.run.Moves = append(k.run.Moves, move.Move)
-	}
+	k.run.Moves = plainMoves(moves)
 	for range attempts {
 		outcome, err := s.replay(ctx, k.run)
 		if err != nil {
 			return nil, err
 		}
-		if k.isSame(outcome.Violation) {
+		if f.isSame(outcome.Violation) {
 			return &Failure[M]{Violation: *outcome.Violation, Run: k.run, TrialSteps: f.TrialSteps, Trace: outcome.Trace, Repeated: 1}, nil
 		}
 	}
@@ -86,7 +108,7 @@ func (k *shrinker[M]) shrink(ctx, shrinking context.Context, moves []sim.Move[M]
 		case ctx.Err() == nil && shrinking.Err() != nil, errors.Is(err, shrink.ErrPasses):
 			return result.Items, nil
 		case err != nil:
-			return nil, err
+			return result.Items, err
 		}
 		return result.Items, k.restoreDefaults(ctx, result.Items)
 	}
@@ -134,11 +156,11 @@ func (k *shrinker[M]) restoreDefaults(ctx context.Context, moves []recordedMove[
 	return nil
 }
 
-// fails replays moves, and reports whether they break the same property as the trial did.
+// fails replays moves, and reports whether they fail as the whole run did.
 func (k *shrinker[M]) fails(ctx context.Context, moves []recordedMove[M]) (fails bool, _ error) {
 	k.taken = slices.Grow(k.taken[:0], 1) // to shrink.List, nil would mean all of moves
-	err := k.execute(k.run.Setup, k.reliable(k.run.Seed), func(e *Execution[M]) error {
-		if err := e.Start(); err != nil {
+	err := k.execute(k.run.Setup, k.replayConfig(&k.run), func(e *Execution[M]) error {
+		if err := k.run.start(e); err != nil {
 			return err
 		}
 		for i := 0; i < len(moves) && e.Violation == nil; i++ {
@@ -148,14 +170,16 @@ func (k *shrinker[M]) fails(ctx context.Context, moves []recordedMove[M]) (fails
 			}
 		}
 		err := k.end(ctx, e, k.run.Recover)
-		fails = k.isSame(e.Violation)
+		if err == nil {
+			fails, err = k.same(e.Violation)
+		}
 		return err
 	})
 	return fails, err
 }
 
-func (k *shrinker[M]) isSame(v *Violation) bool {
-	return v != nil && v.Property == k.broken.Property && (v.When == InRecovery) == k.run.Recover
+func (f *Failure[M]) isSame(v *Violation) bool {
+	return v != nil && v.Property == f.Property && (v.When == InRecovery) == f.Run.Recover
 }
 
 // findMessage reports whether a move has a message. If its own was never sent, it takes the latest of the

@@ -87,7 +87,7 @@ class Node:
         self.votes: set[str] = set()
 
     def start(self, random: float) -> Step:
-        return self.step([], self.patience(random))
+        return self.step([], self.draw_timeout(random))
 
     def timeout(self, random: float) -> Step:
         if self.role == "leader":
@@ -96,26 +96,26 @@ class Node:
         self.voted_for, self.votes = self.name, {self.name}
         if self.has_majority():
             return self.lead()
-        return self.step(self.to_others("request"), self.patience(random))
+        return self.step(self.to_others("request"), self.draw_timeout(random))
 
     def receive(self, sender: str, message: Opaque, random: float) -> Step:
         kind, term = message["kind"], message["term"]
         timer = None
         if term > self.term:
             if self.role == "leader":  # Its timer was set for the next heartbeat.
-                timer = self.patience(random)
+                timer = self.draw_timeout(random)
             self.role, self.term, self.voted_for = "follower", term, None
         if term < self.term:
             asked = kind in ("request", "heartbeat")
             return self.step([(sender, self.message("refusal"))] if asked else [], None)
         if kind == "heartbeat":
             self.role = "follower"
-            return self.step([], self.patience(random))
+            return self.step([], self.draw_timeout(random))
         if kind == "request":
             if self.voted_for not in (None, sender):
                 return self.step([(sender, self.message("refusal"))], timer)
             self.voted_for = sender
-            return self.step([(sender, self.message("vote"))], self.patience(random))
+            return self.step([(sender, self.message("vote"))], self.draw_timeout(random))
         if kind == "vote" and self.role == "candidate":
             self.votes.add(sender)
             if self.has_majority():
@@ -129,7 +129,7 @@ class Node:
         self.role = "leader"
         return self.step(self.to_others("heartbeat"), self.cluster.heartbeat_ms)
 
-    def patience(self, random: float) -> float:
+    def draw_timeout(self, random: float) -> float:
         low, high = self.cluster.timeout_min_ms, self.cluster.timeout_max_ms
         return low + random * (high - low)
 

@@ -10,6 +10,7 @@ import (
 	"example.com/dsx/internal/learner"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/pkg/random"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -35,11 +36,11 @@ func electionRubric() Rubric {
 			on(bareMajority, 3, 4, 5)),
 		electionCheck("a minority elects nobody", "A leader needs the votes of more than half of all the nodes.",
 			on(minority, 3, 4, 5)),
-		electionCheck("one leader a term", "A node votes for one candidate in a term.", on(rivals, 3)),
-		electionCheck("a leader stays on a calm network",
+		electionCheck("one leader a term", "A node votes for one candidate in a term.", on(twoCandidates, 3)),
+		electionCheck("a leader stays on a reliable network",
 			"A leader sends heartbeats at once and then every heartbeat_ms. One makes a candidate of that term a follower, "+
 				"and restarts the election timeout.",
-			on(calmReign, 3, 5), on(contestedReign, 3)),
+			on(stableLeader, 3, 5), on(stableLeaderAfterContest, 3)),
 		electionCheck("a split vote is resolved",
 			"A candidate whose timeout runs out tries again in the next term. Draw every timeout afresh from that step's random.",
 			on(splitVote, 3, 5)),
@@ -55,13 +56,13 @@ func electionRubric() Rubric {
 			on(voterRestarts, 3), on(winnerRestarts, 3)),
 		electionCheck("loss, duplication and restarts",
 			"Whatever was lost, every node needs a running timer, and a later term makes any node a follower.",
-			on(storm, 3, 3, 4, 5)),
+			on(randomFaults, 3, 3, 4, 5)),
 	}}
 }
 
 // An electionCase is a script and the cluster that it is for.
 type electionCase struct {
-	nodes  int
+	size   int
 	timing electionTiming
 	script func(*election)
 }
@@ -83,37 +84,46 @@ func electionCheck(name, hint string, groups ...[]electionCase) Check {
 // grade runs the script, which reacts to the nodes, and shrinks the steps that
 // it took. A lack of progress is not shrunk, since leaving out steps would cause one.
 func (c electionCase) grade(ctx context.Context, program learner.Program, hint string, seed uint64) (*Failure, error) {
-	var e *election
-	playing := func(script func(*election, []sim.Step), tell func(*election) []string) property[sim.Step] {
-		return property[sim.Step]{hint: hint, play: func(s *session, steps []sim.Step) (err error) {
-			if e, err = newElection(s, electionSetup{c.nodes, c.timing, seed}); err != nil {
-				return err
-			}
-			if script(e, steps); e.err != nil {
-				s.story = tell(e)
-			}
-			return e.err
-		}}
+	setup := electionSetup{c.size, c.timing, seed}
+	e, err := newElection(ctx, program, setup)
+	if err != nil {
+		return nil, err
 	}
-	live := playing(func(e *election, _ []sim.Step) { c.script(e) }, (*election).timedStory)
-	failure, err := live.try(ctx, program, nil)
-	if failure == nil || !e.unsafe && failure.kind() != learner.Crashed && failure.kind() != learner.BadShape {
+	if c.script(e); !e.Stopped() {
+		return nil, nil
+	}
+	e.session.story = e.timedStory()
+	if e.execution.Violation == nil {
+		return e.session.failure(e.Err(), hint)
+	}
+	failure, err := e.session.failure(e.execution.Violation.Err, hint)
+	if failure == nil || failure.Fault != nil && failure.kind() != learner.Crashed && failure.kind() != learner.BadShape {
 		return failure, err
 	}
-	steps := e.causes()
-	replay := playing(func(e *election, steps []sim.Step) {
-		for _, step := range steps {
-			e.take(step)
-		}
-	}, (*election).untimedStory)
-	again, err := replay.try(ctx, program, steps)
-	if again == nil || !again.sameAs(failure) {
-		return failure, err // the nodes have randomness of their own, or share memory
-	}
-	return replay.shrink(ctx, program, steps, again)
+	return setup.shrink(ctx, program, hint, e.moves, failure)
 }
 
-// The parts that scripts give to nodes.
+// shrink returns the shortest replay of some of the moves that gives the same failure.
+// If none does, as when the nodes have randomness of their own, it returns failure itself.
+func (s electionSetup) shrink(ctx context.Context, program learner.Program, hint string, moves []sim.Move[envelope], failure *Failure) (*Failure, error) {
+	var latest *learnerCluster
+	protocol := search.Protocol[envelope]{Build: func(search.Setup) (search.Cluster[envelope], error) {
+		latest = newLearnerCluster(ctx, program, s)
+		return latest.searchable(), nil
+	}}
+	run := search.Run[envelope]{Setup: search.Setup{Nodes: s.size}, Seed: s.seed, Moves: moves, StartsDown: true}
+	retries := retries{original: failure}
+	_, err := search.Shrink(ctx, protocol, run, func(violation *search.Violation) (bool, error) {
+		if violation == nil {
+			return retries.add(nil, nil)
+		}
+		latest.session.story = latest.untimedStory()
+		return retries.add(latest.session.failure(violation.Err, hint))
+	})
+	return retries.result(err)
+}
+
+// The nodes, as scripts name them.
 const (
 	nodeA sim.NodeID = iota
 	nodeB
@@ -125,7 +135,7 @@ const (
 // loneFollower allows a heartbeat either way, for a timer that ticks.
 func loneFollower(e *election) {
 	e.start(nodeA)
-	if role := e.members[nodeA].role; role != follower {
+	if role := e.nodes[nodeA].role; role != follower {
 		e.fail("A starts as a follower", "it is "+role, "")
 	}
 	expected := fmt.Sprintf("A asks for votes after %d to %d ms", e.shortest.Milliseconds(), e.longest.Milliseconds())
@@ -146,54 +156,54 @@ func firstLeader(e *election) {
 }
 
 func bareMajority(e *election) {
-	e.summarise("only %d of the %d nodes are going to start", e.nodes/2+1, e.nodes)
-	e.startApart(e.all()[:e.nodes/2+1]...)
+	e.summarise("only %d of the %d nodes are going to start", e.size/2+1, e.size)
+	e.startApart(e.all()[:e.size/2+1]...)
 	e.awaitLeader(sim.Nobody)
 }
 
 func minority(e *election) {
-	e.startApart(e.all()[:e.nodes/2]...)
+	e.startApart(e.all()[:e.size/2]...)
 	e.runFor(4 * e.longest)
 }
 
 // contest makes A and B candidates in one term, and gives C's vote to A.
 func contest(e *election) {
 	e.start(e.all()...)
-	e.campaign(nodeA, nodeC)
-	e.campaign(nodeB, nodeC)
-	e.canvass(nodeA, nodeC, 0, 1)
+	e.startElection(nodeA, nodeC)
+	e.startElection(nodeB, nodeC)
+	e.roundTrip(nodeA, nodeC, 0, 1)
 }
 
-func rivals(e *election) {
+func twoCandidates(e *election) {
 	contest(e)
-	e.canvass(nodeA, nodeC, 0, 1) // a heartbeat must not free C's vote
-	e.canvass(nodeB, nodeC, 0, 1)
-	e.canvass(nodeB, nodeA, 0, 1)
+	e.roundTrip(nodeA, nodeC, 0, 1) // a heartbeat must not free C's vote
+	e.roundTrip(nodeB, nodeC, 0, 1)
+	e.roundTrip(nodeB, nodeA, 0, 1)
 }
 
 func voterRestarts(e *election) {
 	contest(e)
 	e.start(nodeC)
-	e.canvass(nodeB, nodeC, 0, 1)
+	e.roundTrip(nodeB, nodeC, 0, 1)
 }
 
 func winnerRestarts(e *election) {
 	contest(e)
 	e.start(nodeA)
-	e.canvass(nodeB, nodeA, 0, 1)
+	e.roundTrip(nodeB, nodeA, 0, 1)
 }
 
 func duplicatedVote(e *election) {
 	e.start(e.all()...)
-	e.campaign(nodeA, nodeD, nodeE)
-	e.canvass(nodeA, nodeB, 0, 2)
+	e.startElection(nodeA, nodeD, nodeE)
+	e.roundTrip(nodeA, nodeB, 0, 2)
 }
 
 func lateVote(e *election) {
 	e.start(e.all()...)
-	e.campaign(nodeA, nodeC)
+	e.startElection(nodeA, nodeC)
 	e.deliver(nodeA, nodeB, 0, 1)
-	e.campaign(nodeA, nodeC)
+	e.startElection(nodeA, nodeC)
 	e.deliver(nodeB, nodeA, 0, 1)
 }
 
@@ -201,44 +211,44 @@ func votesOfTwoTerms(e *election) {
 	e.start(e.all()...)
 	for _, voter := range []sim.NodeID{nodeB, nodeC} {
 		since := e.mark()
-		e.campaign(nodeA, nodeD, nodeE)
-		e.canvass(nodeA, voter, since, 1)
+		e.startElection(nodeA, nodeD, nodeE)
+		e.roundTrip(nodeA, voter, since, 1)
 	}
 }
 
-func calmReign(e *election) {
+func stableLeader(e *election) {
 	e.startApart(e.all()...)
-	reign(e)
+	requireStableLeader(e)
 }
 
-// contestedReign leaves a losing candidate for the leader to win over.
-func contestedReign(e *election) {
+// stableLeaderAfterContest leaves a losing candidate that the leader must make a follower.
+func stableLeaderAfterContest(e *election) {
 	contest(e)
-	e.summarise("A and B stand for election at once, and C hears from A first: %s", e.standings())
-	reign(e)
+	e.summarise("A and B become candidates at once, and C hears from A first: %s", e.describeNodes())
+	requireStableLeader(e)
 }
 
-// reign requires that a leader which has lasted two heartbeats stays. Before
-// that, a node that had not heard of it may fairly stand against it.
-func reign(e *election) {
-	var chief sim.NodeID
+// requireStableLeader requires that a leader which has lasted two heartbeats stays. Before
+// that, a node that had not heard of it may still start an election.
+func requireStableLeader(e *election) {
+	var elected sim.NodeID
 	var since time.Duration
-	var office standing
-	ousted := func() bool { return e.leader() != chief || e.members[chief].standing != office }
-	for deadline := e.world.Now() + electionPatience*e.longest; ; {
-		chief = e.awaitLeader(sim.Nobody)
-		office, since = e.members[chief].standing, e.world.Now()
-		if !e.runUntil(2*e.heartbeat, ousted) || e.world.Now() > deadline {
+	var won status
+	deposed := func() bool { return e.leader() != elected || e.nodes[elected].status != won }
+	for deadline := e.world.Now() + electionTimeouts*e.longest; ; {
+		elected = e.awaitLeader(sim.Nobody)
+		won, since = e.nodes[elected].status, e.world.Now()
+		if !e.runUntil(2*e.heartbeat, deposed) || e.world.Now() > deadline {
 			break
 		}
 	}
-	if e.runUntil(since+4*e.longest-e.world.Now(), ousted) {
-		e.fail(fmt.Sprintf("%s stays %v, since no message is lost", nodeLetter(chief), office), e.standings(), "")
+	if e.runUntil(since+4*e.longest-e.world.Now(), deposed) {
+		e.fail(fmt.Sprintf("%s stays %v, since no message is lost", nodeLetter(elected), won), e.describeNodes(), "")
 	}
 }
 
 func splitVote(e *election) {
-	e.summarise("the nodes start together, and their first random numbers all but tie")
+	e.summarise("the nodes start together, and their first random numbers are almost equal")
 	e.brief, e.tied = true, true
 	e.start(e.all()...)
 	e.tied = false
@@ -255,8 +265,8 @@ func elect(e *election) sim.NodeID {
 
 func leaderCrash(e *election) {
 	old := elect(e)
-	e.take(sim.Step{Kind: sim.Crash, Node: old})
-	e.summarise("%s, elected %v, crashes", nodeLetter(old), e.members[old].standing)
+	e.Do(sim.Step{Kind: sim.Crash, Node: old})
+	e.summarise("%s, elected %v, crashes", nodeLetter(old), e.nodes[old].status)
 	e.awaitLeader(old)
 	e.start(old)
 	e.awaitAgreement()
@@ -264,34 +274,34 @@ func leaderCrash(e *election) {
 
 func leaderCutOff(e *election) {
 	old := elect(e)
-	e.take(sim.Split([]sim.NodeID{old}))
-	e.summarise("%s, elected %v, is cut off from the others", nodeLetter(old), e.members[old].standing)
-	chief := e.awaitLeader(old)
-	e.take(sim.Step{Kind: sim.Heal})
-	e.summarise("%s has become %v, and the network heals", nodeLetter(chief), e.members[chief].standing)
+	e.Do(sim.Split([]sim.NodeID{old}))
+	e.summarise("%s, elected %v, is cut off from the others", nodeLetter(old), e.nodes[old].status)
+	elected := e.awaitLeader(old)
+	e.Do(sim.Step{Kind: sim.Heal})
+	e.summarise("%s has become %v, and the network heals", nodeLetter(elected), e.nodes[elected].status)
 	e.awaitAgreement()
 }
 
-// storm restarts nodes where it hurts: leaders, and those that have just answered in an election.
-func storm(e *election) {
-	e.setNetwork(sim.Network{
+// randomFaults loses, delays and duplicates messages, and restarts leaders and nodes that have just moved to a later term.
+func randomFaults(e *election) {
+	e.Fail(e.world.SetNetwork(sim.Network{
 		Delay: sim.Uniform{Min: time.Millisecond, Max: e.heartbeat}, Loss: 0.15, Duplication: 0.25,
 		Reordering: 0.15, Holdup: sim.Uniform{Max: e.longest},
-	})
+	}))
 	e.start(e.all()...)
 	for range 8 {
 		e.runUntil(e.longest, func() bool {
 			last := e.log[len(e.log)-1]
-			if last.Kind == sim.Deliver && last.after.term > last.before.term && e.rng.IntN(3) == 0 {
+			if e.moves[len(e.moves)-1].Kind == sim.Deliver && last.after.term > last.before.term && e.rng.IntN(3) == 0 {
 				e.start(last.Node)
 			}
 			return false
 		})
-		if chief := e.leader(); chief != sim.Nobody {
-			e.start(chief)
+		if elected := e.leader(); elected != sim.Nobody {
+			e.start(elected)
 		}
 	}
-	e.setNetwork(calmNetwork())
-	e.summarise("after loss, duplication and restarts, the network is calm: %s", e.standings())
+	e.Fail(e.world.SetNetwork(reliableNetwork()))
+	e.summarise("after loss, duplication and restarts, the network is reliable: %s", e.describeNodes())
 	e.awaitAgreement()
 }

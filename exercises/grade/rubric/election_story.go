@@ -11,12 +11,14 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// An electionEvent is a step, and what could be seen of it.
+// An electionEvent is a step that ran a node, and what could be seen of it.
 type electionEvent struct {
-	sim.Step
-	from          sim.NodeID
+	Kind          sim.Kind // Restart, Timeout or Deliver
+	At            time.Duration
+	Node, from    sim.NodeID
+	serial        int             // of the message
 	input         json.RawMessage // the message, or what was saved
-	before, after standing        // after is empty if the program gave no usable answer
+	before, after status          // after is empty if the program gave no usable answer
 	sentTo        []sim.NodeID
 	timer         *time.Duration
 }
@@ -26,7 +28,7 @@ func (v *electionEvent) idle() bool { return v.before == v.after && len(v.sentTo
 
 // electionStory is how a script wants a timed run told.
 type electionStory struct {
-	summaries  []string // which stand for the first events
+	summaries  []string // which replace the first events
 	summarised int      // how many
 	// brief leaves out the steps that change no role or term.
 	brief bool
@@ -34,7 +36,7 @@ type electionStory struct {
 
 // summarise puts one line in place of the steps since the last summary.
 func (e *election) summarise(format string, args ...any) {
-	if e.err == nil {
+	if !e.Stopped() {
 		e.summaries = append(e.summaries, clockTime(e.world.Now())+fmt.Sprintf(format, args...))
 		e.summarised = len(e.log)
 	}
@@ -42,7 +44,7 @@ func (e *election) summarise(format string, args ...any) {
 
 func clockTime(at time.Duration) string { return fmt.Sprintf("%5d ms  ", at.Milliseconds()) }
 
-func (e *election) heading() string {
+func (e electionSetup) heading() string {
 	return fmt.Sprintf("nodes %s; timeouts of %d to %d ms; heartbeats every %d ms", report.And(nodeLetters(e.all())),
 		e.shortest.Milliseconds(), e.longest.Milliseconds(), e.heartbeat.Milliseconds())
 }
@@ -52,7 +54,7 @@ func (e *election) timedStory() []string {
 	var lines []string
 	for i := e.summarised; i < len(e.log); i++ {
 		v := &e.log[i]
-		if !v.Kind.RunsNode() || v.Kind == sim.Timeout && v.idle() && v.timer != nil ||
+		if v.Kind == sim.Timeout && v.idle() && v.timer != nil ||
 			e.brief && v.Kind != sim.Restart && v.before == v.after {
 			continue
 		}
@@ -70,24 +72,18 @@ func (e *election) timedStory() []string {
 }
 
 // untimedStory tells every step of a run in which only their order matters.
-func (e *election) untimedStory() []string {
-	type arrival struct {
-		to sim.NodeID
-		id sim.MessageID
-	}
-	lines := []string{e.heading()}
-	arrived, ticks := map[arrival]bool{}, make([]int, e.nodes)
-	for i := range e.log {
-		v, again := &e.log[i], false
+func (c *learnerCluster) untimedStory() []string {
+	lines := []string{c.heading()}
+	arrived, ticks := map[int]bool{}, make([]int, c.size)
+	for i := range c.log {
+		v, again := &c.log[i], false
 		switch v.Kind {
 		case sim.Timeout:
 			if ticks[v.Node]++; v.idle() {
 				continue // told with the tick that does something
 			}
 		case sim.Deliver:
-			again, arrived[arrival{v.Node, v.Message}] = arrived[arrival{v.Node, v.Message}], true
-		case sim.Duplicate:
-			continue
+			again, arrived[v.serial] = arrived[v.serial], true
 		default:
 		}
 		lines = append(lines, v.cause(ticks[v.Node], again)+v.effect())
@@ -109,7 +105,7 @@ func (v *electionEvent) cause(ticks int, again bool) string {
 		return fmt.Sprintf("%s's timer runs out %d times", name, ticks)
 	case v.Kind == sim.Timeout:
 		return name + "'s timer runs out"
-	case v.before == standing{}:
+	case v.before == status{}:
 		return name + " starts"
 	default:
 		return fmt.Sprintf("%s crashes, and restarts from %s", name, glimpse(v.input))
@@ -118,7 +114,7 @@ func (v *electionEvent) cause(ticks int, again bool) string {
 
 func (v *electionEvent) effect() string {
 	var effects []string
-	if v.after != (standing{}) && (v.after != v.before || v.Kind == sim.Restart) {
+	if v.after != (status{}) && (v.after != v.before || v.Kind == sim.Restart) {
 		effects = append(effects, v.after.String())
 	}
 	if len(v.sentTo) > 0 {
@@ -130,39 +126,15 @@ func (v *electionEvent) effect() string {
 	return ": " + strings.Join(effects, ", ")
 }
 
-// standings says where each running node stands.
-func (e *election) standings() string {
+// describeNodes gives the role and term of each running node.
+func (e *election) describeNodes() string {
 	var parts []string
 	for _, id := range e.running() {
-		part := nodeLetter(id) + " is " + e.members[id].String()
+		part := nodeLetter(id) + " is " + e.nodes[id].String()
 		if !e.world.TimerSet(id, 0) {
 			part += " with no timer running"
 		}
 		parts = append(parts, part)
 	}
 	return strings.Join(parts, ", ")
-}
-
-// causes returns, without their times, the steps that can have led to the last
-// one or to a rival's win in its term. That spares shrinking most of its requests.
-func (e *election) causes() []sim.Step {
-	last := e.log[len(e.log)-1]
-	matters := make([]bool, e.nodes) // whether a later step of the node is kept
-	matters[last.Node] = true
-	senders := map[sim.StepID]bool{}
-	var steps []sim.Step
-	for _, v := range slices.Backward(e.log) {
-		won := v.after == standing{leader, last.after.term} && v.before != v.after
-		if !v.Kind.RunsNode() && v.Kind != sim.Duplicate || !matters[v.Node] && !senders[v.ID] && !won {
-			continue
-		}
-		matters[v.Node] = true
-		if v.Kind == sim.Deliver {
-			senders[v.Message.Cause] = true
-		}
-		v.At = 0
-		steps = append(steps, v.Step)
-	}
-	slices.Reverse(steps)
-	return steps
 }

@@ -139,7 +139,7 @@ func (n *raftNode) timeout() {
 		n.broadcast("poll", n.Term+1)
 		n.restartTimeout()
 	default:
-		n.stand()
+		n.startElection()
 	}
 }
 
@@ -150,7 +150,7 @@ func (n *raftNode) beat() {
 	}
 }
 
-func (n *raftNode) stand() {
+func (n *raftNode) startElection() {
 	n.role, n.polling, n.raftSaved = candidate, false, raftSaved{n.Term + 1, n.step.Node}
 	if n.flaw != "keeps old votes" {
 		n.votes = nil
@@ -187,7 +187,7 @@ func (n *raftNode) receive(from string, m raftMessage) {
 		}
 	case m.Type == "would":
 		if n.polling && m.Term == n.Term+1 && n.count(from) {
-			n.stand()
+			n.startElection()
 		}
 	case n.flaw == "never steps down" && n.role == leader:
 	default:
@@ -253,7 +253,7 @@ func TestElectionAcceptsATickEveryMillisecond(t *testing.T) {
 }
 
 func TestElectionCatchesCommonMistakes(t *testing.T) {
-	const stays, split, restart = "a leader stays on a calm network", "a split vote is resolved", "a vote survives a restart"
+	const stays, split, restart = "a leader stays on a reliable network", "a split vote is resolved", "a vote survives a restart"
 	for flaw, c := range map[string]struct {
 		check string
 		lines int
@@ -297,15 +297,16 @@ func TestElectionAimsAtOtherDesignsToo(t *testing.T) {
 	}
 }
 
-func TestElectionShrinksAFailureInAStorm(t *testing.T) {
+func TestElectionShrinksAFailureUnderRandomFaults(t *testing.T) {
 	catches(t, electionRubric(), "loss, duplication and restarts", raftDesign{flaw: "saves nothing"}.program(), 6)
 }
 
-func TestElectionNamesTheFieldOfAMisshapenStep(t *testing.T) {
+func TestElectionNamesTheFieldOfAMalformedStep(t *testing.T) {
 	for step, field := range map[string]string{
-		`null`:                       `"role"`,
-		`{"role":"Leader","term":1}`: `"role"`,
-		`{"role":"follower"}`:        `"term"`,
+		`null`:                                             `"role"`,
+		`{"role":"Leader","term":1}`:                       `"role"`,
+		`{"role":"follower","term":4294967296}`:            `"term"`,
+		`{"role":"follower"}`:                              `"term"`,
 		`{"role":"follower","term":0,"timer_ms":-1}`:       `"timer_ms"`,
 		`{"role":"follower","term":0,"timer_ms":1e300}`:    `"timer_ms"`,
 		`{"role":"follower","term":0,"send":[{"to":"Z"}]}`: `"to" to be`,

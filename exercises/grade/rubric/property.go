@@ -1,6 +1,7 @@
 package rubric
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -62,7 +63,12 @@ func (p property[S]) try(ctx context.Context, program learner.Program, steps []S
 	if err == nil {
 		_, err = s.flush()
 	}
-	failure := &Failure{Case: s.story, Hint: p.hint}
+	return s.failure(err, p.hint)
+}
+
+// failure describes the error that ended a case. An error that is not the program's fault is returned as it is.
+func (s *session) failure(err error, hint string) (*Failure, error) {
+	failure := &Failure{Case: s.story, Hint: hint}
 	if wrong, ok := errors.AsType[*mistake](err); ok {
 		failure.Expected, failure.Received = wrong.expected, wrong.received
 		if wrong.hint != "" {
@@ -71,36 +77,49 @@ func (p property[S]) try(ctx context.Context, program learner.Program, steps []S
 	} else if !errors.As(err, &failure.Fault) {
 		return nil, err
 	}
-	failure.Log = learner.LogOf(program)
+	failure.Log = learner.LogOf(s.program)
 	return failure, nil
 }
 
 var errBudgetSpent = errors.New("no budget is left for shrinking")
 
 // shrink returns the failure of the shortest sublist found that fails as steps did.
-func (p property[S]) shrink(ctx context.Context, program learner.Program, steps []S, best *Failure) (*Failure, error) {
-	spent := 0
+func (p property[S]) shrink(ctx context.Context, program learner.Program, steps []S, failure *Failure) (*Failure, error) {
+	retries := retries{original: failure, shortest: failure}
 	_, err := shrink.List(ctx, steps, shrinkBudget, func(candidate []S) ([]S, bool, error) {
 		if len(candidate) == len(steps) {
 			return nil, true, nil // known to fail
 		}
-		if spent >= shrinkBudget {
-			return nil, false, errBudgetSpent
-		}
-		failure, err := p.try(ctx, program, candidate)
-		spent += failure.price()
-		if failure == nil || !failure.sameAs(best) {
-			return nil, false, err
-		}
-		if len(failure.Case) <= len(best.Case) {
-			best = failure
-		}
-		return nil, true, nil
+		same, err := retries.add(p.try(ctx, program, candidate))
+		return nil, same, err
 	})
-	if err != nil && !errors.Is(err, errBudgetSpent) && !errors.Is(err, learner.ErrOutOfTime) {
+	return retries.result(err)
+}
+
+// retries keeps the budget and the best result of shrinking one failure.
+type retries struct {
+	original, shortest *Failure
+	spent              int
+}
+
+// add pays for a retry, and reports whether it failed as the original did.
+func (r *retries) add(failure *Failure, err error) (bool, error) {
+	same := failure != nil && failure.sameAs(r.original)
+	if same && (r.shortest == nil || len(failure.Case) <= len(r.shortest.Case)) {
+		r.shortest = failure
+	}
+	if r.spent += failure.price(); err == nil && r.spent >= shrinkBudget {
+		err = errBudgetSpent
+	}
+	return same, err
+}
+
+// result is the failure to show, given the error that ended the shrinking.
+func (r *retries) result(err error) (*Failure, error) {
+	if err != nil && !errors.Is(err, errBudgetSpent) && !errors.Is(err, learner.ErrOutOfTime) && !errors.Is(err, shrink.ErrPasses) {
 		return nil, err
 	}
-	return best, nil
+	return cmp.Or(r.shortest, r.original), nil
 }
 
 // kind is 0 for a pass and for a wrong answer.

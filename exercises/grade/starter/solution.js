@@ -114,7 +114,7 @@ class RaftNode {
   }
 
   /**
-   * The timer ran out: stand for election or, as leader, send heartbeats. Set it again.
+   * The timer ran out: start an election or, as leader, send heartbeats. Set it again.
    * @param {number} random
    * @returns {Step}
    */

@@ -92,7 +92,7 @@ class Node:
         raise NotImplementedError
 
     def timeout(self, random: float) -> Step:
-        """The timer ran out: stand for election or, as leader, send heartbeats. Set it again."""
+        """The timer ran out: start an election or, as leader, send heartbeats. Set it again."""
         raise NotImplementedError
 
     def receive(self, sender: str, message: Opaque, random: float) -> Step:
