@@ -15,10 +15,10 @@ func newElectionCmd(a *app) *cobra.Command {
 	var pause input.Range
 	cmd := &cobra.Command{
 		Use:   "election",
-		Short: "Watch a Raft vote split, and measure how random timeouts settle it",
+		Short: "Watch a Raft vote split, and measure how random timeouts resolve it",
 		Long: `Simulates Raft's leader election from a cold start. It tells the story of one split vote, then
 measures many elections for a fixed timeout and for ever wider random ones: how often the first
-term elects nobody, beside the formula, and how long it takes to get a leader that keeps office.
+term elects nobody, beside the formula, and how long it takes to get an established leader.
 
 With --latency it chooses etcd's election timeout for your network instead: for each candidate it
 measures failover after a leader's crash against needless elections a day, and recommends one.

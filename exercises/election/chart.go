@@ -49,6 +49,6 @@ func (r Result) timesFigure() *report.Figure {
 	return &report.Figure{
 		Name: "times", Title: "Time to elect a leader, for each range of timeouts", Picture: lines,
 		Caption: "Each curve is the share of trials that had a leader by that time, so further left is quicker. " +
-			"A split vote costs another timeout, which shows as a shelf.",
+			"A split vote costs another timeout, which shows as a flat stretch.",
 	}
 }

@@ -122,7 +122,7 @@ func (c Config) validate() error {
 	return nil
 }
 
-// backlog is how many requests for votes are in flight if every node stands at each timeout.
+// backlog is how many requests for votes are in flight if every node starts an election at each timeout.
 func (c Config) backlog() int {
 	narrowest := c.ranges()[0]
 	rounds := min(c.Delay.Min+c.Delay.Max, 2*c.TimeCap()) / (narrowest.Min + narrowest.Max)

@@ -81,9 +81,9 @@ func TestWANMeansMatchThePublishedOnesWithinThreePercent(t *testing.T) {
 	}
 }
 
-func TestALeaderCountedAsKeepingOfficeIsNeverDeposed(t *testing.T) {
+func TestALeaderCountedAsEstablishedIsNeverDeposed(t *testing.T) {
 	cfg := Config{Nodes: 5, Timeout: span(150, 200), Delay: span(30, 70), Seed: 1}
-	c, err := newCluster(cfg.setup(cfg.Timeout))
+	c, err := newRunner(cfg.setup(cfg.Timeout))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,11 +120,11 @@ func TestTwoLeadersInATermFailTheReport(t *testing.T) {
 	}
 }
 
-func TestTheStoryIsASplitVoteSettledInTheNextTerm(t *testing.T) {
-	for delayMs, staged := range map[int]bool{10: false, 0: true} {
+func TestTheStoryIsASplitVoteResolvedInTheNextTerm(t *testing.T) {
+	for delayMs, scripted := range map[int]bool{10: false, 0: true} {
 		story := mustRun(t, Config{Nodes: 5, Timeout: span(150, 300), Delay: span(delayMs, delayMs), Trials: 1}).Story
-		if (story.Rivals > 0) != staged || len(story.Terms) != 2 || len(story.Trace) != story.Outcome.Steps || len(story.States) != len(story.Trace) {
-			t.Fatalf("delay %d ms: %d rivals, terms %+v", delayMs, story.Rivals, story.Terms)
+		if (story.Scripted > 0) != scripted || len(story.Terms) != 2 || !endsWithVictory(story) {
+			t.Fatalf("delay %d ms: %d scripted, terms %+v", delayMs, story.Scripted, story.Terms)
 		}
 		for i, wantWinner := range []sim.NodeID{sim.Nobody, story.Outcome.Victory.Leader} {
 			winner, votes := sim.Nobody, 0
@@ -140,10 +140,16 @@ func TestTheStoryIsASplitVoteSettledInTheNextTerm(t *testing.T) {
 	}
 }
 
+// endsWithVictory reports whether the recorded story ends as the search saw its trial end.
+func endsWithVictory(story Story) bool {
+	last := story.Timeline[len(story.Timeline)-1]
+	return story.Outcome.Victory == raft.Victory{Term: last.Term, Leader: last.Node, At: last.At}
+}
+
 func TestAScriptSplitsTheVoteAmongAsFewCandidatesAsItCan(t *testing.T) {
 	for _, c := range []struct{ nodes, down, want int }{{2, 0, 2}, {3, 0, 3}, {3, 1, 2}, {4, 0, 2}, {25, 0, 3}, {25, 1, 2}} {
 		for _, delay := range []input.Range{span(0, 0), span(10, 10), span(5, 20)} {
-			s := Config{Nodes: c.nodes, Down: c.down, Timeout: span(150, 300), Delay: delay}.setup(span(150, 300)).staged()
+			s := Config{Nodes: c.nodes, Down: c.down, Timeout: span(150, 300), Delay: delay}.setup(span(150, 300)).scripted()
 			var story Story
 			if err := story.record(t.Context(), s); err != nil {
 				t.Fatal(err)

@@ -21,14 +21,14 @@ func (c Config) formulaNeeds() string {
 	return ""
 }
 
-// fatalRivals is how many others must stand against the first candidate to deny
-// it a majority. With a fixed delay it gets the vote of every node that does not stand.
-func (c Config) fatalRivals() int { return c.up() - raft.Majority(c.Nodes) + 1 }
+// competitorsForSplit is how many others must become candidates to deny the first one
+// a majority. With a fixed delay it gets the vote of every node that is not a candidate.
+func (c Config) competitorsForSplit() int { return c.up() - raft.Majority(c.Nodes) + 1 }
 
 // predictedSplits is the exact chance that the first term elects nobody, or NaN
 // (Ongaro, "Consensus: Bridging Theory and Practice", chapter 9).
 //
-// A rival is a node that times out within one delay of the first. Among uniform
+// A competitor is a node that times out within one delay of the first. Among uniform
 // draws, the gap from the first to the k-th after it is distributed like the
 // k-th smallest draw, which is a beta distribution.
 func (s setup) predictedSplits() float64 {
@@ -43,6 +43,6 @@ func (s setup) predictedSplits() float64 {
 	case s.Delay.Max >= width:
 		return 1
 	}
-	k := s.fatalRivals()
+	k := s.competitorsForSplit()
 	return mathext.RegIncBeta(float64(k), float64(s.up()-k+1), float64(s.Delay.Max)/float64(width))
 }

@@ -22,7 +22,7 @@ type Measurement struct {
 	// TimesMs is when the leader won in each trial. It counts those without one as
 	// endless: leaving them out would make a bad setting look quick.
 	TimesMs stats.Histogram
-	// Violation is the first breach of Election Safety, if any.
+	// Violation is the first violation of Election Safety, if any.
 	Violation error
 }
 
@@ -49,7 +49,7 @@ func measure(ctx context.Context, p plan) (Measurement, error) {
 }
 
 func runTrials(ctx context.Context, s setup, first, count int) ([]Outcome, error) {
-	c, err := newCluster(s)
+	c, err := newRunner(s)
 	if err != nil {
 		return nil, err
 	}

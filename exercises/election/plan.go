@@ -69,7 +69,7 @@ func affordable(trials int, steps int64) error {
 
 // pilot runs the first few trials, to learn their mean cost.
 func (p *plan) pilot(ctx context.Context) error {
-	c, err := newCluster(p.setup)
+	c, err := newRunner(p.setup)
 	if err != nil {
 		return err
 	}

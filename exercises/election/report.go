@@ -121,7 +121,7 @@ func (r Result) explainSplits(out *report.Report) {
 		text += " The formula needs " + needs + ", so it is left out."
 	} else if cfg.Nodes > 1 {
 		text += fmt.Sprintf(" The formula gives %s: the chance that at least %d nodes time out before the first request for votes arrives.",
-			report.Percent(m.Predicted), cfg.fatalRivals()+1)
+			report.Percent(m.Predicted), cfg.competitorsForSplit()+1)
 	}
 	if cfg.roundTripOutlasts(cfg.Timeout) {
 		text += fmt.Sprintf(" A round trip takes at least %s, so at that setting a candidate always gives up before a vote can reach it.",
@@ -132,13 +132,13 @@ func (r Result) explainSplits(out *report.Report) {
 	reliable := slices.DeleteFunc(slices.Clone(r.Ranges), func(m Measurement) bool { return math.IsInf(m.TimesMs.Quantile(0.99), 1) })
 	if len(reliable) > 1 && cfg.Nodes > 1 {
 		best := slices.MinFunc(reliable, func(a, b Measurement) int { return cmp.Compare(a.TimesMs.Quantile(0.99), b.TimesMs.Quantile(0.99)) })
-		out.Notef("Nodes with a fixed timeout stand together for ever. A wider range breaks the tie more often, but waits longer "+
+		out.Notef("With a fixed timeout, all nodes become candidates together in every term. A wider range breaks the tie more often, but waits longer "+
 			"for the first timeout; here %v had the lowest p99, %s ms.", best.Timeout, report.Significant(3)(best.TimesMs.Quantile(0.99)))
 	}
 }
 
 func (r Result) explainTimes(out *report.Report) {
-	out.Notef("Time runs to the victory of a leader that keeps office: one that every running node then accepts. "+
+	out.Notef("Time runs to the victory of an established leader: one that every running node then accepts. "+
 		"\"No leader\" counts the trials without one at the cap of %s; the means of terms and time leave those out, "+
 		"but p50 and p99 do not.", report.Duration(r.Config.TimeCap()))
 }

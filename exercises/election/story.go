@@ -3,8 +3,13 @@ package election
 import (
 	"context"
 	"slices"
+	"time"
 
+	"example.com/dsx/internal/cluster"
+	"example.com/dsx/internal/cluster/rafttext"
+	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/raft"
+	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
 )
 
@@ -16,20 +21,27 @@ const (
 // Story is one election, step by step.
 type Story struct {
 	Trial int // which of the seed's trials it is, from 0
-	// Rivals is how many nodes a script made stand together, if the search met no split vote.
-	Rivals  int
-	Outcome Outcome
-	// Trace runs to the end of the trial, or until its first few terms are over.
-	Trace sim.Trace[raft.Message]
-	// States holds, for each event of Trace, its node's status afterwards.
-	States []raft.Status
-	Terms  []TermVotes
+	// Scripted is how many nodes a script made time out together, if the search met no split vote.
+	Scripted int
+	Outcome  Outcome
+	// Diagram runs to the end of the trial, or until its first few terms are over.
+	Diagram  *diagram.SpaceTime
+	Timeline []Event // the timeouts and votes of those terms
+	Terms    []TermVotes
+}
+
+// Event is a step that moves the election on.
+type Event struct {
+	At   time.Duration
+	Node sim.NodeID
+	Term raft.Term // the node's, afterwards
+	Text string    // what the node does
 }
 
 // TermVotes is the votes cast in one term.
 type TermVotes struct {
 	Term    raft.Term
-	Ballots []Ballot   // in the order that the candidates stood
+	Ballots []Ballot   // in the order that their elections began
 	Winner  sim.NodeID // or sim.Nobody
 }
 
@@ -39,13 +51,13 @@ type Ballot struct {
 	Voters    []sim.NodeID
 }
 
-// findStory looks among the trials for a split vote, and stages one if they are too rare.
+// findStory looks among the trials for a split vote, and scripts one if they are too rare.
 func findStory(ctx context.Context, s setup) (Story, error) {
-	story, err := search(ctx, s)
+	story, err := bestTrial(ctx, s)
 	if err == nil && !story.Outcome.Split && s.Nodes > 1 {
-		s = s.staged()
-		story, err = search(ctx, s)
-		story.Rivals = s.rivals
+		s = s.scripted()
+		story, err = bestTrial(ctx, s)
+		story.Scripted = s.candidates
 	}
 	if err != nil {
 		return Story{}, err
@@ -54,19 +66,23 @@ func findStory(ctx context.Context, s setup) (Story, error) {
 	return story, err
 }
 
-// search returns the first of the trials that it has time for that teaches most.
-func search(ctx context.Context, s setup) (Story, error) {
-	c, err := newCluster(s)
+// bestTrial returns the first trial with the highest score, among those that it has time for.
+func bestTrial(ctx context.Context, s setup) (Story, error) {
+	r, err := newRunner(s)
 	if err != nil {
 		return Story{}, err
 	}
+	run := r.run
+	if s.candidates > 0 {
+		run = s.runScripted
+	}
 	var best Story
-	for trial, steps := 0, 0; steps < searchSteps && appeal(best.Outcome) < settledNextTerm; trial++ {
-		outcome, err := c.run(ctx, trial)
+	for trial, steps := 0, 0; steps < searchSteps && score(best.Outcome) < resolvedNextTerm; trial++ {
+		outcome, err := run(ctx, trial)
 		if err != nil {
 			return Story{}, err
 		}
-		if trial == 0 || appeal(outcome) > appeal(best.Outcome) {
+		if trial == 0 || score(outcome) > score(best.Outcome) {
 			best = Story{Trial: trial, Outcome: outcome}
 		}
 		steps += max(outcome.cost(), s.Nodes)
@@ -74,47 +90,47 @@ func search(ctx context.Context, s setup) (Story, error) {
 	return best, nil
 }
 
-// What a trial can show, from the least instructive.
+// The scores of a trial as a story, from the least instructive.
 const (
 	noSplit = iota
-	neverSettled
-	settledLater
-	settledNextTerm
+	neverResolved
+	resolvedLater
+	resolvedNextTerm
 )
 
-func appeal(o Outcome) int {
+func score(o Outcome) int {
 	switch {
 	case !o.Split:
 		return noSplit
 	case !o.Elected:
-		return neverSettled
+		return neverResolved
 	case o.Victory.Term > 2:
-		return settledLater
+		return resolvedLater
 	}
-	return settledNextTerm
+	return resolvedNextTerm
 }
 
-// record replays the story's trial with tracing on.
+// record replays the story's trial, and describes its steps.
 func (s *Story) record(ctx context.Context, from setup) error {
-	c, err := newCluster(from)
+	c, err := newSystem(from)
 	if err != nil {
 		return err
 	}
-	c.begin(s.Trial)
-	c.sim.Record(&s.Trace)
-	err = c.play(ctx, func(step sim.Step) bool {
-		status := c.nodes[step.Node].Status()
-		s.States = append(s.States, status)
-		s.countVote(step.Node, status)
-		return c.observe(step) && slices.ContainsFunc(c.nodes[:from.up()], func(n *raft.Node) bool {
-			return n.Status().Term <= storyTerms
-		})
+	n := &narrator{system: c, story: s, latest: make([]rafttext.Summary, from.Nodes), symbols: map[sim.StepID]string{}}
+	player, err := cluster.PlayOn(n, search.Setup{Nodes: from.Nodes}, from.simConfig(s.Trial))
+	if err != nil {
+		return err
+	}
+	player.OnStep = func(*sim.Move[raft.Message]) { n.noteLostVote(&player.Trace[len(player.Trace)-1]) }
+	err = c.play(ctx, player.Execution, func() bool {
+		return !slices.ContainsFunc(c.nodes[:from.up()], func(node *raft.Node) bool { return node.CurrentTerm <= storyTerms })
 	})
 	for i := range s.Terms {
 		if victory, won := c.elections.Winner(s.Terms[i].Term); won {
 			s.Terms[i].Winner = victory.Leader
 		}
 	}
+	s.Diagram = n.draw(player)
 	return err
 }
 

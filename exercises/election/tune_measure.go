@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// trialsPerSpell is how many crashes are tried for each of the much longer spells.
-	trialsPerSpell = 25
+	// trialsPerIdleRun is how many crashes are tried for each of the much longer idle runs.
+	trialsPerIdleRun = 25
 	// seriesSteps is what a series may cost under FitTrials.
 	seriesSteps = 2_200_000
 )
@@ -30,7 +30,7 @@ type Daily struct {
 }
 
 // expected takes the worse of the two figures: a short simulation misses rare
-// elections, and the formula leaves out some ways to lose office.
+// elections, and the formula leaves out some ways to lose the leadership.
 func (d Daily) expected() float64 {
 	if d.Predicted > d.Measured {
 		return d.Predicted
@@ -48,7 +48,7 @@ type Candidate struct {
 	PausesTried     int
 	// SilencesPerDay is the elections that the file's outages and stalls would cause, by the formula for pauses.
 	SilencesPerDay float64
-	Violation      error // the first breach of Election Safety, if any
+	Violation      error // the first violation of Election Safety, if any
 }
 
 // NeedlessPerDay is the figure that the recommendation goes by.
@@ -59,11 +59,11 @@ func (c Candidate) NeedlessPerDay() float64 {
 // The series of a candidate, each with random streams of its own.
 const (
 	crashes = iota
-	spells
+	idleRuns
 	pauses
 )
 
-var experiments = [...]experiment{crashes: (*members).crash, spells: (*members).spell, pauses: (*members).pause}
+var experiments = [...]experiment{crashes: (*members).crash, idleRuns: (*members).idle, pauses: (*members).pause}
 
 // series is a number of trials of one experiment.
 type series struct {
@@ -74,7 +74,7 @@ type series struct {
 
 // planSeries sizes the series of each setting, and refuses a run that is too long.
 func (c *conditions) planSeries(ctx context.Context, settings []Setting) (plans [][]series, steps int64, err error) {
-	wanted := []int{crashes: c.Trials, spells: (c.Trials-1)/trialsPerSpell + 1}
+	wanted := []int{crashes: c.Trials, idleRuns: (c.Trials-1)/trialsPerIdleRun + 1}
 	if c.pauses() {
 		wanted = append(wanted, c.Trials)
 	}
@@ -163,7 +163,7 @@ func (c *Candidate) count(kind int, end ending) {
 		} else {
 			c.FailoverMs.AddInfinite()
 		}
-	case spells:
+	case idleRuns:
 		c.Network.Seen += seen
 		c.WatchedDays += float64(end.after) / float64(day)
 	case pauses:

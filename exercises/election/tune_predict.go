@@ -23,7 +23,7 @@ func (c *conditions) predictPauses(s Setting) float64 {
 	width := float64(c.Pause.Max - c.Pause.Min)
 	var chance float64
 	for i := range gridPoints {
-		chance += c.unseatedBy(float64(c.Pause.Min)+width*(float64(i)+0.5)/gridPoints, s)
+		chance += c.deposedBy(float64(c.Pause.Min)+width*(float64(i)+0.5)/gridPoints, s)
 	}
 	return chance / gridPoints * c.pausesPerDay()
 }
@@ -35,7 +35,7 @@ func (c *conditions) predictSilences(s Setting) float64 {
 	for _, silence := range c.Sample.Silences {
 		if length := min(silence.Length, capTimeouts*s.Timeout); length > upTo { // lengths within 1% share a chance
 			upTo = length + length/100
-			chance = c.unseatedBy(float64(upTo), s)
+			chance = c.deposedBy(float64(upTo), s)
 		}
 		elections += chance
 	}
@@ -45,24 +45,24 @@ func (c *conditions) predictSilences(s Setting) float64 {
 	return elections / c.Sample.Days
 }
 
-// unseatedBy is the chance that a leader loses office by stopping for so many nanoseconds.
-func (c *conditions) unseatedBy(length float64, s Setting) float64 {
+// deposedBy is the chance that a leader is deposed by stopping for so many nanoseconds.
+func (c *conditions) deposedBy(length float64, s Setting) float64 {
 	const phases = 16
 	tick := float64(s.Heartbeat)
 	roundTrip := float64(c.MeanRoundTrip) / tick
 	var chance float64
 	for phase := range phases {
-		// The silence began at the last heartbeat, and a rival needs a round trip of it for the pre-vote.
-		chance += c.rivalWithin(length/tick+(float64(phase)+0.5)/phases-roundTrip, s.ticks(), roundTrip/2)
+		// The silence began at the last heartbeat, and a candidate needs a round trip of it for the pre-vote.
+		chance += c.candidateWithin(length/tick+(float64(phase)+0.5)/phases-roundTrip, s.ticks(), roundTrip/2)
 	}
 	return chance / phases
 }
 
-// rivalWithin is the chance that some follower times out within a silence and
-// is heeded. All are in ticks. One that drew k times out after k-1 and its
+// candidateWithin is the chance that some follower times out within a silence and
+// gets its pre-votes. All are in ticks. One that drew k times out after k-1 and its
 // phase. If it drew the least, it may ask while most others still trust the
 // leader; the delay of its request makes that less likely.
-func (c *conditions) rivalWithin(silence float64, ticks int, delay float64) float64 {
+func (c *conditions) candidateWithin(silence float64, ticks int, delay float64) float64 {
 	if silence <= float64(ticks-1) {
 		return 0
 	}
@@ -99,10 +99,10 @@ func (c *conditions) predictNetwork(s Setting) float64 {
 	message, roundTrip := c.lateness(s)
 	followers, majority, ticks := c.Nodes-1, raft.Majority(c.Nodes), s.ticks()
 	arrives := 1 - c.Loss
-	resigns := atLeast(c.Nodes-majority+1, followers, silent(roundTrip, arrives*arrives, ticks))
+	stepsDown := atLeast(c.Nodes-majority+1, followers, silent(roundTrip, arrives*arrives, ticks))
 	deposed := float64(atLeast(majority, followers, silent(message, arrives, ticks-1)) * math.Pow(arrives, float64(2*(majority-1))))
 	// The first has one chance in each timeout; the second, one in ticks at each tick.
-	return min(resigns+deposed, 1) * float64(day) / float64(s.window())
+	return min(stepsDown+deposed, 1) * float64(day) / float64(s.window())
 }
 
 // lateness is the shares of messages and of round trips that take 0, 1, 2... whole ticks.

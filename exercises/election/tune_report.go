@@ -22,7 +22,7 @@ func (t Tuning) Report() *report.Report {
 	t.summarize(out)
 	t.describe(out)
 	out.Add(t.candidatesTable(), t.causesTable())
-	out.Notef("Failover ends when a new leader commits an entry. An election is needless when a living leader loses office. " +
+	out.Notef("Failover ends when a new leader commits an entry. An election is needless when a running leader is deposed. " +
 		"The first table adds up the causes, taking for each the higher of the measured and the predicted rate.")
 	out.Add(t.tradeOffFigure(), report.Heading("Assumptions"))
 	t.assume(out)
@@ -142,7 +142,7 @@ func (t Tuning) causesTable() *report.Table {
 	columns.Add("simulated_days", "simulated", func(c cause) report.Cell { return c.days })
 	columns.Add("pauses", "", func(c cause) report.Cell { return c.pauses })
 	columns.Add("seen", "seen", func(c cause) report.Cell { return report.Int(c.Seen) }).NullUnless(simulated)
-	columns.Add("per_day", "measured", func(c cause) report.Cell { return report.Float(c.Measured).ShownAs(c.spell()) }).NullUnless(simulated)
+	columns.Add("per_day", "measured", func(c cause) report.Cell { return report.Float(c.Measured).ShownAs(c.format()) }).NullUnless(simulated)
 	columns.Add("per_day_low", "", func(c cause) report.Cell { return report.Float(c.Low) }).NullUnless(simulated)
 	columns.Add("per_day_high", "", func(c cause) report.Cell { return report.Float(c.High) }).NullUnless(simulated)
 	columns.Add("predicted_per_day", "predicted", func(c cause) report.Cell { return report.Float(c.Predicted) }).Format(perDay)
@@ -163,12 +163,12 @@ func perDay(rate float64) string {
 	return report.Significant(3)(rate)
 }
 
-func (d Daily) spell() string {
+func (d Daily) format() string {
 	if d.Seen == 0 {
 		return "0 (< " + report.Significant(2)(d.High) + ")"
 	}
-	spell := report.Significant(3)
-	return fmt.Sprintf("%s (%s to %s)", spell(d.Measured), spell(d.Low), spell(d.High))
+	format := report.Significant(3)
+	return fmt.Sprintf("%s (%s to %s)", format(d.Measured), format(d.Low), format(d.High))
 }
 
 func (t Tuning) tradeOffFigure() *report.Figure {
@@ -239,7 +239,7 @@ func (t Tuning) recommend(out *report.Report) {
 	out.Notef("etcd %v", best.Setting)
 }
 
-// explainFloor says how to go below etcd's default, if nothing else stands in the way.
+// explainFloor says how to go below etcd's default, if nothing else prevents it.
 func (t Tuning) explainFloor(out *report.Report) {
 	if slices.ContainsFunc(t.Candidates, func(c Candidate) bool { return t.objection(c) == belowDefault }) {
 		out.Notef("The network alone would allow less than etcd's default, but a leader also falls silent while its disk or its machine stalls. " +

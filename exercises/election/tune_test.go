@@ -99,7 +99,7 @@ func TestHeavyLossCausesThePredictedElections(t *testing.T) {
 	for _, nodes := range []int{3, 5} {
 		world := TuneConfig{Nodes: nodes, Loss: new(0.6)}.on(latency.Sample{RoundTrips: []time.Duration{time.Millisecond, 30 * time.Millisecond}})
 		setting := Setting{Timeout: time.Second, Heartbeat: 100 * time.Millisecond}
-		got, err := world.measure(t.Context(), []series{{setting: setting, kind: spells, trials: 200, stepsPerTrial: 2000}}, nil)
+		got, err := world.measure(t.Context(), []series{{setting: setting, kind: idleRuns, trials: 200, stepsPerTrial: 2000}}, nil)
 		if d := got.Network; err != nil || d.Seen < 100 || math.Abs(d.Measured/d.Predicted-1) > 0.3 {
 			t.Errorf("%d nodes: %+v, %v", nodes, d, err)
 		}
@@ -239,7 +239,7 @@ func TestTuningIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	}
 }
 
-func TestTuningReportsABreachOfElectionSafety(t *testing.T) {
+func TestTuningReportsAViolationOfElectionSafety(t *testing.T) {
 	tuning := mustTune(t, onNetwork("1", 1))
 	tuning.Candidates[1].count(crashes, ending{violation: errors.New("two winners")})
 	if check := tuning.Report().Checks[0]; check.Verdict != report.Fails || !strings.Contains(check.Detail, "two winners") {

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// incumbent leads when a trial begins.
-	incumbent sim.NodeID = 0
-	// spellTicks is how long a trial without faults lasts, rounded up to whole timeouts.
-	spellTicks = 2000
+	// firstLeader leads when a trial begins.
+	firstLeader sim.NodeID = 0
+	// idleTicks is how long a trial without faults lasts, rounded up to whole timeouts.
+	idleTicks = 2000
 )
 
 // ending is how a trial of a setting went.
@@ -76,31 +76,31 @@ func (m *members) await(ctx context.Context, until time.Duration, done func(sim.
 	return happened, err
 }
 
-// unseats reports whether a node shows that the incumbent's term is over: it has
-// resigned, or a rival has passed the pre-vote, which forces it to.
-func (m *members) unseats(id sim.NodeID) bool {
+// showsDeposed reports whether a node shows that the first leader's term is over: it has
+// stepped down, or another node has passed the pre-vote, which forces it to.
+func (m *members) showsDeposed(id sim.NodeID) bool {
 	leader, term := m.nodes[id].Leader()
-	return term > 1 || id == incumbent && leader != incumbent
+	return term > 1 || id == firstLeader && leader != firstLeader
 }
 
-// strike lets heartbeats flow, then crashes or pauses the incumbent at a random
+// injectFault lets heartbeats flow, then crashes or pauses the first leader at a random
 // moment, which it returns.
-func (m *members) strike(ctx context.Context, fault sim.Kind) (time.Duration, error) {
+func (m *members) injectFault(ctx context.Context, fault sim.Kind) (time.Duration, error) {
 	at := sim.Uniform{Min: m.setting.window() / 2, Max: m.setting.window()/2 + m.setting.Heartbeat}.Draw(m.faults)
 	if _, err := m.await(ctx, at, func(sim.NodeID) bool { return false }); err != nil {
 		return 0, err
 	}
-	return at, m.sim.Apply(sim.Step{Kind: fault, Node: incumbent, At: at})
+	return at, m.sim.Apply(sim.Step{Kind: fault, Node: firstLeader, At: at})
 }
 
 // crash waits from the leader's crash until a successor commits an entry, and so takes writes.
 func (m *members) crash(ctx context.Context) (ending, error) {
-	at, err := m.strike(ctx, sim.Crash)
+	at, err := m.injectFault(ctx, sim.Crash)
 	if err != nil {
 		return ending{}, err
 	}
 	replaced, err := m.await(ctx, at+capTimeouts*m.setting.Timeout, func(id sim.NodeID) bool {
-		if leader, _ := m.nodes[id].Leader(); leader != id || id == incumbent {
+		if leader, _ := m.nodes[id].Leader(); leader != id || id == firstLeader {
 			return false
 		}
 		state := m.nodes[id].View()
@@ -109,27 +109,27 @@ func (m *members) crash(ctx context.Context) (ending, error) {
 	return ending{happened: replaced, after: m.sim.Now() - at}, err
 }
 
-// pause stops the leader for a while, and sees whether that costs it its office.
+// pause stops the leader for a while, and sees whether that deposes it.
 func (m *members) pause(ctx context.Context) (ending, error) {
-	at, err := m.strike(ctx, sim.Pause)
+	at, err := m.injectFault(ctx, sim.Pause)
 	if err != nil {
 		return ending{}, err
 	}
 	end := at + min(sim.Uniform(*m.world.Pause).Draw(m.faults), capTimeouts*m.setting.Timeout)
-	if lost, err := m.await(ctx, end, m.unseats); lost || err != nil {
+	if lost, err := m.await(ctx, end, m.showsDeposed); lost || err != nil {
 		return ending{happened: lost}, err
 	}
-	if err := m.sim.Apply(sim.Step{Kind: sim.Resume, Node: incumbent, At: end}); err != nil {
+	if err := m.sim.Apply(sim.Step{Kind: sim.Resume, Node: firstLeader, At: end}); err != nil {
 		return ending{}, err
 	}
-	lost, err := m.await(ctx, end+m.setting.window(), m.unseats)
+	lost, err := m.await(ctx, end+m.setting.window(), m.showsDeposed)
 	return ending{happened: lost}, err
 }
 
-// spell leaves the cluster to the network, until the leader loses office or time is up.
-func (m *members) spell(ctx context.Context) (ending, error) {
-	length := time.Duration((spellTicks-1)/m.setting.ticks()+1) * m.setting.window()
-	lost, err := m.await(ctx, length, m.unseats)
+// idle runs the cluster with only delay and loss, until the leader is deposed or time is up.
+func (m *members) idle(ctx context.Context) (ending, error) {
+	length := time.Duration((idleTicks-1)/m.setting.ticks()+1) * m.setting.window()
+	lost, err := m.await(ctx, length, m.showsDeposed)
 	if lost {
 		length = m.sim.Now()
 	}

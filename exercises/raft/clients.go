@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/internal/explain"
 	"example.com/dsx/internal/format/history"
 	"example.com/dsx/pkg/consistency"
@@ -110,8 +111,8 @@ func (c *clients) named() *history.File {
 	for client := range c.current {
 		file.Processes = append(file.Processes, "client "+strconv.Itoa(client+1))
 	}
-	for key := range raft.Key(len(keyNames)) {
-		file.Keys = append(file.Keys, keyName(key))
+	for key := range raft.Key(len(rafttext.KeyNames)) {
+		file.Keys = append(file.Keys, rafttext.Key(key))
 	}
 	for value := range int(c.largest) + 1 {
 		file.Values = append(file.Values, strconv.Itoa(value))

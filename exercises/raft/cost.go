@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/sim"
@@ -94,7 +95,7 @@ func (m *meter) take(move sim.Move[raft.Message]) (*event, error) {
 		m.system.clients.hear(e.Replies[i], e.At)
 	}
 	for i := range e.Sent {
-		if carriesEntries(e.Sent[i]) || carriesEntries(e.Packet) {
+		if rafttext.CarriesEntries(e.Sent[i]) || rafttext.CarriesEntries(e.Packet) {
 			m.messages++
 		}
 	}
@@ -109,7 +110,7 @@ func (m *meter) untilIdle(done func() bool) error {
 		if err != nil {
 			return err
 		}
-		if e.Kind == sim.Timeout && done() && !slices.ContainsFunc(e.Sent, carriesEntries) {
+		if e.Kind == sim.Timeout && done() && !slices.ContainsFunc(e.Sent, rafttext.CarriesEntries) {
 			return m.world.Run(m.ctx, e.At+m.roundTrip, nil)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/dsx/internal/cluster"
+	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/search"
@@ -31,7 +32,7 @@ func arrowOf(m raft.Message) string {
 		}
 		return heartbeatArrow
 	}
-	if grantsVote(m) {
+	if rafttext.GrantsVote(m) {
 		return voteArrow
 	}
 	return replyArrow
@@ -72,7 +73,7 @@ func briefly(request raft.Command) string {
 	case request.Op == raft.Get:
 		return "get"
 	}
-	return fmt.Sprintf("%s=%d", keyName(request.Key), request.Value)
+	return fmt.Sprintf("%s=%d", rafttext.Key(request.Key), request.Value)
 }
 
 // eventful lists the events from an index on that change a node or the network,

@@ -3,6 +3,7 @@ package raft
 import (
 	"slices"
 
+	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/sim"
 )
@@ -15,7 +16,7 @@ import (
 type duplicateVotes struct{ *raft.Node }
 
 func (n duplicateVotes) Receive(env *raft.Env, from sim.NodeID, m raft.Message) error {
-	for grantsVote(m) && slices.Contains(n.VotesGranted, from) {
+	for rafttext.GrantsVote(m) && slices.Contains(n.VotesGranted, from) {
 		from = (from + 1) % sim.NodeID(env.Nodes)
 	}
 	return n.Node.Receive(env, from, m)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.com/dsx/internal/cluster"
+	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/search"
@@ -66,7 +67,7 @@ func (p protocol) Spec() cluster.Spec {
 		Timers: []string{
 			raft.ElectionTimer: "election", raft.HeartbeatTimer: "heartbeat", raft.QuorumTimer: "quorum", raft.LeaseTimer: "lease",
 		},
-		Roles: []string{raft.Follower.String(), raft.Candidate.String(), raft.Leader.String()},
+		Roles: rafttext.Roles(),
 		Messages: []diagram.MessageKind{
 			{Name: kindRequestVote}, {Name: kindRequestVoteReply}, {Name: kindAppendEntries}, {Name: kindAppendEntriesReply},
 			{Name: kindPreVote}, {Name: kindPreVoteReply},
@@ -156,15 +157,4 @@ func asAppend(m raft.Message) raft.AppendEntries {
 func asAppendReply(m raft.Message) raft.AppendEntriesReply {
 	reply, _ := m.(raft.AppendEntriesReply)
 	return reply
-}
-
-// grantsVote reports whether m grants a vote or a pre-vote.
-func grantsVote(m raft.Message) bool {
-	switch reply := m.(type) {
-	case raft.RequestVoteReply:
-		return reply.VoteGranted
-	case raft.PreVoteReply:
-		return reply.VoteGranted
-	}
-	return false
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/stats"
@@ -83,7 +84,7 @@ func (n NodeState) spellLog() string {
 		if i < int(n.CommitIndex) {
 			format = "[%s]"
 		}
-		words = append(words, fmt.Sprintf(format, entryText(entry)))
+		words = append(words, fmt.Sprintf(format, rafttext.Entry(entry)))
 	}
 	if len(words) > shown {
 		words = append([]string{"…"}, words[len(words)-shown:]...)
@@ -140,7 +141,7 @@ func (s Story) logsTable() *report.Table {
 	columns.Add("term", "", func(n row) report.Cell { return report.Int(n.Term) })
 	columns.Add("commit_index", "", func(n row) report.Cell { return report.Int(n.CommitIndex) })
 	columns.Add("log", "", func(n row) report.Cell {
-		return report.ListOf(n.Log, func(e raft.Entry) report.Cell { return report.Text(entryText(e)) })
+		return report.ListOf(n.Log, func(e raft.Entry) report.Cell { return report.Text(rafttext.Entry(e)) })
 	})
 	return &report.Table{Name: "logs", For: report.Programs, Data: columns.Rows(rows)}
 }

@@ -6,15 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/pkg/raft"
 )
 
-const (
-	maxValue = 99_999
-	// keyNames starts at x, since keys are numbered from 0 and x is the usual one.
-	keyNames = "xyzabcdefghijklmnopqrstuvw"
-)
+const maxValue = 99_999
 
 func put(key raft.Key, value int32) raft.Message {
 	return raft.ClientRequest{Command: raft.Command{Op: raft.Put, Key: key, Value: value}}
@@ -52,21 +49,12 @@ func renumber(requests []*raft.Message) {
 	}
 }
 
-func keyName(key raft.Key) string { return keyNames[key : key+1] }
-
-func spell(c raft.Command) string {
-	if c.Op == raft.Get {
-		return "get " + keyName(c.Key)
-	}
-	return fmt.Sprintf("put %s %d", keyName(c.Key), c.Value)
-}
-
 func (protocol) FormatRequest(m raft.Message) string {
 	command := commandOf(m)
 	if isRetry(command) {
-		return "retry " + spell(command)
+		return "retry " + rafttext.Command(command)
 	}
-	return spell(command)
+	return rafttext.Command(command)
 }
 
 var (
@@ -76,7 +64,7 @@ var (
 
 func (protocol) ParseRequest(text string) (raft.Message, error) {
 	words := strings.ToLower(strings.TrimSpace(text))
-	keyOf := func(name string) raft.Key { return raft.Key(strings.Index(keyNames, name)) }
+	keyOf := func(name string) raft.Key { return raft.Key(strings.Index(rafttext.KeyNames, name)) }
 	if match := getPattern.FindStringSubmatch(words); match != nil {
 		return get(keyOf(match[1])), nil
 	}

@@ -209,7 +209,7 @@ func (s *script) awaitStableLeader() (leader sim.NodeID) {
 		}
 		return !slices.ContainsFunc(cluster.NodeIDs(s.Setup.Nodes), func(node sim.NodeID) bool {
 			own, led := s.view(node), s.view(leader)
-			return s.World.Up(node) && s.World.Reaches(leader, node) && (own.Term != led.Term || own.commit < led.entries)
+			return s.World.Up(node) && s.World.Reaches(leader, node) && (own.Term != led.Term || own.Commit < led.Entries)
 		})
 	})
 	return max(leader, 0) // after an error, any node will do

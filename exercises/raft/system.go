@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/internal/format/scenario"
 	"example.com/dsx/internal/names"
 	"example.com/dsx/internal/report"
@@ -29,11 +30,10 @@ const (
 
 func name(node sim.NodeID) string { return names.Letters(int(node)) }
 
-// view is what can change about a node in one step.
+// view is a node as of its latest step.
 type view struct {
-	raft.Status
-	entries, commit, truncations int
-	since                        time.Duration // when it last won
+	rafttext.Summary
+	since time.Duration // when it last won
 }
 
 // system is one cluster with its clients and checkers. It implements cluster.System.
@@ -127,7 +127,7 @@ func (s *system) observe(world *sim.Sim[raft.Message], move *sim.Move[raft.Messa
 		state.Role = raft.Follower // it leads no longer, though it forgets that only when it restarts
 	}
 	s.world, s.before = world, node.seen
-	node.seen = view{Status: state.Status, entries: len(state.Log), commit: int(state.CommitIndex), truncations: state.Truncations, since: s.before.since}
+	node.seen = view{Summary: rafttext.Summarize(state), since: s.before.since}
 	s.violation = s.safety.Observe(world.Now(), move.Node, state)
 	hint := hintOf(move.Node, &s.before, &node.seen)
 	if hint&search.Elected != 0 {
@@ -161,7 +161,7 @@ func hintOf(id sim.NodeID, before, after *view) (hint search.Hint) {
 	if after.Role == raft.Leader && (before.Role != raft.Leader || after.Term != before.Term) {
 		hint |= search.Elected
 	}
-	if after.entries > before.entries || after.truncations > before.truncations {
+	if after.Entries > before.Entries || after.Truncations > before.Truncations {
 		hint |= search.Accepted
 	}
 	return hint
@@ -199,7 +199,7 @@ func (s *system) checkProgress() error {
 	}
 	for id := range sim.NodeID(len(s.servers)) {
 		linked := s.world.Up(id) && s.world.Reaches(leader, id) && s.world.Reaches(id, leader)
-		if commit := s.servers[id].seen.commit; linked && commit < s.recovery.committed {
+		if commit := s.servers[id].seen.Commit; linked && commit < s.recovery.committed {
 			return fmt.Errorf("%s never caught up with its leader %s: it has committed %d of %d entries", name(id), name(leader), commit, s.recovery.committed)
 		}
 	}
@@ -209,7 +209,7 @@ func (s *system) checkProgress() error {
 func (s *system) counts() []int {
 	truncations := 0
 	for i := range s.servers {
-		truncations += s.servers[i].seen.truncations
+		truncations += s.servers[i].seen.Truncations
 	}
 	return []int{s.elections, s.safety.Committed(), truncations, s.clients.reads, s.clients.retries}
 }

@@ -13,16 +13,16 @@ import (
 // Player is an execution that is recorded, with the protocol's account of each step.
 type Player[M any] struct {
 	*search.Execution[M]
-	Protocol Protocol[M]
-	Spec     Spec
-	Setup    search.Setup
-	System   System[M]
+	Spec   Spec
+	Setup  search.Setup
+	System System[M]
 	// Trace is the steps so far, and Accounts has one for each.
 	Trace    sim.Trace[M]
 	Accounts []Account
 	// OnStep, if set, is called after each step has got its account. It must not keep move.
 	OnStep func(move *sim.Move[M])
 
+	kindOf func(M) string
 	states []diagram.State // the latest of each node
 }
 
@@ -34,12 +34,12 @@ type Account struct {
 }
 
 // Play starts every node of a new cluster, on a reliable network.
-func Play[M any](protocol Protocol[M], setup search.Setup, seed uint64) (*Player[M], error) {
+func Play[M any](protocol Playable[M], setup search.Setup, seed uint64) (*Player[M], error) {
 	return PlayOn(protocol, setup, sim.Config{Seed: seed, Network: search.ReliableNetwork(protocol.Spec().Timeout)})
 }
 
-// PlayOn is Play with the simulator's own settings.
-func PlayOn[M any](protocol Protocol[M], setup search.Setup, config sim.Config) (*Player[M], error) {
+// PlayOn is Play with the simulator's own settings. It does not start the nodes that config has down.
+func PlayOn[M any](protocol Playable[M], setup search.Setup, config sim.Config) (*Player[M], error) {
 	system, err := protocol.Build(setup)
 	if err != nil {
 		return nil, err
@@ -48,14 +48,24 @@ func PlayOn[M any](protocol Protocol[M], setup search.Setup, config sim.Config) 
 	if err != nil {
 		return nil, err
 	}
-	p := &Player[M]{Execution: execution, Protocol: protocol, Spec: protocol.Spec(), Setup: setup, System: system, states: make([]diagram.State, setup.Nodes)}
+	p := &Player[M]{
+		Execution: execution, Spec: protocol.Spec(), Setup: setup, System: system,
+		kindOf: protocol.KindOf, states: make([]diagram.State, setup.Nodes),
+	}
 	p.World.Record(&p.Trace)
 	p.AfterStep = func(move *sim.Move[M]) {
 		if p.describe(); p.OnStep != nil {
 			p.OnStep(move)
 		}
 	}
-	return p, p.Start()
+	for _, node := range NodeIDs(setup.Nodes) {
+		if !slices.Contains(config.Down, node) {
+			if err := p.Apply(sim.Step{Kind: sim.Start, Node: node}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return p, nil
 }
 
 // describe adds the account of the latest step.
@@ -93,7 +103,7 @@ func (p *Player[M]) checks(withLiveness bool) (checks []report.Check) {
 
 // Narration tells the recorded run, for Diagram.
 func (p *Player[M]) Narration() Narration[M] {
-	n := Narration[M]{Kinds: p.Spec.Messages, Roles: p.Spec.Roles, KindOf: p.Protocol.KindOf}
+	n := Narration[M]{Kinds: p.Spec.Messages, Roles: p.Spec.Roles, KindOf: p.kindOf}
 	for node := range p.Setup.Nodes {
 		n.Names = append(n.Names, names.Letters(node))
 	}

@@ -15,16 +15,21 @@ import (
 // Protocol adds to what package search needs the words with which a lab tells, saves and replays runs.
 // A flaw is part of the value, so nothing here knows which is on. Its methods are called from several goroutines.
 type Protocol[M any] interface {
+	Playable[M]
+	// FormatRequest writes a client's request as a scenario has it, such as "put x 1".
+	FormatRequest(request M) string
+	// ParseRequest reads what FormatRequest writes, and what a person would.
+	ParseRequest(text string) (M, error)
+}
+
+// Playable is the part of a Protocol that a Player needs.
+type Playable[M any] interface {
 	// Spec describes the protocol. It is the same at every call.
 	Spec() Spec
 	// Build returns a new cluster, or says what is wrong with the setup.
 	Build(setup search.Setup) (System[M], error)
 	// KindOf names a message's kind, which is one of the Spec's Messages.
 	KindOf(message M) string
-	// FormatRequest writes a client's request as a scenario has it, such as "put x 1".
-	FormatRequest(request M) string
-	// ParseRequest reads what FormatRequest writes, and what a person would.
-	ParseRequest(text string) (M, error)
 }
 
 // System is one cluster for one run, which can describe its nodes and their steps.

@@ -24,12 +24,13 @@ const (
 // interpreter is a Player that takes a scenario's steps. It keeps only the start of a long run.
 type interpreter[M any] struct {
 	*Player[M]
-	ctx    context.Context
-	labels []Label[M]
-	names  []string
-	step   int   // the number of the scenario's step that is under way
-	stepAt []int // that number for each event of the Trace
-	clock  time.Duration
+	Protocol Protocol[M]
+	ctx      context.Context
+	labels   []Label[M]
+	names    []string
+	step     int   // the number of the scenario's step that is under way
+	stepAt   []int // that number for each event of the Trace
+	clock    time.Duration
 }
 
 // newInterpreter builds a cluster and starts its nodes.
@@ -40,7 +41,7 @@ func (l Lab[M]) newInterpreter(ctx context.Context, h header) (*interpreter[M], 
 		return nil, err
 	}
 	player.AfterStep = nil // perform describes the steps that need it
-	return &interpreter[M]{Player: player, ctx: ctx, labels: l.Labels, names: player.Narration().Names, stepAt: make([]int, len(player.Trace))}, nil
+	return &interpreter[M]{Player: player, Protocol: l.Protocol, ctx: ctx, labels: l.Labels, names: player.Narration().Names, stepAt: make([]int, len(player.Trace))}, nil
 }
 
 // perform takes and checks a move. Past the part of the run that is drawn, it
