@@ -81,7 +81,8 @@ func (c *clients) next(r *rand.Rand) raft.Message {
 		return get(key)
 	case draw < 6 && len(c.commands) > 0:
 		op := len(c.commands) - 1 - r.IntN(min(recent, len(c.commands)))
-		if first := c.commands[op]; first.Op == raft.Put && !c.answered(op) {
+		// A retry can be delayed until after its client has had an answer and gone on.
+		if first := c.commands[op]; first.Op == raft.Put && (!c.answered(op) || draw == 3) {
 			return retry(first.Key, first.Value)
 		}
 	}

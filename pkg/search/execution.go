@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"time"
 
 	"example.com/dsx/pkg/random"
@@ -78,7 +79,7 @@ func (e *Execution[M]) Start() error {
 func (e *Execution[M]) nodes() sim.NodeID { return sim.NodeID(len(e.Cluster.Nodes)) }
 
 // Apply takes a step. The only error wraps [sim.ErrImpossible], in which case nothing
-// has changed and the run can go on. A node's error is a Violation of [NoNodeError].
+// has changed and the run can go on. A node's error or panic is a Violation of [NoNodeError].
 func (e *Execution[M]) Apply(step sim.Step) error { return e.Take(sim.Move[M]{Step: step}) }
 
 // Take is Apply for any step, a Submit included.
@@ -87,7 +88,7 @@ func (e *Execution[M]) Take(move sim.Move[M]) error {
 		return nil
 	}
 	e.move, e.Hint = move, 0
-	switch err := e.World.Take(&e.move); {
+	switch err := e.takeRecovering(); {
 	case err != nil && errors.Is(err, sim.ErrImpossible):
 		return err
 	case err != nil:
@@ -102,6 +103,16 @@ func (e *Execution[M]) Take(move sim.Move[M]) error {
 		e.AfterStep(&e.move)
 	}
 	return nil
+}
+
+// takeRecovering turns a node's panic into an error, so that it is found and shrunk like any other failure.
+func (e *Execution[M]) takeRecovering() (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = &PanicError{Node: e.move.Node, Value: value, Stack: debug.Stack()}
+		}
+	}()
+	return e.World.Take(&e.move)
 }
 
 // Check returns the first of the properties checked at a point that does not hold now, or nil. It changes nothing.

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"slices"
 
 	"example.com/dsx/pkg/parallel"
 	"example.com/dsx/pkg/sim"
@@ -30,6 +31,11 @@ func (s *searcher[M]) shortest(ctx context.Context, failures []*Failure[M], opti
 		shrinking, cancel = context.WithTimeout(ctx, options.ShrinkTime)
 		defer cancel()
 	}
+	// A liveness failure is slow to replay, and would lose to a safety failure anyway.
+	firstSeed, isLiveness := failures[0].FirstSeed, func(f *Failure[M]) bool { return f.Run.Recover }
+	if safety := slices.DeleteFunc(slices.Clone(failures), isLiveness); len(safety) > 0 {
+		failures = safety
+	}
 	best, repeated := failures[0], 0
 	err := parallel.InOrder(ctx, len(failures), options.Workers, func(i int) (*Failure[M], error) {
 		if i > 0 && shrinking.Err() != nil {
@@ -52,17 +58,15 @@ func (s *searcher[M]) shortest(ctx context.Context, failures []*Failure[M], opti
 		}
 		best.Trace = t.trace
 	}
-	best.FirstSeed, best.Repeated = failures[0].FirstSeed, repeated
+	best.FirstSeed, best.Repeated = firstSeed, repeated
 	return best, nil
 }
 
-// isBetterThan prefers a run that repeats, then a safety failure to a liveness failure, then fewer steps and nodes.
+// isBetterThan prefers a run that repeats, then fewer steps and nodes.
 func (f *Failure[M]) isBetterThan(other *Failure[M]) bool {
 	switch a, b := &f.Run, &other.Run; {
 	case f.Repeated == 0 || other.Repeated == 0:
 		return f.Repeated > 0
-	case a.Recover != b.Recover:
-		return b.Recover
 	case len(a.Moves) != len(b.Moves):
 		return len(a.Moves) < len(b.Moves)
 	default:

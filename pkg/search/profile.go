@@ -75,8 +75,8 @@ func drawFaultProfile(r *rand.Rand, t time.Duration, nodes int) faultProfile {
 	for i, hint := range hints {
 		p.triggers[i] = drawTrigger(r, hint, t)
 	}
-	if mode == 0 { // leader follows leader, each cut off with something that only it knows
-		deposing := trigger{chance: oneOf(r, 0.6, 0.8), fault: isolate}
+	if mode == 0 { // leader follows leader, each cut off or paused with something that only it knows
+		deposing := trigger{chance: oneOf(r, 0.6, 0.8), fault: oneOf(r, isolate, isolate, pause)}
 		p.triggers, p.length, p.span = [...]trigger{{}, deposing, {}, deposing}, 40*t, 12*t
 	}
 	p.singlesOutKinds, p.network.StabilizationTime = mode >= 2, p.length

@@ -1,6 +1,11 @@
 package search
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+
+	"example.com/dsx/pkg/sim"
+)
 
 // Property is a named claim about every run of a protocol.
 type Property struct {
@@ -34,8 +39,17 @@ func Finally(name string, check func() error) Property { return Property{name, A
 // ErrUndecided is wrapped by the error of a final check that gave up. The run has then not failed.
 var ErrUndecided = errors.New("the check gave up")
 
-// NoNodeError is the property that every protocol has: no handler of a node returns an error.
+// NoNodeError is the property that every protocol has: no handler of a node returns an error or panics.
 const NoNodeError = "No Node Error"
+
+// PanicError is the Err of a Violation in which a node panicked.
+type PanicError struct {
+	Node  sim.NodeID
+	Value any
+	Stack []byte
+}
+
+func (e *PanicError) Error() string { return fmt.Sprintf("node %d panics: %v", e.Node, e.Value) }
 
 // Violation is a property that a run broke.
 type Violation struct {

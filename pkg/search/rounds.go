@@ -4,23 +4,23 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"example.com/dsx/pkg/sim"
 )
 
 const (
-	roundsPerTrial = 36
+	roundsPerTrial = 48
 	// maxRoundSteps ends a round whose messages would go on for ever.
 	maxRoundSteps = 60
-	// maxBurst is the most requests that clients make at once.
-	maxBurst = 4
 )
 
 // The chances that are the same in every trial.
 const (
-	anotherRequest = 0.5  // that a request follows an election, or another request
-	formerLeader   = 0.3  // that the node to time out is the leader before the latest
-	amongLagging   = 0.75 // that it asks the nodes that have gone longest without accepting anything
+	firstRequest = 0.5  // that a request follows an election
+	lateCopy     = 0.5  // that a duplicate waits for a later round
+	formerLeader = 0.3  // that the node to time out is the leader before the latest
+	amongLagging = 0.75 // that it asks the nodes that have gone longest without accepting anything
 )
 
 // roundProfile has the chances that vary between trials.
@@ -127,7 +127,7 @@ func (p *rounds[M]) file(m pending) {
 
 func (p *rounds[M]) round() error {
 	if p.chance(p.requests) {
-		if to, err := p.submitSome(); err != nil {
+		if to, err := p.submitSome(p.later()); err != nil {
 			return err
 		} else if to != sim.Nobody {
 			p.actor = to
@@ -145,7 +145,7 @@ func (p *rounds[M]) round() error {
 	p.regroup(p.majority(), p.chance(amongLagging))
 	// A node that has fallen behind may need a first attempt just to learn the present term or ballot.
 	for elections, attempt := len(p.leaders), 0; attempt < 2 && len(p.leaders) == elections; attempt++ {
-		if err := p.fireTimer(p.actor, p.World.Now()+p.Timeout/10); err != nil {
+		if err := p.fireTimer(p.actor, p.later()); err != nil {
 			return err
 		}
 		if err := p.exchange(); err != nil {
@@ -153,19 +153,6 @@ func (p *rounds[M]) round() error {
 		}
 	}
 	return nil
-}
-
-// submitSome submits a few requests, and returns the node that got the last, or sim.Nobody.
-func (p *rounds[M]) submitSome() (to sim.NodeID, _ error) {
-	at := p.World.Now() + p.Timeout/10
-	to = sim.Nobody
-	for count := 0; count < maxBurst && (count == 0 || p.chance(anotherRequest)); count++ {
-		if submitted, err := p.submit(at); !submitted || err != nil {
-			return to, err
-		}
-		to = p.move.Node
-	}
-	return to, nil
 }
 
 // exchange delivers messages within the group, in random order, until none is left or something is committed.
@@ -178,8 +165,8 @@ func (p *rounds[M]) exchange() error {
 		if hint&Elected == 0 {
 			continue
 		}
-		if p.chance(anotherRequest) {
-			if _, err := p.submitSome(); err != nil {
+		if p.chance(firstRequest) {
+			if _, err := p.submitSome(p.later()); err != nil {
 				return err
 			}
 		}
@@ -204,7 +191,11 @@ func (p *rounds[M]) deliverOne() (Hint, error) {
 	case m.waited && !m.held && p.chance(p.expiry.of(p.Kind(p.World.Peek(step).Body))):
 		step.Kind = sim.Drop
 	case p.chance(p.duplicate):
-		p.ready = append(p.ready, m)
+		if p.chance(lateCopy) {
+			p.waiting = append(p.waiting, m)
+		} else {
+			p.ready = append(p.ready, m)
+		}
 		if err := p.Apply(sim.Step{Kind: sim.Duplicate, Node: m.to, Message: m.id}); err != nil {
 			return 0, err
 		}
@@ -216,6 +207,9 @@ func (p *rounds[M]) deliverOne() (Hint, error) {
 	}
 	return hint, err
 }
+
+// later is when the next timeout or request comes. Deliveries take no time.
+func (p *rounds[M]) later() time.Duration { return p.World.Now() + p.Timeout/10 }
 
 func (p *rounds[M]) majority() int { return len(p.order)/2 + 1 }
 

@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"reflect"
@@ -113,5 +114,32 @@ func BenchmarkTrial(b *testing.B) {
 	b.ReportAllocs()
 	if _, err := search.Random(b.Context(), ballot.Flaws{}.Protocol(), search.Options{Trials: b.N}); err != nil {
 		b.Fatal(err)
+	}
+}
+
+// fragile is a site of two-phase commit that panics when it is told to commit.
+type fragile struct{ sim.Node[string] }
+
+func (f fragile) Receive(env *sim.Env[string], from sim.NodeID, message string) error {
+	if message == "commit" {
+		panic("no room")
+	}
+	return f.Node.Receive(env, from, message)
+}
+
+func TestANodesPanicIsFoundAndShrunk(t *testing.T) {
+	build := func(setup search.Setup) (search.Cluster[string], error) {
+		cluster, err := twoPhaseCommit(setup)
+		cluster.Nodes[1], cluster.Properties = fragile{cluster.Nodes[1]}, nil
+		return cluster, err
+	}
+	result, err := search.Random(t.Context(), search.Protocol[string]{Build: build, Sizes: []int{2}}, search.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The steps are begin, prepare, yes and commit.
+	panicked, ok := errors.AsType[*search.PanicError](result.Failure.Err)
+	if !ok || panicked.Node != 1 || !bytes.Contains(panicked.Stack, []byte("fragile.Receive")) || len(result.Failure.Run.Moves) != 4 {
+		t.Errorf("got %+v", result.Failure)
 	}
 }

@@ -112,7 +112,12 @@ func (f *timedFaults[M]) intervene(at time.Duration) error {
 	case next.Kind == sim.Heal && next.partition != f.partitions:
 		return nil
 	}
-	return f.Apply(next.Step)
+	if err := f.Apply(next.Step); err != nil || next.Kind != sim.Resume {
+		return err
+	}
+	// Requests can overtake the messages that waited for a paused node, which then acts on what it knew before.
+	_, err := f.submitSome(at)
+	return err
 }
 
 func (f *timedFaults[M]) inject(kind fault, node sim.NodeID, at time.Duration) error {

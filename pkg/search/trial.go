@@ -118,6 +118,19 @@ func (t *trial[M]) fireTimer(node sim.NodeID, at time.Duration) error {
 	return t.Apply(step)
 }
 
+// submitSome submits a few requests at one time, and returns the node that got the last, or sim.Nobody.
+func (t *trial[M]) submitSome(at time.Duration) (to sim.NodeID, _ error) {
+	const most, another = 4, 0.5
+	to = sim.Nobody
+	for count := 0; count < most && (count == 0 || t.chance(another)); count++ {
+		if submitted, err := t.submit(at); !submitted || err != nil {
+			return to, err
+		}
+		to = t.move.Node
+	}
+	return to, nil
+}
+
 // byKind gives each kind of message a value of its own, which is drawn when a message of that kind first needs it.
 type byKind[T any] struct {
 	draw   func() T
