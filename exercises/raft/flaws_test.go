@@ -46,6 +46,10 @@ func TestEveryFlawIsFoundShrunkAndReplayed(t *testing.T) {
 			case slices.Contains(needTwoTermsOfOneLeader, bug.Name):
 				limit = 45
 			}
+			// A quick search shrinks so few failures that it may need several tries for the shortest kind.
+			shows := func(s *cluster.Story) bool {
+				return s != nil && s.Steps() <= limit && s.Violation.Property == bug.Breaks
+			}
 			var worstFirst uint64
 			var steps []int
 			failed, ran := 0, 0
@@ -54,7 +58,7 @@ func TestEveryFlawIsFoundShrunkAndReplayed(t *testing.T) {
 				save := output.Optional{Path: "saved", Create: func(string) (io.Writer, error) { return &saved, nil }}
 				seed := 1 + n*seedsApart
 				found := &cluster.Outcome{}
-				for done := uint64(0); (found.Story == nil || found.Story.Steps() > limit) && done < flaw.DefaultTrials; done += uint64(trials) {
+				for done := uint64(0); !shows(found.Story) && done < flaw.DefaultTrials; done += uint64(trials) {
 					saved.Reset()
 					found = runLab(t, cluster.Options{Bug: bug.Name, Seed: seed + done, Trials: &trials, Save: save})
 				}

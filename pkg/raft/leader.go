@@ -103,7 +103,8 @@ func (n *Node) handleAppendSuccess(env *Env, follower sim.NodeID, m AppendEntrie
 // handleAppendFailure lowers nextIndex and retries (§5.3), unless the reply is
 // to a request from before nextIndex last changed, or from an earlier term.
 func (n *Node) handleAppendFailure(env *Env, follower sim.NodeID, m AppendEntriesReply) {
-	if m.ConflictIndex > 0 && m.PrevLogIndex == n.NextIndex[follower]-1 {
+	logMismatch := m.ConflictIndex > 0 // a refusal of an earlier term's request has none
+	if logMismatch && m.PrevLogIndex == n.NextIndex[follower]-1 {
 		n.NextIndex[follower] = m.ConflictIndex
 		n.sendAppendEntries(env, follower, n.config.Batch)
 	}

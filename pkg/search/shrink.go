@@ -93,26 +93,37 @@ func (k *shrinker[M]) shrink(ctx, shrinking context.Context, moves []sim.Move[M]
 	if k.run.Recover {
 		budget = maxLivenessReplays
 	}
-	test := func(candidate []recordedMove[M]) ([]recordedMove[M], bool, error) {
-		fails, err := k.fails(ctx, candidate)
-		return k.taken, fails, err
-	}
 	for _, form := range [][]recordedMove[M]{untimed(essential(whole)), essential(whole), untimed(whole), whole} {
 		if fails, err := k.fails(ctx, form); err != nil {
 			return nil, err
 		} else if !fails {
 			continue
 		}
-		result, err := shrink.List(shrinking, k.taken, budget, test)
+		return k.minimize(ctx, shrinking, k.taken, budget)
+	}
+	return nil, shrink.ErrPasses
+}
+
+// minimize deletes moves and restores default settings in turn, since each can make room for the other.
+func (k *shrinker[M]) minimize(ctx, shrinking context.Context, moves []recordedMove[M], budget int) ([]recordedMove[M], error) {
+	test := func(candidate []recordedMove[M]) ([]recordedMove[M], bool, error) {
+		fails, err := k.fails(ctx, candidate)
+		return k.taken, fails, err
+	}
+	for {
+		result, err := shrink.List(shrinking, moves, budget, test)
 		switch {
 		case ctx.Err() == nil && shrinking.Err() != nil, errors.Is(err, shrink.ErrPasses):
 			return result.Items, nil
 		case err != nil:
 			return result.Items, err
 		}
-		return result.Items, k.restoreDefaults(ctx, result.Items)
+		settings := k.run.Setup.Settings
+		moves, budget = result.Items, budget-result.Tests
+		if err := k.restoreDefaults(ctx, moves); err != nil || maps.Equal(settings, k.run.Setup.Settings) {
+			return moves, err
+		}
 	}
-	return nil, shrink.ErrPasses
 }
 
 // essential removes drops, partitions, pauses and crashes. They only keep other steps from happening, and a replay
