@@ -52,7 +52,7 @@ func (s *Sim[M]) take(step *Step, message *event[M], request *M) error {
 	}
 	h, env := &s.hosts[step.Node], &s.env
 	env.Clear()
-	env.Self, env.Now, env.Rand = step.Node, step.At, &h.stream.Rand
+	env.Self, env.Step, env.Now, env.Rand = step.Node, step.ID, step.At, &h.stream.Rand
 	if h.drift != 0 {
 		env.Now = scale(s.now, 1+h.drift)
 	}

@@ -58,6 +58,7 @@ type Env[M any] struct {
 	Nodes int           // the size of the cluster, counting nodes that are down
 	Now   time.Duration // since the run began, by this node's clock
 	Rand  *rand.Rand    // this node's own stream
+	Step  StepID        // labels this step, and stays the same when others are cut from the run
 	Outbox[M]
 }
 

@@ -138,13 +138,14 @@ func (m *learnerNode) step(env *sim.Env[envelope], event electionEvent, op strin
 // latest is the event in progress, or else the last one.
 func (c *learnerCluster) latest() *electionEvent { return &c.log[len(c.log)-1] }
 
-// draw returns a step's random number.
+// draw returns a step's random number. It depends on the step's label alone, so that
+// removing other steps does not change how many ticks a node's timeout takes.
 func (c *learnerCluster) draw(env *sim.Env[envelope]) float64 {
 	if c.tied {
 		// They differ a little, so that a node may seed a generator of its own from one.
 		return random.New(c.seed, 0).Float64()/2 + float64(env.Self)/1e6
 	}
-	return env.Rand.Float64()
+	return random.New(c.seed, uint64(env.Step)).Float64()
 }
 
 // Bounds on one step, far above what an election needs.
