@@ -129,7 +129,7 @@ func (r *counterRun) takeState(s *session, step counterStep) error {
 	if err != nil {
 		return err
 	}
-	s.amend(" is %s", glimpse(opaque))
+	s.amend(" is %s", abbreviate(opaque))
 	r.states = append(r.states, counterState{step.state, step.replica, opaque, r.seen[step.replica]})
 	return nil
 }

@@ -98,9 +98,9 @@ func (v *electionEvent) cause(ticks int, again bool) string {
 	name := nodeLetter(v.Node)
 	switch {
 	case v.Kind == sim.Deliver && again:
-		return fmt.Sprintf("%s gets a duplicate of %s's %s", name, nodeLetter(v.from), glimpse(v.input))
+		return fmt.Sprintf("%s gets a duplicate of %s's %s", name, nodeLetter(v.from), abbreviate(v.input))
 	case v.Kind == sim.Deliver:
-		return fmt.Sprintf("%s gets %s's %s", name, nodeLetter(v.from), glimpse(v.input))
+		return fmt.Sprintf("%s gets %s's %s", name, nodeLetter(v.from), abbreviate(v.input))
 	case v.Kind == sim.Timeout && ticks > 1:
 		return fmt.Sprintf("%s's timer runs out %d times", name, ticks)
 	case v.Kind == sim.Timeout:
@@ -108,7 +108,7 @@ func (v *electionEvent) cause(ticks int, again bool) string {
 	case v.before == status{}:
 		return name + " starts"
 	default:
-		return fmt.Sprintf("%s crashes, and restarts from %s", name, glimpse(v.input))
+		return fmt.Sprintf("%s crashes, and restarts from %s", name, abbreviate(v.input))
 	}
 }
 

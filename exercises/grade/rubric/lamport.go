@@ -187,7 +187,7 @@ func (r *clockRun) stamp(s *session, step clockStep) error {
 		return learner.ShapeError(op, raw, `a stamp: {"lamport": a whole number, "vector": anything}`)
 	}
 	event.stamp, event.lamport, event.vector = raw, int64(*stamp.Lamport), stamp.Vector
-	s.amend(": lamport %d, vector %s", event.lamport, glimpse(event.vector))
+	s.amend(": lamport %d, vector %s", event.lamport, abbreviate(event.vector))
 	r.events = append(r.events, event)
 	return nil
 }

@@ -59,8 +59,8 @@ func (w *whole) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-// glimpse is the start of an opaque value, to fit a line of a story.
-func glimpse(value json.RawMessage) string {
+// abbreviate returns the start of an opaque value, to fit a line of a story.
+func abbreviate(value json.RawMessage) string {
 	const most = 64
 	text, err := json.Marshal(value) // drops the spaces, and writes a missing value as null
 	if err != nil || len(text) <= most {
@@ -69,8 +69,8 @@ func glimpse(value json.RawMessage) string {
 	return strings.ToValidUTF8(string(text[:most]), "") + "..."
 }
 
-// quoted spells a list of names as JSON, cut short like a glimpse.
+// quoted spells a list of names as JSON, cut short like a abbreviate.
 func quoted[T ~string](list []T) string {
 	text, _ := json.Marshal(append([]T{}, list...)) // strings always encode
-	return glimpse(text)
+	return abbreviate(text)
 }
