@@ -114,7 +114,7 @@ func (k *shrinker[M]) minimize(ctx, shrinking context.Context, moves []recordedM
 		result, err := shrink.List(shrinking, moves, budget, test)
 		switch {
 		case ctx.Err() == nil && shrinking.Err() != nil, errors.Is(err, shrink.ErrPasses):
-			return result.Items, nil
+			return result.Items, nil //nolint:nilerr // out of time, or a failure that did not repeat: keep the shortest so far
 		case err != nil:
 			return result.Items, err
 		}

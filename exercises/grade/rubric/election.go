@@ -37,7 +37,7 @@ func electionRubric() Rubric {
 		electionCheck("a minority elects nobody", "A leader needs the votes of more than half of all the nodes.",
 			on(minority, 3, 4, 5)),
 		electionCheck("one leader a term", "A node votes for one candidate in a term.", on(twoCandidates, 3)),
-		electionCheck("a leader stays on a reliable network",
+		electionCheck("a leader stays on a calm network",
 			"A leader sends heartbeats at once and then every heartbeat_ms. One makes a candidate of that term a follower, "+
 				"and restarts the election timeout.",
 			on(stableLeader, 3, 5), on(stableLeaderAfterContest, 3)),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -35,7 +34,7 @@ type electionTiming struct{ shortest, longest, heartbeat time.Duration }
 // status is what can be seen of a node.
 type status struct {
 	role string
-	term raft.Term
+	term int64
 }
 
 func (s status) String() string { return fmt.Sprintf("%s in term %d", s.role, s.term) }
@@ -43,8 +42,8 @@ func (s status) String() string { return fmt.Sprintf("%s in term %d", s.role, s.
 // envelope is an opaque message with what could be seen when it was sent.
 type envelope struct {
 	body   json.RawMessage
-	term   raft.Term // of the sender
-	serial int       // unique in a run, and shared by its duplicates
+	term   int64 // of the sender
+	serial int   // unique in a run, and shared by its duplicates
 }
 
 // A learnerCluster is the learner's nodes in one run, with the log of their steps and their safety checks.
@@ -53,8 +52,10 @@ type learnerCluster struct {
 	session   *session
 	nodes     []*learnerNode
 	elections raft.Elections
-	log       []electionEvent
-	sent      int // messages
+	// ledTerms numbers the terms that have had a leader, since a learner's terms need not fit in a raft.Term.
+	ledTerms map[int64]raft.Term
+	log      []electionEvent
+	sent     int // messages
 	// tied gives the nodes almost equal random numbers.
 	tied bool
 }
@@ -64,14 +65,14 @@ type learnerNode struct {
 	status
 	cluster *learnerCluster
 	saved   json.RawMessage
-	timer   time.Duration            // as last set
-	heard   map[sim.NodeID]raft.Term // from each node, the highest term in which it sent what has arrived
+	timer   time.Duration        // as last set
+	heard   map[sim.NodeID]int64 // from each node, the highest term in which it sent what has arrived
 }
 
 func newLearnerCluster(ctx context.Context, program learner.Program, setup electionSetup) *learnerCluster {
-	c := &learnerCluster{electionSetup: setup, session: &session{ctx: ctx, program: program}}
+	c := &learnerCluster{electionSetup: setup, session: &session{ctx: ctx, program: program}, ledTerms: map[int64]raft.Term{}}
 	for range setup.size {
-		c.nodes = append(c.nodes, &learnerNode{cluster: c, heard: map[sim.NodeID]raft.Term{}})
+		c.nodes = append(c.nodes, &learnerNode{cluster: c, heard: map[sim.NodeID]int64{}})
 	}
 	c.session.post("election.new", learner.Args{
 		"nodes": nodeLetters(c.all()), "heartbeat_ms": setup.heartbeat.Milliseconds(),
@@ -152,7 +153,6 @@ func (c *learnerCluster) draw(env *sim.Env[envelope]) float64 {
 const (
 	maxTimerMillis = 1e9
 	maxSends       = 100
-	maxTerm        = math.MaxUint32
 )
 
 // applyResult does what the result of a step says.
@@ -172,14 +172,14 @@ func (m *learnerNode) applyResult(env *sim.Env[envelope], op string, result json
 		return err
 	case step.Role != follower && step.Role != candidate && step.Role != leader:
 		return learner.ShapeError(op, result, `a step whose "role" is "follower", "candidate" or "leader"`)
-	case step.Term == nil || *step.Term < 0 || *step.Term > maxTerm:
-		return learner.ShapeError(op, result, `a step whose "term" is an integer from 0 to `+report.Count(int64(maxTerm)))
+	case step.Term == nil || *step.Term < 0:
+		return learner.ShapeError(op, result, `a step whose "term" is an integer, 0 or more`)
 	case step.Timer != nil && (*step.Timer < 0 || *step.Timer > maxTimerMillis):
 		return learner.ShapeError(op, result, `a step whose "timer_ms" is null or from 0 to `+report.Count(int(maxTimerMillis)))
 	case len(step.Send) > maxSends:
 		return learner.ShapeError(op, result, fmt.Sprintf("a step that sends at most %d messages", maxSends))
 	}
-	m.status, m.saved = status{step.Role, raft.Term(*step.Term)}, step.Saved
+	m.status, m.saved = status{step.Role, int64(*step.Term)}, step.Saved
 	event, letters := m.cluster.latest(), nodeLetters(m.cluster.all())
 	for _, message := range step.Send {
 		to := sim.NodeID(slices.Index(letters, message.To))

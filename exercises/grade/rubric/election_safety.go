@@ -13,7 +13,10 @@ import (
 
 func (c *learnerCluster) observe(world *sim.Sim[envelope], move *sim.Move[envelope]) search.Hint {
 	if node := c.nodes[move.Node]; node.role == leader {
-		c.elections.Observe(world.Now(), move.Node, raft.Status{Role: raft.Leader, Term: node.term})
+		if _, led := c.ledTerms[node.term]; !led {
+			c.ledTerms[node.term] = raft.Term(len(c.ledTerms))
+		}
+		c.elections.Observe(world.Now(), move.Node, raft.Status{Role: raft.Leader, Term: c.ledTerms[node.term]})
 	}
 	return 0
 }
@@ -36,7 +39,7 @@ func (c *learnerCluster) checkOneLeader() error {
 		return nil
 	}
 	return &mistake{
-		expected: fmt.Sprintf("at most one leader in term %d", two.Term),
+		expected: fmt.Sprintf("at most one leader in term %d", c.nodes[two.Second].term),
 		received: fmt.Sprintf("both %s and %s won it", nodeLetter(two.First), nodeLetter(two.Second)),
 		hint: "A node has one vote a term, and a candidate has spent its own. Keep the vote in saved, " +
 			"clear it only when the term rises, and count no refusal as a vote.",

@@ -10,7 +10,6 @@ import (
 	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/learner"
 	"example.com/dsx/internal/report"
-	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/random"
 	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
@@ -103,7 +102,7 @@ func (e *election) running() []sim.NodeID {
 
 // leader returns the running leader of the latest term that a running node is in, or Nobody.
 func (e *election) leader() sim.NodeID {
-	found, latest := sim.Nobody, raft.Term(0)
+	found, latest := sim.Nobody, int64(0)
 	for _, id := range e.running() {
 		m := e.nodes[id]
 		if m.term > latest {

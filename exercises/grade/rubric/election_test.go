@@ -253,7 +253,7 @@ func TestElectionAcceptsATickEveryMillisecond(t *testing.T) {
 }
 
 func TestElectionCatchesCommonMistakes(t *testing.T) {
-	const stays, split, restart = "a leader stays on a reliable network", "a split vote is resolved", "a vote survives a restart"
+	const stays, split, restart = "a leader stays on a calm network", "a split vote is resolved", "a vote survives a restart"
 	for flaw, c := range map[string]struct {
 		check string
 		lines int
@@ -305,7 +305,7 @@ func TestElectionNamesTheFieldOfAMalformedStep(t *testing.T) {
 	for step, field := range map[string]string{
 		`null`:                                             `"role"`,
 		`{"role":"Leader","term":1}`:                       `"role"`,
-		`{"role":"follower","term":4294967296}`:            `"term"`,
+		`{"role":"follower","term":-1}`:                    `"term"`,
 		`{"role":"follower"}`:                              `"term"`,
 		`{"role":"follower","term":0,"timer_ms":-1}`:       `"timer_ms"`,
 		`{"role":"follower","term":0,"timer_ms":1e300}`:    `"timer_ms"`,

@@ -69,7 +69,7 @@ func abbreviate(value json.RawMessage) string {
 	return strings.ToValidUTF8(string(text[:most]), "") + "..."
 }
 
-// quoted spells a list of names as JSON, cut short like a abbreviate.
+// quoted spells a list of names as JSON, cut short as abbreviate does.
 func quoted[T ~string](list []T) string {
 	text, _ := json.Marshal(append([]T{}, list...)) // strings always encode
 	return abbreviate(text)
