@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime/debug"
 	"time"
 
@@ -51,6 +52,9 @@ type Execution[M any] struct {
 
 // NewExecution puts a cluster on a simulator. Its nodes have yet to [Execution.Start].
 func NewExecution[M any](cluster Cluster[M], config sim.Config) (*Execution[M], error) {
+	if err := cluster.validate(); err != nil {
+		return nil, err
+	}
 	world, err := sim.New(config, cluster.Nodes)
 	if err != nil {
 		return nil, err
@@ -121,9 +125,9 @@ func (e *Execution[M]) Check(when When) *Violation { return firstBroken(e.Cluste
 // RunUntil takes steps as they fall due, up to and including the given time or
 // until the run has maxSteps in all. Clients make no new requests.
 func (e *Execution[M]) RunUntil(ctx context.Context, until time.Duration, maxSteps int) error {
-	const stepsPerLook = 1024
+	const stepsPerContextCheck = 1024
 	for e.Steps < maxSteps && e.Violation == nil {
-		if e.Steps%stepsPerLook == 0 && ctx.Err() != nil {
+		if e.Steps%stepsPerContextCheck == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		step, ok := e.World.Next()
@@ -143,12 +147,18 @@ func (e *Execution[M]) NextRequest() (sim.Move[M], bool) {
 		return sim.Move[M]{}, false
 	}
 	to, request, ok := e.Cluster.Request(&e.clients.Rand)
-	return sim.Move[M]{Step: sim.Step{Kind: sim.Submit, Node: to}, Request: request}, ok && e.World.Up(to)
+	if !ok {
+		return sim.Move[M]{}, false
+	}
+	return sim.Move[M]{Step: sim.Step{Kind: sim.Submit, Node: to}, Request: request}, e.World.Up(to)
 }
 
 // submit hands over a client's next request at the given time, and reports whether there was one.
 func (e *Execution[M]) submit(at time.Duration) (bool, error) {
 	move, ok := e.NextRequest()
+	if move.Node >= e.nodes() {
+		return false, fmt.Errorf("search: Request chose node %d, but there are %d nodes, numbered from 0", move.Node, e.nodes())
+	}
 	if !ok {
 		return false, nil
 	}
@@ -191,9 +201,12 @@ func (e *Execution[M]) AwaitProgress(ctx context.Context, from, timeout time.Dur
 		if err := e.RunUntil(ctx, at, maxSteps); err != nil || e.Violation != nil {
 			return err
 		}
-		if stalled = e.Check(InRecovery); stalled == nil {
+		if stalled = e.Check(InRecovery); stalled == nil || e.Steps >= maxSteps {
 			break
 		}
+	}
+	if stalled != nil && e.Steps >= maxSteps {
+		stalled.Err = fmt.Errorf("%w (%w at %v, with %d messages in flight)", stalled.Err, ErrStepLimit, e.World.Now(), e.World.Backlog())
 	}
 	e.Violation = stalled
 	return nil

@@ -9,13 +9,20 @@
 package search
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"time"
 
 	"example.com/dsx/pkg/sim"
 )
+
+// maxTimeout keeps a whole run, which lasts some hundreds of timeouts, within the range of a time.Duration.
+const maxTimeout = 1000 * time.Hour
 
 // Protocol describes what to search. Only Build is required. Its functions are called from several goroutines.
 type Protocol[M any] struct {
@@ -45,13 +52,24 @@ func (p Protocol[M]) withDefaults() (Protocol[M], error) {
 	if len(p.Sizes) == 0 {
 		p.Sizes = []int{3, 5}
 	}
-	if p.Timeout <= 0 {
-		p.Timeout = 100 * time.Millisecond
+	if size := slices.Min(p.Sizes); size < 1 {
+		return p, fmt.Errorf("search: Sizes has %d; a cluster needs at least 1 node", size)
 	}
+	if p.Timeout < 0 || p.Timeout > maxTimeout {
+		return p, fmt.Errorf("search: Timeout is %v; it must be from 0 to %v", p.Timeout, maxTimeout)
+	}
+	p.Timeout = cmp.Or(p.Timeout, 100*time.Millisecond)
 	if p.Kind == nil {
-		p.Kind = func(message M) string { return reflect.TypeOf(message).String() }
+		p.Kind = typeName[M]
 	}
 	return p, nil
+}
+
+func typeName[M any](message M) string {
+	if t := reflect.TypeOf(message); t != nil {
+		return t.String()
+	}
+	return "nil"
 }
 
 // Setting is a number that configures a protocol, such as its batch size.
@@ -66,7 +84,7 @@ type Setting struct {
 // Setup is the size and the settings of one cluster.
 type Setup struct {
 	Nodes    int
-	Settings map[string]int // has every one of the protocol's Settings, by name
+	Settings map[string]int // by name; Build gets every one of the protocol's Settings
 }
 
 // On reports whether a setting is other than 0.
@@ -82,10 +100,22 @@ func (p *Protocol[M]) drawSetup(r *rand.Rand) Setup {
 	return setup
 }
 
+// complete gives each setting that a setup lacks its default.
+func (p *Protocol[M]) complete(setup Setup) Setup {
+	settings := make(map[string]int, len(p.Settings))
+	for _, setting := range p.Settings {
+		settings[setting.Name] = setting.Default
+	}
+	maps.Copy(settings, setup.Settings)
+	return Setup{Nodes: setup.Nodes, Settings: settings}
+}
+
 // Cluster is the nodes of one run, with their clients and their checkers. Only Nodes is required.
 //
 // A replay submits recorded requests without calling Request, and may leave out any of a run's
 // steps. So a property must rest only on the nodes' state and on what Observe has seen.
+//
+// A panic in a node's Start, Receive or Timeout is a failure of the run. Any other panic ends the program.
 type Cluster[M any] struct {
 	Nodes      []sim.Node[M]
 	Properties []Property
@@ -105,6 +135,23 @@ type Cluster[M any] struct {
 	Reset func()
 	// Close releases what the cluster holds, such as processes, once no run needs it.
 	Close func() error
+}
+
+func (c *Cluster[M]) validate() error {
+	if len(c.Nodes) == 0 {
+		return errors.New("search: the cluster has no nodes; it needs at least 1")
+	}
+	for id, node := range c.Nodes {
+		if node == nil {
+			return fmt.Errorf("search: node %d of the cluster is nil", id)
+		}
+	}
+	for _, property := range c.Properties {
+		if property.Check == nil {
+			return fmt.Errorf("search: the property %q has no Check function", property.Name)
+		}
+	}
+	return nil
 }
 
 func (c *Cluster[M]) close() error {

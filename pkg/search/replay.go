@@ -33,6 +33,7 @@ func Replay[M any](ctx context.Context, protocol Protocol[M], run Run[M]) (_ Out
 		return Outcome[M]{}, err
 	}
 	defer func() { err = errors.Join(err, s.clusters.close()) }()
+	run.Setup = s.complete(run.Setup)
 	return s.replay(ctx, run)
 }
 

@@ -13,9 +13,17 @@ import (
 // The most replays that one failing trial gets. A liveness failure has
 // fewer, since each replay that fails waits out the whole recovery phase.
 const (
-	maxReplays         = 6000
-	maxLivenessReplays = 300
+	maxReplays          = 6000
+	maxLivenessReplays  = 300
+	maxStepLimitReplays = 10 // for a failure with ErrStepLimit
 )
+
+func (r *Run[M]) replayBudget() int {
+	if r.Recover {
+		return maxLivenessReplays
+	}
+	return maxReplays
+}
 
 // attempts is how often a nondeterministic protocol's shrunk run is replayed before it is taken not to repeat.
 const attempts = 5
@@ -45,8 +53,9 @@ func Shrink[M any](ctx context.Context, protocol Protocol[M], run Run[M], same f
 		return run, err
 	}
 	defer func() { err = errors.Join(err, s.clusters.close()) }()
+	run.Setup = s.complete(run.Setup)
 	k := shrinker[M]{searcher: s, run: run, same: same}
-	moves, err := k.shrink(ctx, ctx, run.Moves)
+	moves, err := k.shrink(ctx, ctx, run.Moves, run.replayBudget())
 	if moves != nil {
 		k.run.Moves = plainMoves(moves)
 	}
@@ -64,7 +73,11 @@ func plainMoves[M any](recorded []recordedMove[M]) (moves []sim.Move[M]) {
 // When the context shrinking ends, it stops with the shortest run so far.
 func (s *searcher[M]) shrink(ctx, shrinking context.Context, f *Failure[M]) (*Failure[M], error) {
 	k := shrinker[M]{searcher: s, run: f.Run, same: func(v *Violation) (bool, error) { return f.isSame(v), nil }}
-	moves, err := k.shrink(ctx, shrinking, f.Run.Moves)
+	budget := f.Run.replayBudget()
+	if f.reachedStepLimit() {
+		budget = maxStepLimitReplays
+	}
+	moves, err := k.shrink(ctx, shrinking, f.Run.Moves, budget)
 	if errors.Is(err, shrink.ErrPasses) {
 		return f, nil
 	} else if err != nil {
@@ -84,14 +97,10 @@ func (s *searcher[M]) shrink(ctx, shrinking context.Context, f *Failure[M]) (*Fa
 }
 
 // shrink starts from the simplest form of the trial that still fails.
-func (k *shrinker[M]) shrink(ctx, shrinking context.Context, moves []sim.Move[M]) ([]recordedMove[M], error) {
+func (k *shrinker[M]) shrink(ctx, shrinking context.Context, moves []sim.Move[M], budget int) ([]recordedMove[M], error) {
 	whole := make([]recordedMove[M], len(moves))
 	for i, move := range moves {
 		whole[i].Move = move
-	}
-	budget := maxReplays
-	if k.run.Recover {
-		budget = maxLivenessReplays
 	}
 	for _, form := range [][]recordedMove[M]{untimed(essential(whole)), essential(whole), untimed(whole), whole} {
 		if fails, err := k.fails(ctx, form); err != nil {
