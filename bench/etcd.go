@@ -15,7 +15,7 @@ import (
 // etcdTick is the resolution of etcd's timeouts: 15 ticks to the shortest, where its own default is 10.
 const etcdTick = 10 * time.Millisecond
 
-// etcdCluster is the least that runs etcd's RawNode: no goroutines, encoding or
+// etcdCluster is a minimal driver for etcd's RawNode: no goroutines, encoding or
 // disk. Every message takes the same time, so they move in waves and need no heap.
 type etcdCluster struct {
 	nodes          [raftNodes]etcdNode
@@ -38,10 +38,10 @@ func (silent) Infof(string, ...any)  {}
 
 var etcdLogger = silent{&etcd.DefaultLogger{Logger: log.New(io.Discard, "", 0)}}
 
-// electInEtcd has no use for a seed: etcd draws its timeouts from crypto/rand.
+// electInEtcd ignores the seed: etcd draws its timeouts from crypto/rand.
 func electInEtcd(ctx context.Context, _ uint64) (_ *etcdCluster, err error) {
 	c := &etcdCluster{}
-	// Members given in a snapshot spare each node five entries of configuration changes.
+	// The members are given in a snapshot, so no node needs five entries of configuration changes.
 	members := &raftpb.Snapshot{Metadata: &raftpb.SnapshotMetadata{
 		Index: new(uint64(1)), Term: new(uint64(1)), ConfState: &raftpb.ConfState{Voters: []uint64{1, 2, 3, 4, 5}},
 	}}

@@ -18,12 +18,12 @@ import (
 	"example.com/dsx/internal/report"
 )
 
-// runSoundly runs dsx for at most patience, and fails the test unless it gives a sound report or a one-line refusal.
-func runSoundly(t *testing.T, patience time.Duration, args []string, stdin string) (refusal string, ended bool) {
+// runSoundly runs dsx for at most timeLimit, and fails the test unless it gives a sound report or a one-line refusal.
+func runSoundly(t *testing.T, timeLimit time.Duration, args []string, stdin string) (refusal string, ended bool) {
 	t.Helper()
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	defer time.AfterFunc(patience, interrupt).Stop()
+	defer time.AfterFunc(timeLimit, interrupt).Stop()
 	var out, errs strings.Builder
 	status := cmd.Execute(ctx, args, cmd.Streams{In: strings.NewReader(stdin), Out: &out, Err: &errs})
 	printed, said, given := out.String(), errs.String(), strings.Join(args, " ")+stdin

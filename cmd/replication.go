@@ -17,7 +17,7 @@ func newReplicationCmd(a *app) *cobra.Command {
 
   async-unfenced, async-fenced   one leader with failover; it acknowledges at once
   sync-unfenced, sync-fenced     the same, but it waits for a majority
-  multi-lww, -siblings, -crdt    a leader on every node, and three ways to settle conflicts
+  multi-lww, -siblings, -crdt    a leader on every node, and three ways to resolve conflicts
   quorum                         no leader: W of N replicas for a write, R for a read
   quorum-read-repair, -anti-entropy, -sloppy
                                  the same with each repair, and with both and hinted handoff

@@ -21,7 +21,7 @@ const schemesHelp = `Schemes:
   cassandra     Murmur3Partitioner, SimpleStrategy    kafka-fnv     sarama
 
 --servers-file and --to-file take a list with weights, nutcracker.yml, nginx.conf, the output of
-CLUSTER NODES or of nodetool ring, or token and node columns. A system's own file settles the
+CLUSTER NODES or of nodetool ring, or token and node columns. A system's own file determines the
 scheme, and --pool picks one of its pools or upstreams.`
 
 func newRingCmd(a *app) *cobra.Command {

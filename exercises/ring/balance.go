@@ -28,7 +28,7 @@ type Balance struct {
 	VirtualNodes int
 	// Deviation and Busiest are measured on the run's own servers and keys.
 	Deviation, Busiest float64
-	// One ring can be lucky, so Typical is the root mean square deviation over
+	// Rings vary by chance, so Typical is the root mean square deviation over
 	// that many Rings with other servers' names. Margin is its 95% margin.
 	Typical, Margin float64
 	Rings           int

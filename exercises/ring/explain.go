@@ -71,13 +71,13 @@ func (r Result) explainBalance(out *report.Report) {
 	onRing, byModulo := keys(r.Ring.Deviation), keys(r.Modulo.Deviation)
 	if r.Modulo.Deviation < r.Ring.Deviation && onRing != byModulo {
 		out.Notef("Modulo balances better: its standard deviation is %s keys, against the ring's %s. "+
-			"Modulo has only the luck of the keys; the ring adds the luck of its arcs (the part of the circle "+
+			"Modulo has only the keys' sampling noise; the ring adds the uneven lengths of its arcs (the part of the circle "+
 			"that each node holds), which more keys do not even out.",
 			byModulo, onRing)
 		return
 	}
 	out.Notef("In this run modulo does not balance better: its standard deviation is %s keys, against the ring's %s. "+
-		"That is chance: on average the ring never beats modulo, since it adds uneven arcs to the luck of the keys.",
+		"That is chance: on average the ring never beats modulo, since it adds uneven arcs to the keys' sampling noise.",
 		byModulo, onRing)
 }
 
@@ -108,7 +108,7 @@ func (r Result) explainMoves(out *report.Report) {
 func (r Result) explainVirtualNodes(out *report.Report) {
 	if len(r.Servers) > 1 {
 		out.Notef("Four times the virtual nodes about halve the unevenness of the arcs, so the ring approaches modulo's %s from above. "+
-			"One ring can be lucky or unlucky in its nodes' names: the formula predicts the typical figure, "+
+			"A ring's balance varies with its nodes' names: the formula predicts the typical figure, "+
 			"a root mean square over other rings with random names.", report.Fixed(1)(r.Modulo.ExpectedDeviation))
 	}
 	if slices.ContainsFunc(sweptVirtualNodes, r.leavesOut) {

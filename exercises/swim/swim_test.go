@@ -125,7 +125,7 @@ func TestFalseDeathsFollowTheFormulasAndThePatience(t *testing.T) {
 	}
 }
 
-// Heartbeats bury a node that is silent for 5 whole intervals. That takes a pause of 4.5 s, give or take
+// Heartbeats declare a node dead once it is silent for 5 whole intervals. That takes a pause of 4.5 s, give or take
 // a half, counting its last heartbeat's age, and one of the 15 others ticks about 1/16 of an interval after it.
 func TestAPauseIsDrawnFromItsRange(t *testing.T) {
 	cfg := DefaultConfig()

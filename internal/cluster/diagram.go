@@ -165,7 +165,7 @@ func (b *builder[M]) add(e *sim.Event[M], event diagram.Event) {
 
 	switch {
 	case e.Kind == sim.Start && !b.started[e.Node] && e.At == 0:
-		// Starting with the others is how the lane begins, not something that happens on it.
+		// A node's first start is the beginning of its lane, and is not drawn as an event.
 		lane := &b.out.Lanes[e.Node]
 		lane.Down, event.Kind = false, diagram.Plain
 		if event.State != nil {

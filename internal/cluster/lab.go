@@ -52,7 +52,7 @@ type Lab[M any] struct {
 	Title    string      // the protocol's name for people, such as "Raft"
 	Protocol Protocol[M] // with the flaw, if there is one
 	Flaw     flaw.Flaw   // only for the report
-	// Labels are what a scenario may tell a message by, the most telling first, such as its term.
+	// Labels are the fields by which a scenario can identify a message, such as its term. The most distinctive is first.
 	Labels []Label[M]
 	// Simplify, if set, rewrites the requests of a shrunk run to be easier to read.
 	// It must not change what the run does.

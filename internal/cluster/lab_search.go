@@ -80,7 +80,7 @@ func (l Lab[M]) retell(ctx context.Context, failure *search.Failure[M]) (*Story,
 	}
 	story, err := l.Play(ctx, s, Options{Scenario: input.String("the shrunk run", "")})
 	if err == nil && story.Violation == nil {
-		// The verdict stands, though the timing that it needs is not in the scenario.
+		// The failure is still reported, though the scenario lacks the timing that it needs.
 		story.Violation, story.Inexact = &failure.Violation, true
 	}
 	return story, err

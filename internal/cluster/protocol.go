@@ -12,7 +12,7 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// Protocol adds to what package search needs the words with which a lab tells, saves and replays runs.
+// Protocol is what package search needs, plus the text with which a lab describes, saves and replays runs.
 // A flaw is part of the value, so nothing here knows which is on. Its methods are called from several goroutines.
 type Protocol[M any] interface {
 	Playable[M]

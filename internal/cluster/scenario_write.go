@@ -86,7 +86,7 @@ func (s *interpreter[M]) stepOf(move sim.Move[M]) scenario.Step {
 	case move.Kind == sim.Submit:
 		step.Text = s.Protocol.FormatRequest(move.Request)
 	case move.Kind == sim.Timeout && len(s.Spec.Timers) > 1:
-		// Even the usual timer is named, lest another fire when the flaw is off.
+		// Even the default timer is named, so that no other fires in its place when the flaw is off.
 		step.Text = s.Spec.Timers[move.Timer]
 	}
 	return step

@@ -86,7 +86,7 @@ func sets(op consistency.Op) bool { return op.Kind == consistency.Write || op.Ki
 type narrator struct {
 	History
 	consistency.Result
-	// citeLines is false where lines would not clauses the culprits apart.
+	// citeLines is false where lines would not distinguish the culprits.
 	citeLines bool
 	mentioned map[int]bool
 }

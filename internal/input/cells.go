@@ -6,7 +6,7 @@ type Cell struct {
 	Text string
 }
 
-// Cells holds the values of a column. They are kept because a late one can settle how
+// Cells holds the values of a column. They are kept because a late one can determine how
 // the first is read: its decimal mark, or whether its day or its month comes first.
 type Cells struct {
 	texts Texts

@@ -32,7 +32,7 @@ type Quantity struct {
 	// Allows, if set, tests whether a column with this heading and these first values could be of the quantity.
 	Allows func(words, values []string) bool
 	// Series matches the headings that tell several series apart, reduced to their letters in
-	// lower case. A table that mixes series is refused, unless --where settles it.
+	// lower case. A table that mixes series is refused, unless --where selects one.
 	Series *regexp.Regexp
 	// IsDate, if set, recognises a date with its time of day, which may be spread over several cells.
 	IsDate func(text string) bool

@@ -35,7 +35,7 @@ func (q columnQuery) resolveSeparator(table *Table) error {
 		if table.SplitAt(next) != nil || !q.onlyWithinValues(separator, table.Head) {
 			break
 		}
-		if separates, settled := q.separates(separator, heading, data); !settled {
+		if separates, certain := q.separates(separator, heading, data); !certain {
 			row := data[max(0, slices.IndexFunc(data, func(row Row) bool { return row.holds(separator) }))]
 			return table.file.Errorf(row.Line, "%s is ambiguous: if its %s is part of a number, give --decimal comma or --decimal point; "+
 				"if it separates cells, give --separator %[2]s and --column", Quote(strings.TrimSpace(row.Text)), separator.Name())
@@ -76,7 +76,7 @@ func (q columnQuery) onlyWithinValues(separator Separator, rows []Row) bool {
 var logLine = regexp.MustCompile(`:\d\d,\d{3}\s.*\b(TRACE|DEBUG|INFO|WARN)`)
 
 // separates applies the rule for rows that can be read both ways. heading is the line just above them, if there is one.
-func (q columnQuery) separates(separator Separator, heading Row, data []Row) (separates, settled bool) {
+func (q columnQuery) separates(separator Separator, heading Row, data []Row) (separates, certain bool) {
 	words := Words(heading.Text)
 	headings := heading.holds(separator) && (separator == Comma || len(withUnitsJoined(Row{Cells: strings.Fields(heading.Text)}).Cells) > 1)
 	inEveryRow := !slices.ContainsFunc(data, func(row Row) bool { return hasValue(row) && !row.holds(separator) })

@@ -78,10 +78,10 @@ func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestAnAmbiguousTableNamesTheFlagThatSettlesIt(t *testing.T) {
+func TestAnAmbiguousTableNamesTheFlagThatResolvesIt(t *testing.T) {
 	for _, c := range []struct {
 		text, flag string
-		settled    input.ColumnOptions
+		resolved   input.ColumnOptions
 		want       string
 	}{
 		{"12,5\n13,5\n", "--decimal comma", input.ColumnOptions{Decimal: input.DecimalComma}, "12.5 13.5"},
@@ -97,8 +97,8 @@ func TestAnAmbiguousTableNamesTheFlagThatSettlesIt(t *testing.T) {
 		if _, _, err := numbersOf(t.Context(), c.text, input.ColumnOptions{}); err == nil || !strings.Contains(err.Error(), c.flag) {
 			t.Errorf("%q: got %v, want a mention of %s", c.text, err, c.flag)
 		}
-		if got, _, err := numbersOf(t.Context(), c.text, c.settled); got != c.want || err != nil {
-			t.Errorf("%q with %+v: got %q, %v", c.text, c.settled, got, err)
+		if got, _, err := numbersOf(t.Context(), c.text, c.resolved); got != c.want || err != nil {
+			t.Errorf("%q with %+v: got %q, %v", c.text, c.resolved, got, err)
 		}
 	}
 }

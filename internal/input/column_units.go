@@ -57,7 +57,7 @@ func (c Column) Reading(usual time.Duration) (Reading, error) {
 			reading.Unit, written[unit] = unit, true
 		}
 	}
-	const settle = "so the unit is ambiguous; give --unit s, ms, us or ns"
+	const advice = "so the unit is ambiguous; give --unit s, ms, us or ns"
 	switch named := unitsIn(c.Heading); {
 	case bare.Line == 0 && len(written) > 1:
 		reading.Unit, reading.Basis = 0, "each value in its own unit"
@@ -73,13 +73,13 @@ func (c Column) Reading(usual time.Duration) (Reading, error) {
 		if _, err := c.duration(bare, usual); err != nil {
 			return reading, err
 		}
-		return reading, c.Errorf(bare.Line, "%s has no unit though other values have, %s", Quote(bare.Text), settle)
+		return reading, c.Errorf(bare.Line, "%s has no unit though other values have, %s", Quote(bare.Text), advice)
 	default:
 		reading.Unit, reading.Basis, reading.Assumed = usual, "the default of --unit", len(written) == 0
 		for _, text := range c.preamble {
 			for _, unit := range unitsIn(text) {
 				if unit != usual {
-					return reading, c.Errorf(0, "%s mentions %s, but bare numbers are read as %s, %s", Quote(text), UnitName(unit), UnitName(usual), settle)
+					return reading, c.Errorf(0, "%s mentions %s, but bare numbers are read as %s, %s", Quote(text), UnitName(unit), UnitName(usual), advice)
 				}
 				reading.Basis, reading.Assumed = "as the text above it says", false
 			}

@@ -88,14 +88,14 @@ func (c *watchedColumn) mixes() bool {
 
 func (l *layout) newFilter(query columnQuery) (*filter, error) {
 	f := &filter{header: l.header}
-	settled := []int{l.wanted, l.columnOfUnits()}
+	accountedFor := []int{l.wanted, l.columnOfUnits()}
 	for _, condition := range query.Where {
 		index, err := l.find("--where", condition.Column)
 		if err != nil {
 			return nil, err
 		}
 		condition.Value = norm.NFC.String(condition.Value)
-		if settled = append(settled, index); condition.Value != anyValue {
+		if accountedFor = append(accountedFor, index); condition.Value != anyValue {
 			f.conditions = append(f.conditions, placedCondition{Condition: condition, index: index})
 		}
 	}
@@ -105,7 +105,7 @@ func (l *layout) newFilter(query columnQuery) (*filter, error) {
 		// Under another heading, numbers that repeat are likely to be measurements.
 		measured := slices.Contains(l.valued, index) && len(words) > 0 && !rowNumbers.MatchString(l.heading(index))
 		partOfDate := l.data[0].Cell(index) == l.data[0].Cell(l.wanted) && len(l.dates) > 0
-		if !slices.Contains(settled, index) && !partOfDate && (named || !measured) {
+		if !slices.Contains(accountedFor, index) && !partOfDate && (named || !measured) {
 			f.watched = append(f.watched, watchedColumn{index: index, named: named, unlabelled: len(words) == 0 && !slices.Contains(l.valued, index)})
 		}
 	}

@@ -175,7 +175,7 @@ func (c *child) stray(text []byte, op string) *Error {
 		Message: fmt.Sprintf("the program printed to standard output a line that is not the reply to %s: %s", op, excerpt(text)),
 	}
 	answers := func(line []byte) bool {
-		if !bytes.HasPrefix(line, []byte("{")) { // spares a flood the parser
+		if !bytes.HasPrefix(line, []byte("{")) { // so that a flood of other output is not parsed
 			return false
 		}
 		result, failure := parseReply(line, c.answered+1, op)

@@ -10,7 +10,7 @@ import (
 
 const (
 	defaultShownRows = 200
-	// maxShownRunes cuts a cell that would otherwise bury the table around it.
+	// maxShownRunes cuts a cell that would otherwise make its table unreadable.
 	maxShownRunes = 400
 )
 

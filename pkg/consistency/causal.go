@@ -47,7 +47,7 @@ type conflictGraph struct {
 	steps      int
 }
 
-// causalConvergence looks for WriteCOInitRead and CyclicCF. It works once, but charges every level that asks.
+// causalConvergence looks for WriteCOInitRead and CyclicCF. The result is cached, but its steps count against the budget of each level that asks.
 func (g *causalOrder) causalConvergence(m *meter) *conflictGraph {
 	if g.conflicts == nil {
 		own := m.fresh()

@@ -97,7 +97,7 @@ func (c *checker) decidingLevel(level Level) Level {
 	return level
 }
 
-// holds reports whether level is already known to hold on its own account.
+// holds reports whether level is already known to hold by its own check, not by implication.
 func (c *checker) holds(level Level) bool {
 	return c.isDecided[level] && c.decided[level].Verdict == Holds
 }

@@ -82,13 +82,13 @@ func (r *rig) deliver(kind string, from, to sim.NodeID) {
 // takeRandomSteps takes steps with no regard for time, until a property breaks.
 func (r *rig) takeRandomSteps(draw *rand.Rand, steps int) {
 	for i := 0; i < steps && r.violation == nil; i++ {
-		id, flight, dice := sim.NodeID(draw.IntN(len(r.nodes))), r.world.InFlight(), draw.IntN(100)
+		id, flight, roll := sim.NodeID(draw.IntN(len(r.nodes))), r.world.InFlight(), draw.IntN(100)
 		switch timer := sim.Timer(draw.IntN(2)); {
-		case dice < 10:
+		case roll < 10:
 			r.submit(id, Value(fmt.Sprint("v", i)))
-		case dice < 13:
+		case roll < 13:
 			r.apply(sim.Step{Kind: sim.Restart, Node: id})
-		case dice < 22 && r.world.TimerSet(id, timer):
+		case roll < 22 && r.world.TimerSet(id, timer):
 			r.apply(sim.Step{Kind: sim.Timeout, Node: id, Timer: timer})
 		case len(flight) > 0:
 			kinds := []sim.Kind{sim.Deliver, sim.Deliver, sim.Deliver, sim.Deliver, sim.Drop, sim.Drop, sim.Duplicate}

@@ -105,7 +105,7 @@ func (c clockRuns) generate(rng *rand.Rand, events int) []clockStep {
 type clockEvent struct {
 	clockStep
 	// past has bit i set if event i happens before this one. It comes from the
-	// definition, so the truth owes nothing to a clock.
+	// definition, so the expected answers do not depend on any clock.
 	past    uint64
 	stamp   json.RawMessage
 	lamport int64

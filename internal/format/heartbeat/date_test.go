@@ -31,7 +31,7 @@ func TestDatesAgreeWithTheStandardLibrary(t *testing.T) {
 	})
 }
 
-func TestTheFileSettlesTheOrderOfDayAndMonthOrIsRefused(t *testing.T) {
+func TestTheFileDeterminesTheOrderOfDayAndMonthOrIsRefused(t *testing.T) {
 	for _, c := range []struct {
 		dates string
 		order DateOrder

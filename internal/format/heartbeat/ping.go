@@ -51,7 +51,7 @@ func (r *reader) placeReplies(log ping.Log) error {
 	if err != nil {
 		return r.Errorf(0, "%w", err)
 	} else if interval == 0 {
-		return r.Errorf(replies[0].Line, "this reply has no timestamp, and no summary settles the pace; give the time between pings with --interval (usually 1s), or record with ping -D (Linux)")
+		return r.Errorf(replies[0].Line, "this reply has no timestamp, and no summary gives the interval; give the time between pings with --interval (usually 1s), or record with ping -D (Linux)")
 	}
 	arrivals := r.log.Arrivals
 	for _, reply := range replies {

@@ -121,7 +121,7 @@ var longNames = [...]string{
 	consistency.Append: "append", consistency.Acquire: "acquire", consistency.Release: "release",
 }
 
-// finish settles the model and the initial value, and numbers the values without gaps.
+// finish determines the model and the initial value, and numbers the values without gaps.
 func (d *draft) finish() (*File, error) {
 	f := d.file
 	if len(f.History.Ops) == 0 {

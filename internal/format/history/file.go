@@ -61,7 +61,7 @@ func ParseModel(text string) (Model, error) {
 	return "", fmt.Errorf("%s is not a model (%s, %s or %s)", input.Quote(text), Register, KV, Mutex)
 }
 
-// Options settles what is otherwise inferred. Messages name the flags --model and --initial.
+// Options overrides what is otherwise inferred. Messages name the flags --model and --initial.
 type Options struct {
 	Model Model // empty to infer it
 	// Initial is what every key holds at first, spelt as in the file, or empty to infer it.

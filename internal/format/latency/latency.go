@@ -20,7 +20,7 @@ const (
 	MaxRoundTrip  = 10 * time.Minute
 )
 
-// File is a file of round trips, and what settles the things that it leaves open. All but Source may be zero.
+// File is a file of round trips, with the options that resolve its ambiguities. All but Source may be zero.
 type File struct {
 	input.Source
 	input.ColumnOptions

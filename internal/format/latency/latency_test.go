@@ -136,7 +136,7 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func TestASummaryThatDoesNotSettleThePaceLeavesItUnknown(t *testing.T) {
+func TestASummaryThatDoesNotGiveTheIntervalLeavesItUnknown(t *testing.T) {
 	run := func(ms int) string {
 		return fmt.Sprintf("PING h (h) 56(84) bytes of data.\n64 bytes from h: icmp_seq=1 ttl=64 time=1 ms\n20 packets transmitted, 1 received, 95%% packet loss, time %dms\n", ms)
 	}

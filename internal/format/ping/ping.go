@@ -57,7 +57,7 @@ type Log struct {
 	DoubtfulSummary bool
 }
 
-// IntervalGiven settles the time between requests from --interval and the summaries. It is 0 if neither gives it.
+// IntervalGiven determines the time between requests from --interval and the summaries. It is 0 if neither gives it.
 func (l Log) IntervalGiven(flag time.Duration) (time.Duration, error) {
 	switch {
 	case l.MixedPaces:

@@ -98,7 +98,7 @@ func (r *reader) checkUnused(layout columns, header input.Row, rows []input.Row)
 		if of >= 0 && (of <= weightColumn || layout.has(tokenColumn)) {
 			continue
 		}
-		if !layout.has(tokenColumn) || poolHeading.MatchString(letters(heading)) { // within one cluster, tokens alone settle the ring
+		if !layout.has(tokenColumn) || poolHeading.MatchString(letters(heading)) { // within one cluster, tokens alone determine the ring
 			if err := r.checkColumn(layout, header, at, rows); err != nil {
 				return err
 			}

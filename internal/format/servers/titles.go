@@ -81,7 +81,7 @@ func formOf(name string) form {
 }
 
 // ambiguousName returns the index of a row that may as well be a title as a server, or -1. That is a first name
-// of a lower form than all the others, or a word with a capital among names without. A weight after = settles it.
+// of a lower form than all the others, or a word with a capital among names without. A weight after = removes the ambiguity.
 func ambiguousName(rows []input.Row, headed bool) int {
 	if len(rows) < 2 {
 		return -1

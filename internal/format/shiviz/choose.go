@@ -10,7 +10,7 @@ import (
 	"example.com/dsx/pkg/clock"
 )
 
-// renameMarkers is the edit that settles which sections belong together.
+// renameMarkers is the edit that shows which sections belong together.
 const renameMarkers = "give the markers of each execution one name of its own, such as === run 1 ==="
 
 // choose returns the wanted execution, unless it is ambiguous which events belong to it.

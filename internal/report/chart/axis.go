@@ -155,7 +155,7 @@ func (s *scale) tickValues(steps int, rounded bool) []float64 {
 	return values
 }
 
-// slack forgives the rounding in a value that should lie on a tick.
+// slack allows for the rounding in a value that should lie on a tick.
 const slack = 1e-9
 
 // step is the first of ..., 1, 2, 5, 10, ... that covers span in that many steps.

@@ -56,7 +56,7 @@ func (b Bars) layOut(mostSeries int, rounded bool) barLayout {
 		l.rows = nil
 	}
 	if len(l.rows) > maxBarNames {
-		// The extremes are what one looks for among many.
+		// If there are too many bars, the extreme values are the ones to keep.
 		slices.SortStableFunc(l.rows, func(i, j int) int { return cmp.Compare(l.series[0].value(j), l.series[0].value(i)) })
 		l.rows = slices.Delete(l.rows, maxBarNames/2, len(l.rows)-maxBarNames/2)
 		l.left.addf("Only the %d highest and the %[1]d lowest of %s are shown.", maxBarNames/2, report.Count(len(b.Names)))

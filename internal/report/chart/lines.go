@@ -277,7 +277,7 @@ func (f frame) drawCurve(c curve, x, y scale) {
 			from, to := max(runs[0][0].X, 0), min(lastRun[len(lastRun)-1].X, 1)
 			at := from + (to-from)*(float64(i)+(float64(c.look)+0.6)/float64(maxNamed))/tags
 			if c.Predicted {
-				// Between its points a marker would pass for a prediction, such as one for 3.5 nodes.
+				// Between its points a marker would be mistaken for a prediction, such as one for 3.5 nodes.
 				at = slices.MinFunc(slices.Concat(runs...), func(a, b plotter.XY) int {
 					return cmp.Compare(math.Abs(a.X-at), math.Abs(b.X-at))
 				}).X

@@ -71,7 +71,7 @@ type Field struct {
 type Box struct {
 	Text  string `json:"text"`
 	Hint  string `json:"hint,omitempty"`  // shown on hover
-	Solid bool   `json:"solid,omitempty"` // settled, as a committed entry is; others have a dashed outline
+	Solid bool   `json:"solid,omitempty"` // final, as a committed entry is; others have a dashed outline
 	Group int    `json:"group,omitempty"` // boxes of a group, such as a term, share a colour
 }
 
