@@ -27,7 +27,7 @@ type Setting struct {
 	Timeout, Heartbeat time.Duration
 }
 
-// String idleRuns the setting as etcd's command line takes it. The simulated nodes
+// String formats the setting as etcd's command line takes it. The simulated nodes
 // use Pre-Vote, which etcd 3.4 leaves off unless told.
 func (s Setting) String() string {
 	return fmt.Sprintf("--heartbeat-interval=%d --election-timeout=%d --pre-vote=true", s.Heartbeat.Milliseconds(), s.Timeout.Milliseconds())

@@ -114,7 +114,7 @@ func (r Result) votesTable() *report.Table {
 	return &report.Table{Name: "votes", Title: "Votes cast in each term", Data: columns.Rows(r.Story.Terms)}
 }
 
-// tally idleRuns the first few candidates' votes on one line.
+// tally formats the first few candidates' votes on one line.
 func tally(ballots []Ballot) string {
 	const shown = 6
 	var parts []string

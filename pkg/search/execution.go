@@ -205,7 +205,10 @@ func (e *Execution[M]) AwaitProgress(ctx context.Context, from, timeout time.Dur
 			break
 		}
 	}
-	if stalled != nil && e.Steps >= maxSteps {
+	if e.Steps >= maxSteps {
+		if stalled == nil {
+			stalled = &Violation{Property: BoundedSteps, When: InRecovery, Err: errors.New("the nodes never stop taking steps")}
+		}
 		stalled.Err = fmt.Errorf("%w (%w at %v, with %d messages in flight)", stalled.Err, ErrStepLimit, e.World.Now(), e.World.Backlog())
 	}
 	e.Violation = stalled

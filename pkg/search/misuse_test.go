@@ -120,3 +120,15 @@ func TestASettingThatARunOmitsHasItsDefault(t *testing.T) {
 		t.Errorf("Shrink gives %+v, %v", short, err)
 	}
 }
+
+func TestMessagesThatMultiplyFailWithoutALivenessProperty(t *testing.T) {
+	protocol := reactor(func(env *sim.Env[any], _ sim.NodeID) error {
+		env.Broadcast(nil)
+		return nil
+	}).protocol(func(*search.Cluster[any]) {})
+	protocol.Sizes = []int{4}
+	result, err := search.Random(t.Context(), protocol, search.Options{Failures: 1, Workers: 1, ShrinkTime: 1})
+	if err != nil || result.Failure == nil || result.Failure.Property != search.BoundedSteps {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}

@@ -39,9 +39,12 @@ func Finally(name string, check func() error) Property { return Property{name, A
 // ErrUndecided is wrapped by the error of a final check that gave up. The run has then not failed.
 var ErrUndecided = errors.New("the check gave up")
 
-// ErrStepLimit is wrapped by the error of a liveness property if the recovery phase ran out of steps
+// ErrStepLimit is wrapped by the error of a Violation if the recovery phase ran out of steps
 // before it ran out of time. The usual causes are messages that multiply, and timers of length 0.
 var ErrStepLimit = fmt.Errorf("the recovery phase reached its limit of %d steps", maxRecoverySteps)
+
+// BoundedSteps is the property that breaks, with [ErrStepLimit], if no liveness property does.
+const BoundedSteps = "Bounded Steps"
 
 // NoNodeError is the property that every protocol has: no handler of a node returns an error or panics.
 const NoNodeError = "No Node Error"
