@@ -17,6 +17,8 @@ type sessions struct {
 	g         *causalOrder
 	level     Level
 	m         *meter
+	stale     []staleSession
+	column    []int32 // by node, as from causalOrder.columns
 	prevOnKey []int32 // by node: the process's previous successful operation on its key
 
 	// The marks hold the number of the session that set them.
@@ -27,6 +29,7 @@ type sessions struct {
 	floors      []int32      // by place in the session
 	obligations []obligation // in order
 	known       [][]conflict // by key
+	latest      []int32      // by column: scratch for latestOfEachProcess
 }
 
 // An obligation is a write that a process must know from one of its nodes on.
@@ -35,8 +38,9 @@ type obligation struct{ write, key, since int32 }
 // newSessions makes the tables that the four guarantees share.
 func newSessions(g *causalOrder) *sessions {
 	n := len(g.op)
+	column, width := g.columns()
 	return &sessions{
-		g: g, known: make([][]conflict, len(g.writes)),
+		g: g, stale: g.staleSessions(), column: column, latest: make([]int32, width), known: make([][]conflict, len(g.writes)),
 		walked: make([]int32, n), keyWalk: make([]int32, n),
 		superseded: make([]int32, n), supersededSince: make([]int32, n), prevOnKey: g.programOrderByKey(),
 	}
@@ -48,15 +52,37 @@ func (g *causalOrder) sessionGuarantee(level Level, m *meter) Result {
 	}
 	s := g.sessions
 	s.level, s.m = level, m
-	for _, nodes := range g.nodes {
-		if g.lowestStale(nodes) == notStale {
-			continue
-		}
-		if result := s.check(nodes); result.Verdict != Holds {
+	for _, session := range s.stale {
+		if result := s.check(session.nodes); result.Verdict != Holds {
 			return result
 		}
 	}
 	return holdsUnless(NoReason, m)
+}
+
+// staleSession is a process that has a stale read. No other can break a guarantee.
+type staleSession struct {
+	nodes []int32
+	reach int32 // how far back its oldest read goes
+}
+
+// staleSessions lists those with the oldest reads first, since they are the likeliest to fail
+// and checking one can take a pass over the history (BenchmarkMillionOperations in exercises/check).
+func (g *causalOrder) staleSessions() (stale []staleSession) {
+	for _, nodes := range g.nodes {
+		if g.lowestStale(nodes) == notStale {
+			continue
+		}
+		session := staleSession{nodes: nodes}
+		for _, v := range nodes {
+			if g.isRead(v) {
+				session.reach = max(session.reach, v-g.source[v])
+			}
+		}
+		stale = append(stale, session)
+	}
+	slices.SortStableFunc(stale, func(a, b staleSession) int { return int(b.reach - a.reach) })
+	return stale
 }
 
 func (g *causalOrder) programOrderByKey() []int32 {
@@ -227,7 +253,7 @@ func (s *sessions) conflicts(nodes []int32, regions cycleRegions) (conflicts []c
 			return known
 		}
 		kept := known[:0]
-		for _, d := range known {
+		for _, d := range s.latestOfEachProcess(known) {
 			region, _ := regions.find(d.write)
 			if region == at && d.write != source {
 				conflicts = append(conflicts, conflict{d.write, r, d.since})
@@ -239,6 +265,24 @@ func (s *sessions) conflicts(nodes []int32, regions cycleRegions) (conflicts []c
 		return kept
 	})
 	return conflicts, stopped
+}
+
+// latestOfEachProcess drops the writes that precede another of the list in program order, since their conflicts follow from
+// the other's. Without it the conflicts grow as the square of a region's size (BenchmarkMillionOperations in exercises/check).
+func (s *sessions) latestOfEachProcess(known []conflict) []conflict {
+	for _, d := range known {
+		s.latest[s.column[d.write]] = none
+	}
+	for _, d := range known {
+		s.latest[s.column[d.write]] = max(s.latest[s.column[d.write]], d.write)
+	}
+	kept := known[:0]
+	for _, d := range known {
+		if latest := &s.latest[s.column[d.write]]; d.write == *latest {
+			kept, *latest = append(kept, d), none // so that a repeat is dropped too
+		}
+	}
+	return kept
 }
 
 // evidence gives the nodes that show why the process had to know of d's write.
