@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"example.com/dsx/internal/cluster"
-	"example.com/dsx/internal/names"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/pkg/paxos"
@@ -17,7 +16,7 @@ import (
 
 type event = sim.Event[paxos.Message]
 
-func name(id sim.NodeID) string { return names.Letters(int(id)) }
+func name(id sim.NodeID) string { return cluster.Name(id) }
 
 func formatValue(value paxos.Value) string { return cmp.Or(string(value), "(no-op)") }
 

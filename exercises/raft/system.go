@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/internal/format/scenario"
-	"example.com/dsx/internal/names"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/search"
@@ -28,7 +28,7 @@ const (
 	maxClients = math.MaxUint16 - scenario.MaxSteps
 )
 
-func name(node sim.NodeID) string { return names.Letters(int(node)) }
+func name(node sim.NodeID) string { return cluster.Name(node) }
 
 // view is a node as of its latest step.
 type view struct {

@@ -103,10 +103,7 @@ func (p *Player[M]) checks(withLiveness bool) (checks []report.Check) {
 
 // Narration tells the recorded run, for Diagram.
 func (p *Player[M]) Narration() Narration[M] {
-	n := Narration[M]{Kinds: p.Spec.Messages, Roles: p.Spec.Roles, KindOf: p.kindOf}
-	for node := range p.Setup.Nodes {
-		n.Names = append(n.Names, names.Letters(node))
-	}
+	n := Narration[M]{Kinds: p.Spec.Messages, Roles: p.Spec.Roles, KindOf: p.kindOf, Names: Names(NodeIDs(p.Setup.Nodes)...)}
 	n.Describe = func(i int, event *diagram.Event) {
 		event.State = p.Accounts[i].State
 		if text := p.Accounts[i].Text; text != "" {
@@ -116,11 +113,14 @@ func (p *Player[M]) Narration() Narration[M] {
 	return n
 }
 
-// Names spells nodes as a Player's narration and its scenarios do.
+// Name spells a node as a Player's narration and its scenarios do.
+func Name(node sim.NodeID) string { return names.Letters(int(node)) }
+
+// Names is Name for several nodes.
 func Names(nodes ...sim.NodeID) []string {
 	spelled := make([]string, len(nodes))
 	for i, node := range nodes {
-		spelled[i] = names.Letters(int(node))
+		spelled[i] = Name(node)
 	}
 	return spelled
 }

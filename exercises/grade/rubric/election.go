@@ -7,8 +7,10 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/learner"
 	"example.com/dsx/internal/report"
+	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/random"
 	"example.com/dsx/pkg/search"
 	"example.com/dsx/pkg/sim"
@@ -156,8 +158,8 @@ func firstLeader(e *election) {
 }
 
 func bareMajority(e *election) {
-	e.summarise("only %d of the %d nodes are going to start", e.size/2+1, e.size)
-	e.startApart(e.all()[:e.size/2+1]...)
+	e.summarise("only %d of the %d nodes are going to start", raft.Majority(e.size), e.size)
+	e.startApart(e.all()[:raft.Majority(e.size)]...)
 	e.awaitLeader(sim.Nobody)
 }
 
@@ -243,7 +245,7 @@ func requireStableLeader(e *election) {
 		}
 	}
 	if e.runUntil(since+4*e.longest-e.world.Now(), deposed) {
-		e.fail(fmt.Sprintf("%s stays %v, since no message is lost", nodeLetter(elected), won), e.describeNodes(), "")
+		e.fail(fmt.Sprintf("%s stays %v, since no message is lost", cluster.Name(elected), won), e.describeNodes(), "")
 	}
 }
 
@@ -266,7 +268,7 @@ func elect(e *election) sim.NodeID {
 func leaderCrash(e *election) {
 	old := elect(e)
 	e.Do(sim.Step{Kind: sim.Crash, Node: old})
-	e.summarise("%s, elected %v, crashes", nodeLetter(old), e.nodes[old].status)
+	e.summarise("%s, elected %v, crashes", cluster.Name(old), e.nodes[old].status)
 	e.awaitLeader(old)
 	e.start(old)
 	e.awaitAgreement()
@@ -275,10 +277,10 @@ func leaderCrash(e *election) {
 func leaderCutOff(e *election) {
 	old := elect(e)
 	e.Do(sim.Split([]sim.NodeID{old}))
-	e.summarise("%s, elected %v, is cut off from the others", nodeLetter(old), e.nodes[old].status)
+	e.summarise("%s, elected %v, is cut off from the others", cluster.Name(old), e.nodes[old].status)
 	elected := e.awaitLeader(old)
 	e.Do(sim.Step{Kind: sim.Heal})
-	e.summarise("%s has become %v, and the network heals", nodeLetter(elected), e.nodes[elected].status)
+	e.summarise("%s has become %v, and the network heals", cluster.Name(elected), e.nodes[elected].status)
 	e.awaitAgreement()
 }
 

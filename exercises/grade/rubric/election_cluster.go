@@ -75,7 +75,7 @@ func newLearnerCluster(ctx context.Context, program learner.Program, setup elect
 		c.nodes = append(c.nodes, &learnerNode{cluster: c, heard: map[sim.NodeID]int64{}})
 	}
 	c.session.post("election.new", learner.Args{
-		"nodes": nodeLetters(c.all()), "heartbeat_ms": setup.heartbeat.Milliseconds(),
+		"nodes": cluster.Names(c.all()...), "heartbeat_ms": setup.heartbeat.Milliseconds(),
 		"timeout_min_ms": setup.shortest.Milliseconds(), "timeout_max_ms": setup.longest.Milliseconds(),
 	})
 	return c
@@ -96,16 +96,6 @@ func (c *learnerCluster) searchable() search.Cluster[envelope] {
 
 func (s electionSetup) all() []sim.NodeID { return cluster.NodeIDs(s.size) }
 
-func nodeLetter(id sim.NodeID) string { return string('A' + rune(id)) }
-
-func nodeLetters(ids []sim.NodeID) []string {
-	letters := make([]string, len(ids))
-	for i, id := range ids {
-		letters[i] = nodeLetter(id)
-	}
-	return letters
-}
-
 // Reset has nothing to forget, since a learnerNode serves one run.
 func (m *learnerNode) Reset() {}
 
@@ -120,7 +110,7 @@ func (m *learnerNode) Timeout(env *sim.Env[envelope], _ sim.Timer) error {
 func (m *learnerNode) Receive(env *sim.Env[envelope], from sim.NodeID, message envelope) error {
 	m.heard[from] = max(m.heard[from], message.term)
 	event := electionEvent{Kind: sim.Deliver, from: from, serial: message.serial, input: message.body}
-	return m.step(env, event, "election.receive", learner.Args{"from": nodeLetter(from), "message": message.body})
+	return m.step(env, event, "election.receive", learner.Args{"from": cluster.Name(from), "message": message.body})
 }
 
 // step logs an event, and has the learner's program handle it.
@@ -128,7 +118,7 @@ func (m *learnerNode) step(env *sim.Env[envelope], event electionEvent, op strin
 	c := m.cluster
 	event.Node, event.At, event.before = env.Self, env.Now, m.status
 	c.log = append(c.log, event)
-	args["node"], args["random"] = nodeLetter(env.Self), c.draw(env)
+	args["node"], args["random"] = cluster.Name(env.Self), c.draw(env)
 	result, err := call[json.RawMessage](c.session, op, args)
 	if err != nil {
 		return err
@@ -180,7 +170,7 @@ func (m *learnerNode) applyResult(env *sim.Env[envelope], op string, result json
 		return learner.ShapeError(op, result, fmt.Sprintf("a step that sends at most %d messages", maxSends))
 	}
 	m.status, m.saved = status{step.Role, int64(*step.Term)}, step.Saved
-	event, letters := m.cluster.latest(), nodeLetters(m.cluster.all())
+	event, letters := m.cluster.latest(), cluster.Names(m.cluster.all()...)
 	for _, message := range step.Send {
 		to := sim.NodeID(slices.Index(letters, message.To))
 		if to < 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/search"
@@ -27,8 +28,8 @@ func (c *learnerCluster) checkTerm() error {
 		return nil
 	}
 	return &mistake{
-		expected: fmt.Sprintf("%s in term %d or later", nodeLetter(event.Node), event.before.term),
-		received: fmt.Sprintf("%s is back in term %d", nodeLetter(event.Node), event.after.term),
+		expected: fmt.Sprintf("%s in term %d or later", cluster.Name(event.Node), event.before.term),
+		received: fmt.Sprintf("%s is back in term %d", cluster.Name(event.Node), event.after.term),
 		hint:     "A term never falls: keep it in saved, and take no term from an older message.",
 	}
 }
@@ -40,7 +41,7 @@ func (c *learnerCluster) checkOneLeader() error {
 	}
 	return &mistake{
 		expected: fmt.Sprintf("at most one leader in term %d", c.nodes[two.Second].term),
-		received: fmt.Sprintf("both %s and %s won it", nodeLetter(two.First), nodeLetter(two.Second)),
+		received: fmt.Sprintf("both %s and %s won it", cluster.Name(two.First), cluster.Name(two.Second)),
 		hint: "A node has one vote a term, and a candidate has spent its own. Keep the vote in saved, " +
 			"clear it only when the term rises, and count no refusal as a vote.",
 	}
@@ -63,11 +64,11 @@ func (c *learnerCluster) checkMajority() error {
 	}
 	heard := "nobody"
 	if len(voters) > 0 {
-		heard = "only " + report.And(nodeLetters(voters))
+		heard = "only " + report.And(cluster.Names(voters...))
 	}
 	return &mistake{
 		expected: fmt.Sprintf("no leader without the votes of %d of the %d nodes", raft.Majority(c.size), c.size),
-		received: fmt.Sprintf("%s leads term %d, and has heard from %s in that term", nodeLetter(id), node.term, heard),
+		received: fmt.Sprintf("%s leads term %d, and has heard from %s in that term", cluster.Name(id), node.term, heard),
 		hint: "A majority is more than half of all the nodes. Count each voter once, however often its " +
 			"message arrives, and only if it voted in this term.",
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/pkg/sim"
 )
@@ -45,7 +46,7 @@ func (e *election) summarise(format string, args ...any) {
 func clockTime(at time.Duration) string { return fmt.Sprintf("%5d ms  ", at.Milliseconds()) }
 
 func (e electionSetup) heading() string {
-	return fmt.Sprintf("nodes %s; timeouts of %d to %d ms; heartbeats every %d ms", report.And(nodeLetters(e.all())),
+	return fmt.Sprintf("nodes %s; timeouts of %d to %d ms; heartbeats every %d ms", report.And(cluster.Names(e.all()...)),
 		e.shortest.Milliseconds(), e.longest.Milliseconds(), e.heartbeat.Milliseconds())
 }
 
@@ -95,12 +96,12 @@ func (c *learnerCluster) untimedStory() []string {
 }
 
 func (v *electionEvent) cause(ticks int, again bool) string {
-	name := nodeLetter(v.Node)
+	name := cluster.Name(v.Node)
 	switch {
 	case v.Kind == sim.Deliver && again:
-		return fmt.Sprintf("%s gets a duplicate of %s's %s", name, nodeLetter(v.from), abbreviate(v.input))
+		return fmt.Sprintf("%s gets a duplicate of %s's %s", name, cluster.Name(v.from), abbreviate(v.input))
 	case v.Kind == sim.Deliver:
-		return fmt.Sprintf("%s gets %s's %s", name, nodeLetter(v.from), abbreviate(v.input))
+		return fmt.Sprintf("%s gets %s's %s", name, cluster.Name(v.from), abbreviate(v.input))
 	case v.Kind == sim.Timeout && ticks > 1:
 		return fmt.Sprintf("%s's timer runs out %d times", name, ticks)
 	case v.Kind == sim.Timeout:
@@ -118,7 +119,7 @@ func (v *electionEvent) effect() string {
 		effects = append(effects, v.after.String())
 	}
 	if len(v.sentTo) > 0 {
-		effects = append(effects, "sends to "+report.And(nodeLetters(slices.Compact(slices.Sorted(slices.Values(v.sentTo))))))
+		effects = append(effects, "sends to "+report.And(cluster.Names(slices.Compact(slices.Sorted(slices.Values(v.sentTo)))...)))
 	}
 	if len(effects) == 0 {
 		return ""
@@ -130,7 +131,7 @@ func (v *electionEvent) effect() string {
 func (e *election) describeNodes() string {
 	var parts []string
 	for _, id := range e.running() {
-		part := nodeLetter(id) + " is " + e.nodes[id].String()
+		part := cluster.Name(id) + " is " + e.nodes[id].String()
 		if !e.world.TimerSet(id, 0) {
 			part += " with no timer running"
 		}
