@@ -99,7 +99,7 @@ func valueWidth[W int | float64](l *barLayout, series BarSeries, measure func(st
 
 // Draw implements report.Picture.
 func (b Bars) Draw() (svg.Image, error) {
-	const nameRoom, rowsHeight = 260, 380.0
+	const nameRoom, rowsHeight = 300, 380.0
 	var out svg.Canvas
 	l := b.layOut(maxBarSeries, true)
 	marks := l.placed(b.Marks)

@@ -120,7 +120,7 @@ func (f frame) drawMarks(marks []tick) {
 
 // levelsWidth is the width that drawLevels needs to the right of the frame.
 func levelsWidth(levels []tick) float64 {
-	const widest = 190
+	const widest = 220
 	room := 0.0
 	for _, level := range levels {
 		room = max(room, svg.TextWidth(svg.Fit(level.label, svg.SmallText, widest), svg.SmallText)+10)
@@ -150,7 +150,7 @@ const keyWidth = 34.0
 
 // drawLegend sets the keys in rows from the top, and returns the height that they take.
 func drawLegend(out *svg.Canvas, keys []key) float64 {
-	const gap, row, widest = 22, 24, 400
+	const gap, row, widest = 16, 24, 470
 	at, height := svg.Point{X: margin, Y: row / 2}, margin/2
 	for _, k := range keys {
 		if k.name == "" {

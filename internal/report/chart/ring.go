@@ -159,7 +159,7 @@ func (r Ring) Draw() (svg.Image, error) {
 func (r Ring) keys(out *svg.Canvas, left *notices) []key {
 	var keys []key
 	for node, name := range r.Nodes[:min(len(r.Nodes), maxRingKeys)] {
-		keys = append(keys, key{name: svg.Fit(name, svg.BodyText, 240), sample: func(at svg.Point) {
+		keys = append(keys, key{name: svg.Fit(name, svg.BodyText, 280), sample: func(at svg.Point) {
 			out.Rect(svg.Point{X: at.X, Y: at.Y - 10}, keyWidth, 20, svg.Fill(nodeColor(node)), svg.Num("rx", 3))
 			write(out, svg.Point{X: at.X + keyWidth/2, Y: at.Y}, svg.SmallText, nodeNumber(node), svg.Centered, svg.Bold)
 		}})

@@ -7,13 +7,8 @@ import (
 	"example.com/dsx/internal/report/text"
 )
 
-// widerFont allows for a browser that lacks the measured font. DejaVu Sans takes up to a fifth more.
-const widerFont = 1.2
-
 // halfLabel is half the room that an event's label may take.
-func halfLabel(words string) float64 {
-	return float64(svg.TextWidth(words, svg.SmallText) * (widerFont / 2))
-}
+func halfLabel(words string) float64 { return svg.TextWidth(words, svg.SmallText) / 2 }
 
 // label is the event's label in one way of labelling, or in its last.
 func (s step) label(way int) string {

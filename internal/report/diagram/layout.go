@@ -9,7 +9,7 @@ import (
 // The measures of a drawing, in pixels.
 const (
 	margin      = 16.0
-	longestName = 190.0
+	longestName = 220.0
 	laneEnd     = svg.Width - margin
 	runIn       = 68.0 // of lane before the first event and after the last
 	lineHeight  = 22.0

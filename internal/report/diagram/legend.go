@@ -26,7 +26,7 @@ func (l *layout) drawLegend(c *svg.Canvas, y float64) float64 {
 			x, y = margin, y+lineHeight+4
 		}
 		entry.sample(c, svg.Point{X: x + sampleWidth/2, Y: y - 5})
-		c.Text(svg.Point{X: x + sampleWidth + 8, Y: y}, svg.SmallText, name, exactly(svg.TextWidth(name, svg.SmallText))...)
+		c.Text(svg.Point{X: x + sampleWidth + 8, Y: y}, svg.SmallText, name)
 		x += width + 24
 	}
 	return y + 12

@@ -75,13 +75,9 @@ func shown(s string) string { return text.Printable(text.Shorten(s, longestSente
 
 // drawName writes the label of a lane so that it ends at a point.
 func drawName(c *svg.Canvas, end svg.Point, name, label string) {
-	attrs := []svg.Attr{svg.Bold, svg.EndingAt}
-	if width := nameWidth(label); width > 4*margin { // the margin absorbs the excess of a shorter one
-		attrs = append(attrs, exactly(width)...)
-	}
 	c.Group(func() {
 		c.Tooltip(text.Shorten(name, longestSentence))
-		c.Text(end, svg.BodyText, label, attrs...)
+		c.Text(end, svg.BodyText, label, svg.Bold, svg.EndingAt)
 	})
 }
 

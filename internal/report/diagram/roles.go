@@ -22,11 +22,11 @@ func (l *layout) drawRoles(c *svg.Canvas, roles []roleLabel) {
 	for _, r := range roles {
 		c.Group(func() {
 			if r.above {
-				label(c, svg.Point{X: r.x, Y: l.y(r.row) - l.labelGap()}, r.words, exactly(r.width)...)
+				label(c, svg.Point{X: r.x, Y: l.y(r.row) - l.labelGap()}, r.words)
 				return
 			}
 			c.Rect(svg.Point{X: r.x - 3, Y: l.y(r.row) - 7}, r.width+6, 14, svg.Fill(l.fillColor(r.stretch))) // or lines would strike the words out
-			c.Text(svg.Point{X: r.x, Y: l.y(r.row) + 4.5}, svg.SmallText, r.words, exactly(r.width)...)
+			c.Text(svg.Point{X: r.x, Y: l.y(r.row) + 4.5}, svg.SmallText, r.words)
 		}, svg.Set("class", "role"), stepAttr("step", r.from))
 	}
 }
@@ -66,9 +66,9 @@ func (l *layout) namesOf(s stretch, epochBefore string) []string {
 // placeRole puts a name on the lane before its next event, or else above the lane.
 // There it displaces the labels of later events only if no name fits before them. Without room, it has no words.
 func (l *layout) placeRole(row int, s stretch, names []string, places []svg.Point) roleLabel {
-	const clearance, space = 13, 4
+	const clearance, space, inset = 13, 4, 1
 	left, right := l.between(s.from, s.to)
-	onLane, above, nextEvent, nextLabel := left+clearance, left+space, right, right
+	onLane, above, nextEvent, nextLabel := left+clearance, left+inset, right, right
 	if s.from == None {
 		onLane = left + 3
 	}
@@ -92,7 +92,7 @@ func (l *layout) placeRole(row int, s stretch, names []string, places []svg.Poin
 	r := roleLabel{stretch: s, row: row, x: onLane, words: firstThatFits(nextEvent-clearance-onLane, names...)}
 	if r.words == "" {
 		r.x, r.above = above, true
-		r.words = cmp.Or(firstThatFits(nextLabel-space-above, names...), firstThatFits(right-space-above, names[len(names)-1]))
+		r.words = cmp.Or(firstThatFits(nextLabel-space-above, names...), firstThatFits(right+inset-above, names[len(names)-1]))
 	}
 	r.width = svg.TextWidth(text.Printable(r.words), svg.SmallText)
 	return r

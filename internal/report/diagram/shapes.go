@@ -30,11 +30,6 @@ func darkStyle() string {
 	return svg.DarkStyle(colors)
 }
 
-// exactly holds a text to its measured width, even in a browser that has only a wider font.
-func exactly(width float64) []svg.Attr {
-	return []svg.Attr{svg.Num("textLength", width), svg.Set("lengthAdjust", "spacingAndGlyphs")}
-}
-
 var dashes = [...]string{"none", "7 4", "2 3", "10 3 2 3"}
 
 func dash(i int) svg.Attr { return svg.Set("stroke-dasharray", dashes[i%len(dashes)]) }

@@ -14,7 +14,7 @@ const (
 	barPitch    = 44.0
 	barPadding  = 6.0
 	badgeRadius = 11.0
-	nameRoom    = 150.0
+	nameRoom    = 175.0
 )
 
 // Draw implements report.Picture.
@@ -27,7 +27,7 @@ func (t *Timeline) Draw() (svg.Image, error) {
 		origin = max(origin, margin+boldWidth*min(svg.TextWidth(text.Printable(t.Lanes[span.Lane]), svg.BodyText), nameRoom)+20)
 	}
 	s := t.schedule(ruler{
-		room: int(svg.Width - origin - 2*margin), gap: 10, labelRooms: []int{400, 240, 160, 120, 90},
+		room: int(svg.Width - origin - 2*margin), gap: 10, labelRooms: []int{470, 280, 190, 140, 105},
 		fit: func(label string, room int) string { return svg.Fit(label, svg.SmallText, float64(room)) },
 		width: func(s Span) int {
 			return int(float64(boldWidth*svg.TextWidth(s.Label, svg.SmallText)) + 3*barPadding)
@@ -99,7 +99,7 @@ func drawBadge(c *svg.Canvas, at svg.Point, number int) {
 // drawKey explains the picture under the height y, and returns the height reached.
 func (s *schedule) drawKey(c *svg.Canvas, y float64) float64 {
 	y += 24
-	c.Text(svg.Point{X: margin, Y: y}, svg.SmallText, s.across(), append(exactly(svg.TextWidth(s.across(), svg.SmallText)), svg.Fill(svg.Muted))...)
+	c.Text(svg.Point{X: margin, Y: y}, svg.SmallText, s.across(), svg.Fill(svg.Muted))
 	x := margin + svg.TextWidth(s.across(), svg.SmallText) + 24
 	for _, sample := range s.samples() {
 		meaning := svg.Fit(sample.Label, svg.SmallText, svg.Width/2)
@@ -112,7 +112,7 @@ func (s *schedule) drawKey(c *svg.Canvas, y float64) float64 {
 		} else {
 			drawSpan(c, sample, x, x+sampleWidth, y-5)
 		}
-		c.Text(svg.Point{X: x + sampleWidth + 8, Y: y}, svg.SmallText, meaning, exactly(svg.TextWidth(meaning, svg.SmallText))...)
+		c.Text(svg.Point{X: x + sampleWidth + 8, Y: y}, svg.SmallText, meaning)
 		x += width + 24
 	}
 	return y + 18

@@ -25,7 +25,6 @@ func (i Image) Inline(label string) string {
 // File returns the image as a file of its own: on white, between its title and its caption.
 func (i Image) File(title, caption string) string {
 	const margin, leading = 16.0, 1.35
-	const fallbackWidth = 1.15 // of DejaVu Sans, which a machine without the usual fonts may use
 	var page Canvas
 	y := margin / 2
 	for _, line := range Wrap(title, titleText, (Width-2*margin)/1.1) {
@@ -36,7 +35,7 @@ func (i Image) File(title, caption string) string {
 	page.Group(func() { page.body.WriteString(i.Body) }, Set("transform", "translate(0 "+Number(y)+")"))
 	y += i.Height
 	if caption = strings.TrimSpace(caption + " " + i.Notice); caption != "" {
-		for _, line := range Wrap(caption, SmallText, (Width-2*margin)/fallbackWidth) {
+		for _, line := range Wrap(caption, SmallText, Width-2*margin) {
 			y += SmallText * leading
 			page.Text(Point{X: margin, Y: y}, SmallText, line, Fill(Muted))
 		}

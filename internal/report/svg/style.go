@@ -21,7 +21,7 @@ const (
 	titleText = 22.0
 )
 
-// fontFamily lists fonts with the same widths, so that measured text fits in each.
+// fontFamily lists fonts with the same widths, which are those of sans.
 const fontFamily = "Liberation Sans, Arial, Helvetica, sans-serif"
 
 // Color is 0xRRGGBB. It is also a color.Color.
@@ -74,7 +74,8 @@ var sans = sync.OnceValue(func() *sfnt.Font {
 	return parsed
 })
 
-// TextWidth is how many pixels s takes at a font size, in regular weight. Bold takes a tenth more.
+// TextWidth is how many pixels to leave for s at a font size, in regular weight. Bold takes a tenth more.
+// It allows for a machine that has none of fontFamily: the usual fallback, DejaVu Sans, is about a sixth wider.
 func TextWidth(s string, size float64) float64 {
 	em := fixed.Int26_6(sans().UnitsPerEm())
 	var buffer sfnt.Buffer
@@ -83,7 +84,7 @@ func TextWidth(s string, size float64) float64 {
 		advance := em + em/4 // enough for whatever a fallback font draws, even an emoji
 		if glyph, err := sans().GlyphIndex(&buffer, r); err == nil && glyph != 0 {
 			if known, err := sans().GlyphAdvance(&buffer, glyph, em, font.HintingNone); err == nil {
-				advance = known
+				advance = known + known/6
 			}
 		}
 		units += int64(advance)

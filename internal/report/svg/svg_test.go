@@ -36,10 +36,10 @@ func TestAnyBytesStayTextInAWellFormedFile(t *testing.T) {
 	})
 }
 
-func TestWidthsAreThoseOfHelvetica(t *testing.T) {
-	// Adobe's metrics, per 1,000: H 722, i 222.
-	if got := svg.TextWidth("Hi", 1000); math.Abs(got-944) > 1 {
-		t.Fatalf("got %v, want 944", got)
+func TestWidthsLeaveRoomForDejaVuSans(t *testing.T) {
+	// Per 1,000, Helvetica has H 722 and i 222, and DejaVu Sans 752 and 278.
+	if got := svg.TextWidth("Hi", 1000); got < 752+278 || got > 1102 {
+		t.Fatalf("got %v, want from 1,030 to 1,102", got)
 	}
 }
 
