@@ -90,7 +90,7 @@ func (s inspector) Facts() []cluster.Fact {
 }
 
 func (s *system) role(node sim.NodeID) string {
-	if !s.world.Up(node) && !s.world.Paused(node) {
+	if s.world.Down(node) {
 		return cluster.Down
 	}
 	return s.nodes[node].Status().Phase.String()

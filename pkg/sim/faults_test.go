@@ -147,13 +147,13 @@ func TestAPausedNodeDoesNothingAndThenMissesNothing(t *testing.T) {
 func TestNothingIsDueWhileAllArePausedAndACrashLosesWhatWaited(t *testing.T) {
 	s := chat(t, sim.Config{Network: sim.Network{Delay: sim.Fixed(20 * ms)}}, 1, chatter{})
 	scripted(t, s, sim.Forever, sim.Step{Kind: sim.Pause, At: 50 * ms})
-	if s.Now() != 50*ms || s.Backlog() == 0 || !s.Paused(0) {
+	if s.Now() != 50*ms || s.Backlog() == 0 || !s.Paused(0) || s.Down(0) {
 		t.Fatalf("at %v, %d messages wait", s.Now(), s.Backlog())
 	}
 	must(t, s.Apply(sim.Step{Kind: sim.Crash}))
 	must(t, s.Run(t.Context(), time.Second, func(step sim.Step) bool { return step.Kind == sim.Drop }))
-	if s.Backlog() != 0 {
-		t.Errorf("%d messages are left", s.Backlog())
+	if s.Backlog() != 0 || !s.Down(0) {
+		t.Errorf("%d messages are left; down: %v", s.Backlog(), s.Down(0))
 	}
 }
 

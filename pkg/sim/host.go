@@ -51,6 +51,9 @@ func (s *Sim[M]) Up(id NodeID) bool { return s.exists(id) && s.hosts[id].status 
 // Paused reports whether a node is between a Pause and a Resume.
 func (s *Sim[M]) Paused(id NodeID) bool { return s.exists(id) && s.hosts[id].status == paused }
 
+// Down reports whether a node has crashed and not restarted, or has yet to start.
+func (s *Sim[M]) Down(id NodeID) bool { return !s.Up(id) && !s.Paused(id) }
+
 // TimerSet reports whether one of a node's timers is running.
 func (s *Sim[M]) TimerSet(id NodeID, timer Timer) bool {
 	return s.exists(id) && s.hosts[id].timer(timer) != nil

@@ -120,7 +120,7 @@ func (m *Monitor[M]) Leads(id sim.NodeID) bool {
 }
 
 // Down reports whether a node has crashed, and not restarted.
-func (m *Monitor[M]) Down(id sim.NodeID) bool { return !m.World.Up(id) && !m.World.Paused(id) }
+func (m *Monitor[M]) Down(id sim.NodeID) bool { return m.World.Down(id) }
 
 // Leader is the running leader of the latest term, or sim.Nobody.
 func (m *Monitor[M]) Leader() sim.NodeID {
