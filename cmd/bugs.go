@@ -14,7 +14,7 @@ import (
 // bugFlags binds --bug to target and adds --list-bugs, which takes the place of
 // the command's run. Call it after setting RunE.
 func bugFlags[T any](a *app, cmd *cobra.Command, target *string, flaws flaw.Catalogue[T]) {
-	parsedFlag(cmd, target, "bug", "name", "switch on a classic mistake, and search for a short run that it breaks", func(name string) (string, error) {
+	parsedFlag(cmd, target, "bug", "name", "switch on a classic mistake, and find a short run that it breaks", func(name string) (string, error) {
 		if name == "" {
 			return "", errors.New("needs a name (see --list-bugs)")
 		}

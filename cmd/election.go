@@ -55,16 +55,16 @@ Without --trials, settings whose elections are long get fewer trials, to keep th
 	}
 	countFlag(cmd, &cfg.Nodes, "nodes", "nodes in the cluster")
 	countFlag(cmd, &cfg.Down, "down", "how many of them never start")
-	rangeFlag(cmd, &cfg.Timeout, "timeout", "election timeout; if given, no other is measured")
+	rangeFlag(cmd, &cfg.Timeout, "timeout", "election timeout;\nif given, no other is measured")
 	rangeFlag(cmd, &cfg.Delay, "delay", "one-way delay, fixed or a uniform range")
 	probabilityFlag(cmd, &cfg.Loss, "loss", "chance that a message is lost, as 0.01 or 1%")
-	countFlag(cmd, &cfg.Trials, "trials", "elections per range of timeouts; with --latency, 2000 unless given")
+	countFlag(cmd, &cfg.Trials, "trials", "elections per range of timeouts;\nwith --latency, 2000 unless given")
 	seedFlag(cmd, &cfg.Seed)
-	a.latencyFlags(cmd, &tune.Latency, "choose etcd's timeout from these round trips: numbers, or ping's output")
-	rangeFlag(cmd, &pause, "pause", "with --latency: how long a node stops, as you measured; 0ms for never")
-	durationFlag(cmd, &pauseEvery, "pause-every", "with --latency: mean time between pauses (default the worst case)")
-	durationFlag(cmd, &interval, "interval", "with --latency: time between pings, if the file does not show it")
-	durationFlag(cmd, &heartbeat, "heartbeat", "with --latency: etcd's heartbeat (default chosen for each timeout)")
+	a.latencyFlags(cmd, &tune.Latency, "choose etcd's timeout from these round trips:\nnumbers, or ping's output")
+	rangeFlag(cmd, &pause, "pause", "with --latency: how long a node stops, as you measured;\n0ms for never")
+	durationFlag(cmd, &pauseEvery, "pause-every", "with --latency: mean time between pauses\n(default the worst case)")
+	durationFlag(cmd, &interval, "interval", "with --latency: time between pings, if the file lacks it")
+	durationFlag(cmd, &heartbeat, "heartbeat", "with --latency: etcd's heartbeat\n(default chosen for each timeout)")
 	numberFlag(cmd, &tune.MaxPerDay, "max-elections-per-day", "with --latency: needless elections to accept")
 	return cmd
 }

@@ -106,7 +106,7 @@ func rangeFlag(cmd *cobra.Command, target *input.Range, name, usage string) {
 }
 
 func seedFlag(cmd *cobra.Command, target *uint64) {
-	parsedFlag(cmd, target, "seed", "number", "fixes the run: the same seed gives the same output", func(text string) (uint64, error) {
+	parsedFlag(cmd, target, "seed", "number", "fixes the run: same seed, same output", func(text string) (uint64, error) {
 		seed, err := strconv.ParseUint(text, 10, 64)
 		if err != nil {
 			return 0, fmt.Errorf("%s is not a seed (a whole number from 0 to 2^64-1)", input.Quote(text))

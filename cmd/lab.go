@@ -36,7 +36,7 @@ func labFlags[T any](a *app, cmd *cobra.Command, o *cluster.Options, flaws flaw.
 	searchTrialsFlag(cmd, &o.Trials)
 	seedFlag(cmd, &o.Seed)
 	bugFlags(a, cmd, &o.Bug, flaws)
-	a.saveFlag(cmd, &o.Save, "write the failing run of a search, or the replayed scenario, to this file")
+	a.saveFlag(cmd, &o.Save, "write the failing run or the replayed scenario to this file")
 	a.scenarioFlag(cmd, &o.Scenario, shipped)
 }
 
@@ -120,7 +120,7 @@ func (a *app) scenarioFlag(cmd *cobra.Command, target *input.Source, shipped clu
 	names := slices.Sorted(maps.Keys(shipped))
 	usage := "replay a scenario file"
 	if len(names) > 0 {
-		usage += ", or one of: " + strings.Join(names, ", ")
+		usage += ", or one of:\n" + strings.Join(names, ", ")
 	}
 	parsedFlag(cmd, target, "scenario", "file", usage, func(path string) (input.Source, error) {
 		if text, ok := shipped[strings.ToLower(path)]; ok {

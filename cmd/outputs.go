@@ -27,7 +27,11 @@ const standardOutput = "-"
 const outputUsage = "write to `file`, whose extension picks the format"
 
 func formatUsage(more ...report.Format) string {
-	return "output `format`: " + strings.Join(report.FormatNames(more...), ", ") + " (default table)"
+	usage := "output `format`: " + strings.Join(report.FormatNames(), ", ")
+	if len(more) > 0 {
+		usage += ",\n" + strings.Join(report.FormatNames(more...)[len(report.FormatNames()):], ", ")
+	}
+	return usage + " (default table)"
 }
 
 func (a *app) bindOutputFlags(root *cobra.Command) {
@@ -43,7 +47,7 @@ func (a *app) bindOutputFlags(root *cobra.Command) {
 // widenOutputFlags gives one command more formats, and several outputs. Its tables must not stream from an input.
 func (a *app) widenOutputFlags(cmd *cobra.Command, more ...report.Format) {
 	cmd.Flags().StringVar(&a.output.format, "format", "", formatUsage(more...))
-	cmd.Flags().StringArrayVarP(&a.output.paths, "output", "o", nil, outputUsage+"; repeat it for several")
+	cmd.Flags().StringArrayVarP(&a.output.paths, "output", "o", nil, outputUsage+"; may be repeated")
 	allowRepeats(cmd, "output")
 	completeWith(cmd, "format", report.FormatNames(more...)...)
 	cmd.PreRun = func(*cobra.Command, []string) { a.output.moreFormats = more }

@@ -37,7 +37,7 @@ can reach within some bounds, which it prints. A failure is then a shortest run.
 		},
 	}
 	optionalCountFlag(cmd, &cfg.Nodes, "nodes", "nodes in the cluster (default 5; a search draws 3 or 5)")
-	cmd.Flags().BoolVar(&multi, "multi", false, "run Multi-Paxos, which fills a log under a stable leader (a search draws both)")
+	cmd.Flags().BoolVar(&multi, "multi", false, "run Multi-Paxos, which fills a log under a stable leader;\nwithout it, a search runs both kinds of Paxos")
 	optionalCountFlag(cmd, &cfg.Q1, "q1", "promises that phase 1 needs (default a majority)")
 	optionalCountFlag(cmd, &cfg.Q2, "q2", "acceptances that phase 2 needs (default a majority)")
 	labFlags(a, cmd, &cfg.Options, paxos.Flaws, nil, "q1", "q2", "exhaustive")

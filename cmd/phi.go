@@ -44,7 +44,7 @@ flag that is not given.`,
 			return run(a, cmd, phi.Run, cfg)
 		},
 	}
-	parsedFlag(cmd, &cfg.Detector, "detector", "name", "the detector to use: normal, akka, pekko or cassandra (default normal)", phi.ParseDetector, phi.DetectorNames()...)
+	parsedFlag(cmd, &cfg.Detector, "detector", "name", "the rules: normal, akka, pekko or cassandra (default normal)", phi.ParseDetector, phi.DetectorNames()...)
 	numberFlag(cmd, &cfg.MaxFalsePerHour, "max-false-per-hour", "false suspicions an hour that you accept")
 	durationFlag(cmd, &cfg.Interval, "interval", "time between heartbeats, or unstamped pings")
 	durationFlag(cmd, &cfg.Jitter, "jitter", "standard deviation of that time")
@@ -53,10 +53,10 @@ flag that is not given.`,
 	numberFlag(cmd, &cfg.Threshold, "threshold", "suspect the node when phi is above this")
 	durationFlag(cmd, &cfg.MinStdDev, "min-stddev", "floor on the detector's standard deviation")
 	durationFlag(cmd, &cfg.Pause, "acceptable-pause", "silence that akka tolerates (default 3s)")
-	countFlag(cmd, &cfg.Trials, "trials", "simulated intervals in which to count false suspicions, on each network")
+	countFlag(cmd, &cfg.Trials, "trials", "simulated intervals in which to count false suspicions,\non each network")
 	seedFlag(cmd, &cfg.Seed)
 	columnFlags(cmd, &cfg.Reading.ColumnOptions, "times", "s")
-	parsedFlag(cmd, &cfg.Reading.Dates, "dates", "order", "the file's order of day and month, if it is ambiguous: dmy or mdy", heartbeat.ParseDateOrder, "dmy", "mdy")
+	parsedFlag(cmd, &cfg.Reading.Dates, "dates", "order", "the file's order of day and month, if ambiguous: dmy or mdy", heartbeat.ParseDateOrder, "dmy", "mdy")
 	parsedFlag(cmd, &cfg.Reading.Zone, "time-zone", "name", "the zone of dates that have none, such as Europe/Berlin", heartbeat.ParseZone, "UTC")
 	return cmd
 }

@@ -87,7 +87,7 @@ CSV, JSON and JSON Lines stream any number of keys in constant memory.
 		},
 	}
 	a.setupFlags(cmd, &query.Setup, "name", "how keys are placed (default md5)")
-	countFlag(cmd, &query.Replicas, "replicas", "copies of each key, the owner's included (md5, xxhash, cassandra)")
+	countFlag(cmd, &query.Replicas, "replicas", "copies of each key, the owner's included;\nfor md5, xxhash and cassandra")
 	cmd.Flags().BoolVar(&query.OnlyMoved, "moved", false, "keep only the keys that the change moves")
 	return cmd
 }
@@ -99,7 +99,7 @@ func (a *app) setupFlags(cmd *cobra.Command, setup *ring.Setup, schemeKind, sche
 		schemes = append(schemes, string(scheme))
 	}
 	parsedFlag(cmd, &setup.Schemes, "scheme", schemeKind, schemeUsage, ring.ParseSchemes, schemes...)
-	countFlag(cmd, &setup.Nodes, "nodes", "number of nodes, named db-node-1 onwards; for Kafka and jump, 0 onwards")
+	countFlag(cmd, &setup.Nodes, "nodes", "number of nodes, named db-node-1 onwards;\nfor Kafka and jump, 0 onwards")
 	parsedFlag(cmd, &setup.Servers, "servers", "list", "your own nodes, with optional weights: a,b,c=2", servers.ParseList)
 	a.fileFlag(cmd, &setup.ServersFile, "servers-file", "your own nodes, as a list or as your system prints them")
 	cmd.Flags().StringVar(&setup.Pool, "pool", "", "the `name` of the upstream or pool to read, if a file has several")
@@ -115,7 +115,7 @@ func (a *app) setupFlags(cmd *cobra.Command, setup *ring.Setup, schemeKind, sche
 
 // keysColumnFlags binds the flags that say where --keys-file has its keys, if it is a table.
 func keysColumnFlags(cmd *cobra.Command, column *keylist.Column) {
-	parsedFlag(cmd, &column.Name, "column", "name", "the file's column of keys: a heading, a number from 1, or "+keylist.WholeLine,
+	parsedFlag(cmd, &column.Name, "column", "name", "column of keys: a heading, a number from 1, or "+keylist.WholeLine,
 		func(name string) (string, error) { return name, nil })
 	separatorFlag(cmd, &column.Separator)
 }

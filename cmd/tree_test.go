@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/dsx/cmd"
+	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/text"
 )
 
 // sharedFlag is a flag that several commands have.
@@ -59,7 +61,7 @@ var sharedFlags = map[string]sharedFlag{
 	"scenario":     {"file", "replay a scenario"},
 	"scheme":       {"name list", "how keys are placed"},
 	"seed":         {"number", "fixes the run"},
-	"separator":    {"name", "between the file.s cells"},
+	"separator":    {"name", "between cells"},
 	"servers":      {"list", "your own nodes"},
 	"servers-file": {"file", "your own nodes"},
 	"time-limit":   {"duration s", "how long"},
@@ -85,6 +87,18 @@ func TestAFlagHasOneKindAndOneMeaningInEveryCommand(t *testing.T) {
 			}
 			owners[flag.Name] = name
 		})
+	}
+}
+
+func TestEveryHelpFitsATerminal(t *testing.T) {
+	for name := range cmd.Commands() {
+		var help strings.Builder
+		statusWritingTo(t, &help, name+" --help")
+		for line := range strings.SplitSeq(help.String(), "\n") {
+			if text.Columns(line) > report.PageWidth {
+				t.Errorf("%s --help has a line of %d columns: %s", name, text.Columns(line), line)
+			}
+		}
 	}
 }
 

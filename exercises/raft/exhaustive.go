@@ -32,7 +32,7 @@ var Bounds = slices.Concat([]cluster.Bound{
 	{Name: logBound, Usage: "most entries in a log", Max: raftcheck.MaxBound},
 }, cluster.FaultBounds, []cluster.Bound{
 	{Name: raftcheck.Writes, Usage: "most writes in a run, retries included", Max: raftcheck.MaxBound, Optional: true},
-	{Name: readsBound, Usage: "most reads in a run; if above 0, writes are retried and linearizability is checked", Max: maxReads},
+	{Name: readsBound, Usage: "most reads in a run; if above 0,\nwrites are retried and linearizability is checked", Max: maxReads},
 	{Name: raftcheck.Heartbeats, Usage: "most rounds of heartbeats in a run", Max: raftcheck.MaxBound, Optional: true},
 	{Name: raftcheck.Candidates, Usage: "how many of the nodes may start an election", Min: 1, Max: raftcheck.MaxNodes, Optional: true},
 	{Name: raftcheck.FailedElections, Usage: "most terms in a row without a leader", Max: raftcheck.MaxBound, Optional: true},

@@ -35,7 +35,7 @@ const (
 // FaultBounds are the flags for a search.Bounds.
 var FaultBounds = []Bound{
 	{Name: Restarts, Usage: "most restarts in a run", Max: 99, Optional: true},
-	{Name: InFlight, Usage: "most messages in flight; past it, each choice of which to lose is tried", Min: 1, Max: 12},
+	{Name: InFlight, Usage: "most messages in flight;\npast it, each choice of which to lose is tried", Min: 1, Max: 12},
 	{Name: Duplicates, Usage: "let each message arrive any number of times", Max: 1, Switch: true},
 }
 
