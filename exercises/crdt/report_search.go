@@ -3,6 +3,7 @@ package crdt
 import (
 	"example.com/dsx/internal/flaw"
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/stats"
 )
 
@@ -27,7 +28,7 @@ func (r Result) reportPassedSearch() *report.Report {
 	columns.Add("trials", "scripts", report.Int[int])
 	columns.Add("events", "steps in all", func(trials int) report.Cell { return report.Int(trials * searchSteps) })
 	columns.Add("failure_rate", "with a wrong value", func(trials int) report.Cell { return report.Rate(stats.Rate{Trials: trials}) })
-	out.Add(&report.Table{Name: "search", Title: "What the search covered; brackets give the 95% confidence limit", Data: columns.Rows([]int{s.Trials})})
+	out.Add(&report.Table{Name: "search", Title: "What the search covered; " + course.Margins, Data: columns.Rows([]int{s.Trials})})
 	if s.SaveTo != "" {
 		out.Warnf("There is no failing script to save, so %s was not written.", s.SaveTo)
 	}

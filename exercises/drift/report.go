@@ -8,6 +8,7 @@ import (
 	"example.com/dsx/internal/names"
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/pkg/clock"
 )
 
@@ -42,9 +43,9 @@ func (r Result) describeErrors(out *report.Report) {
 		report.Duration(r.Unsynced.Nodes[0].FinalError), report.Duration(c.Duration), report.Significant(6)(c.Drift),
 		report.Duration(clock.PPM(c.Drift).Gain(24*time.Hour)), report.Duration(c.Poll), report.Duration(r.Synced.Wall.MaxError))
 	out.Add(r.nodesTable())
-	out.Notef("The asymmetry is how much longer a node's request to the time server takes than the reply. NTP assumes that there is none, " +
-		"so it leaves a clock off by half of it. A node knows only the error bound: half the round trip. " +
-		"A ± gives the 95%% confidence interval of a mean.")
+	out.Notef("The asymmetry is how much longer a node's request to the time server takes than the reply. NTP assumes that there is none, "+
+		"so it leaves a clock off by half of it. A node knows only the error bound: half the round trip. "+
+		"In the table, %s.", course.Margins)
 	out.Add(r.driftFigure())
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/report/measured"
 )
 
@@ -102,7 +103,7 @@ func (t Tuning) candidatesTable() *report.Table {
 	columns.Add("objection", "", func(c Candidate) report.Cell { return report.Text(string(t.objection(c))) }).
 		NullUnless(func(c Candidate) bool { return t.objection(c) != none })
 	return &report.Table{
-		Name: "candidates", Title: "The timeouts tried (times in ms; ± is the 95% confidence margin)",
+		Name: "candidates", Title: "The timeouts tried, with times in ms; " + course.Margins,
 		Data: columns.Rows(t.Candidates),
 	}
 }
@@ -159,7 +160,7 @@ func (t Tuning) causesTable() *report.Table {
 	columns.Add("per_day_low", "", func(c cause) report.Cell { return report.Float(c.Low) }).NullUnless(simulated)
 	columns.Add("per_day_high", "", func(c cause) report.Cell { return report.Float(c.High) }).NullUnless(simulated)
 	columns.Add("predicted_per_day", "predicted a day", func(c cause) report.Cell { return report.Float(c.Predicted) }).Format(perDay)
-	return &report.Table{Name: "causes", Title: "Needless elections by cause; brackets give 95% confidence limits", Data: columns.Rows(rows)}
+	return &report.Table{Name: "causes", Title: "Needless elections by cause; " + course.Margins, Data: columns.Rows(rows)}
 }
 
 func spellDays(days float64) string {

@@ -7,6 +7,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/benor"
 )
@@ -105,7 +106,7 @@ func (r Result) addApproaches(out *report.Report) {
 	columns.Add("predicted_most_rounds", "", func(a approach) report.Cell { return report.Int(a.predictedMax) }).
 		NullUnless(func(a approach) bool { return a.predictedMax > 0 })
 	out.Add(&report.Table{
-		Name: "ways", Title: fmt.Sprintf("Rounds to decide, on %d nodes against an adversary (± is the 95%% confidence interval)", r.Config.Nodes),
+		Name: "ways", Title: fmt.Sprintf("Rounds to decide, on %d nodes against an adversary; %s", r.Config.Nodes, course.Margins),
 		Data: columns.Rows(approaches),
 	})
 	out.Notef("With randomisation, nodes flip coins, and the adversary can prevent a decision only until all %d coins agree. "+

@@ -3,6 +3,7 @@ package generals
 import (
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/stats"
 )
 
@@ -27,9 +28,9 @@ func (r Result) describeChannels(out *report.Report) {
 			atOtherLosses = append(atOtherLosses, c)
 		}
 	}
-	out.Add(channelsTable("Probability that one general attacks alone, measured in "+report.Plural(r.Config.Trials, "trial"), atLoss, report.People))
+	out.Add(channelsTable("Chance that one attacks alone, in "+report.Plural(r.Config.Trials, "trial")+"; "+course.Margins, atLoss, report.People))
 	out.Notef("With copies, A sends every message and attacks; B attacks if any arrives. With acks, each message acknowledges the one " +
-		"before, and a general attacks if all that it expects arrive. A ± or a bound in brackets gives the 95%% confidence interval.")
+		"before, and a general attacks if all that it expects arrive.")
 	out.InDetails(func() {
 		if last.Loss > 0 {
 			out.Notef("More acks lower the risk only by cancelling the attack: with %s, both attack with probability %s.",

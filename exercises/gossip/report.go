@@ -6,6 +6,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/gossip"
 )
@@ -77,7 +78,7 @@ func (c Comparison) modesTable() *report.Table {
 		return report.Float(s.Predicted.Messages / nodes)
 	}).Format(twoDecimals)
 	return &report.Table{
-		Name: "modes", Title: fmt.Sprintf("Until all nodes are informed: means of %s (± is the 95%% confidence interval)", report.Plural(c.Trials, "trial")),
+		Name: "modes", Title: fmt.Sprintf("Until all nodes are informed: means of %s; %s", report.Plural(c.Trials, "trial"), course.Margins),
 		Data: columns.Rows(c.Modes[:]),
 	}
 }

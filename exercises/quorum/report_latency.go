@@ -8,6 +8,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/report/measured"
 	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/quorum"
@@ -115,7 +116,7 @@ func (r Result) addWaits(out *report.Report) {
 	addPercentileColumns(&columns, latencyPercentiles, func(w row) *stats.Histogram { return w.Millis })
 	out.Add(&report.Table{
 		Name:  "latency",
-		Title: fmt.Sprintf("Latency (ms) with N = %d, %s (± is the 95%% confidence margin)", r.Config.N[0], report.Plural(r.Config.Trials, "trial")),
+		Title: fmt.Sprintf("Latency (ms) with N = %d, %s; %s", r.Config.N[0], report.Plural(r.Config.Trials, "trial"), course.Margins),
 		Data:  columns.Rows(rows),
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"example.com/dsx/internal/cluster/rafttext"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/sim"
@@ -155,11 +156,11 @@ func (r Result) addCost(out *report.Report) {
 	}
 	var columns report.Columns[quantity]
 	columns.Add("quantity", "quantity", func(q quantity) report.Cell { return report.Text(q.key).ShownAs(q.title) })
-	columns.AddMean("measured", "margin", "measured (mean ± 95% margin)", format, func(q quantity) stats.Mean { return q.measured })
+	columns.AddMean("measured", "margin", "measured mean", format, func(q quantity) stats.Mean { return q.measured })
 	columns.Add("predicted", "predicted", func(q quantity) report.Cell { return report.Float(q.predicted) }).Format(format)
 	out.AddDetails(report.Heading("What a command costs"), &report.Table{
 		Name: "cost", Data: columns.Rows(quantities),
-		Title: fmt.Sprintf("%s writes and as many reads under one leader", report.Count(cost.CommitMs.Count())),
+		Title: fmt.Sprintf("%s writes and as many reads under one leader; %s", report.Count(cost.CommitMs.Count()), course.Margins),
 	})
 	if nodes == 1 {
 		out.Notef("A lone node is its own majority, so it answers at once and sends nothing.")

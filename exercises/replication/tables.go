@@ -9,6 +9,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/consistency"
 )
@@ -90,7 +91,7 @@ func (r Result) latencyTable() *report.Table {
 	addShare(columns, "stale_read_rate", "stale reads", func(o Outcome) stats.Rate { return o.FaultFreeStale })
 	columns.Add("linearizable", "linearizable", func(o Outcome) report.Cell { return o.verdict(o.FaultFreeLinearizable) })
 	return &report.Table{
-		Name: "latency", Title: "Before any fault: mean latency (± is the 95% confidence interval), and consistency",
+		Name: "latency", Title: "Mean latency and consistency before any fault; " + course.Margins,
 		Data: columns.Rows(r.Outcomes),
 	}
 }

@@ -44,7 +44,7 @@ func (r Result) balanceFigure() *report.Figure {
 	}
 	return &report.Figure{
 		Name: "balance", Title: "Balance against the number of virtual nodes",
-		Caption: "Lower is more even. The average is a root mean square over rings with random names, with its 95% margin.",
+		Caption: "Lower is more even. The average is a root mean square over rings with random names, with its 95% confidence interval.",
 		Picture: chart.Lines{
 			X: chart.Axis{Label: "virtual nodes (log scale)", Log: true, Whole: true},
 			Y: deviation,

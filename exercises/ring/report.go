@@ -195,5 +195,5 @@ func (r Result) balanceTable() *report.Table {
 	})
 	columns.Add("typical_stddev_margin", "", func(b Balance) report.Cell { return report.Float(b.Margin) })
 	columns.Add("expected_stddev", "predicted average", func(b Balance) report.Cell { return report.Float(b.Expected) }).Format(keys)
-	return &report.Table{Name: "vnodes", Title: "Standard deviation (keys) for each number of virtual nodes; ± is the 95% confidence margin", Data: columns.Rows(r.Balance)}
+	return &report.Table{Name: "vnodes", Title: "Standard deviation (keys) by number of virtual nodes; " + course.Margins, Data: columns.Rows(r.Balance)}
 }

@@ -6,6 +6,7 @@ import (
 
 	"example.com/dsx/internal/report"
 	"example.com/dsx/internal/report/chart"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/shard"
 )
@@ -15,8 +16,8 @@ func (r Result) reportCascade(out *report.Report) {
 	out.Summarize("utilization", report.Float(cfg.Utilization))
 	out.Summarize("trials", report.Int(cfg.Trials))
 	out.Add(r.cascadeAnswer())
-	out.Add(r.incidentsTable("rebalancing", fmt.Sprintf("One node at half speed: means of %s of %d s (± is the 95%% confidence interval)",
-		report.Plural(cfg.Trials, "trial"), runSeconds), r.Incidents, report.Everyone))
+	out.Add(r.incidentsTable("rebalancing", fmt.Sprintf("One node at half speed: means of %s of %d s; %s",
+		report.Plural(cfg.Trials, "trial"), runSeconds, course.Margins), r.Incidents, report.Everyone))
 	out.Notef("Eager moves a partition whenever a node is overloaded (its queue is long). Cautious waits %d s, moves one at a time, and only "+
 		"to a node with room. A move lasts %d s and takes %s of both nodes' capacity. In a cascade, moves leave most nodes overloaded at the end.",
 		cautious.DelaySeconds, shard.CopySeconds, report.Percent(float64(shard.CopyRate)/shard.Capacity))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/stats"
 )
 
@@ -83,7 +84,7 @@ func (r Result) detectionTable() *report.Table {
 	columns.Add("reached", "with the event", func(c row) report.Cell { return report.Int(c.Seconds[c.event].Count()) })
 	columns.AddMean("mean_s", "margin_s", "mean (s)", twoDecimals, func(c row) stats.Mean { return c.Seconds[c.event] })
 	columns.Add("predicted_s", "predicted (s)", func(c row) report.Cell { return report.Float(c.predictedSeconds(c.event)) }).Format(twoDecimals)
-	return &report.Table{Name: "detection", Title: "Time since the crash, or since the restart that follows (± is the 95% confidence interval)", Data: columns.Rows(rows)}
+	return &report.Table{Name: "detection", Title: "Time since the crash, or since the later restart; " + course.Margins, Data: columns.Rows(rows)}
 }
 
 // detection says how soon one detector makes a crash known.
@@ -139,7 +140,7 @@ func (r Result) describeFaults(out *report.Report) {
 		first.fault(), report.Duration(first.period(first.periods)), report.And(rates))
 	out.Add(&report.Table{
 		Name: "false_positives", For: report.People, Data: columns.Rows(byFault),
-		Title: fmt.Sprintf("False positives among %s (a bound in brackets is the 95%% confidence limit)", report.Plural(first.Nodes, "node")),
+		Title: fmt.Sprintf("False positives among %s; %s", report.Plural(first.Nodes, "node"), course.Margins),
 	})
 	out.AddDetails(report.Note("Under loss every node is observed; in a pause, only the paused node. It counts if any node declares it dead."))
 	out.Add(r.faultsTable(report.Programs))

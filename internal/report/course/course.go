@@ -1,10 +1,10 @@
-// Package course holds the wording that the reports of the six exercises share.
+// Package course holds the wording that the reports of the exercises and labs share.
 package course
 
 import "example.com/dsx/internal/report"
 
-// Margins explains, in a table's title, how a sampled mean or rate is written.
-const Margins = "± and brackets give 95% confidence limits"
+// Margins explains how a sampled figure is written: "5.2% ± 0.44", or "0 (< 0.03%)" if it was never seen.
+const Margins = "± and brackets give 95% confidence intervals"
 
 // SuggestSolving ends an exercise's report with the way from reading its answer to writing one's own.
 func SuggestSolving(out *report.Report) {
