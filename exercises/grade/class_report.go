@@ -6,7 +6,6 @@ import (
 
 	"example.com/dsx/internal/class"
 	"example.com/dsx/internal/report"
-	"example.com/dsx/internal/report/text"
 )
 
 // Report is the gradebook. In HTML, each submission's own account follows it.
@@ -104,7 +103,7 @@ func (c Class) gradebook() *report.Table {
 // firstFailure is in full for programs, and short enough for a row for people.
 func (s Submission) firstFailure() report.Cell {
 	if s.Err != nil {
-		return report.Text(s.Err.Error()).ShownAs(text.Shorten(s.Err.Error(), 60))
+		return report.LongText(s.Err.Error(), 60)
 	}
 	at := slices.IndexFunc(s.Marks, func(m Mark) bool { return m.Outcome != Passed })
 	if at < 0 {

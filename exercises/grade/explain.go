@@ -10,7 +10,7 @@ import (
 	"example.com/dsx/internal/report/text"
 )
 
-// shownSteps is the most steps of a case that people see. Programs get them all.
+// shownSteps is the most steps of a case that a terminal shows without --details.
 const shownSteps = 60
 
 const diagramTitle = "The case as a diagram"
@@ -38,7 +38,7 @@ func (m Mark) headline() string { return fmt.Sprintf("%s: %s (%s)", m.Exercise, 
 // explain tells the mark's story and then its failure, if it has one, which so many other checks share.
 func (m Mark) explain(figureName string, others int) (blocks []report.Block) {
 	if len(m.Case) > 0 {
-		blocks = append(blocks, &report.Listing{Title: "The case", Lines: numbered(m.Case)})
+		blocks = append(blocks, caseListing(m.Case))
 	}
 	if len(m.Nodes) > 0 {
 		var lines []string
@@ -83,19 +83,22 @@ func (m Mark) whatWentWrong(others int) *report.Listing {
 	return listing
 }
 
-// numbered lists a case's steps, without the middle of a long one.
-func numbered(steps []string) (lines []string) {
+// caseListing numbers a case's steps. Its brief form leaves out the middle of a long one.
+func caseListing(steps []string) *report.Listing {
 	const half = shownSteps / 2
 	width := len(fmt.Sprint(len(steps)))
-	for i, step := range steps {
-		switch {
-		case i < half || i >= len(steps)-half:
-			lines = append(lines, hanging(fmt.Sprintf("%*d  ", width, i+1), step)...)
-		case i == half:
-			lines = append(lines, fmt.Sprintf("(%s more; --format json has them all)", report.Count(len(steps)-shownSteps)))
+	numbered := func(from, to int) (lines []string) {
+		for i := from; i < to; i++ {
+			lines = append(lines, hanging(fmt.Sprintf("%*d  ", width, i+1), steps[i])...)
 		}
+		return lines
 	}
-	return lines
+	listing := &report.Listing{Title: "The case", Lines: numbered(0, len(steps))}
+	if len(steps) > shownSteps {
+		gap := fmt.Sprintf("(%s)", report.Plural(len(steps)-shownSteps, "more step"))
+		listing.Brief = slices.Concat(numbered(0, half), []string{gap}, numbered(len(steps)-half, len(steps)))
+	}
+	return listing
 }
 
 // hanging wraps a sentence to the page, to the right of its label.

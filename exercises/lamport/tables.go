@@ -1,16 +1,15 @@
 package lamport
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/dsx/internal/report"
-	"example.com/dsx/internal/report/text"
 	"example.com/dsx/pkg/clock"
 )
 
-// What people see is cut to fit a terminal. Programs get everything.
+// What fits a terminal.
 const (
 	shownEvents      = 40
 	shownWideEvents  = 20 // when vectors and names are long, and rows wrap
@@ -41,9 +40,9 @@ func (t tables) events() *report.Table {
 	}
 	columns := t.eventColumns()
 	if t.compact {
-		columns.Add("", "concurrent with", t.concurrentWith)
+		columns.Add("", "concurrent with", t.listConcurrent)
 	} else {
-		columns.Add("", "concurrent events", t.concurrentWith)
+		columns.Add("", "concurrent events", t.countConcurrent)
 		table.Shown = shownWideEvents
 	}
 	table.Data = columns.Stream(func(yield func(clock.Event, error) bool) {
@@ -90,10 +89,15 @@ func (t tables) eventColumns() *report.Columns[clock.Event] {
 	columns.Add("process", "", func(e clock.Event) report.Cell { return report.Text(t.names[e.Process]) })
 	columns.Add("index", "", func(e clock.Event) report.Cell { return report.Int(e.Index) })
 	columns.Add("text", "", func(e clock.Event) report.Cell { return report.Text(origin.Text(e)) })
-	columns.Add("", "what happens", func(e clock.Event) report.Cell { return report.Text(text.Shorten(origin.Text(e), shownRunes)) })
+	columns.Add("", "what happens", func(e clock.Event) report.Cell { return report.LongText(origin.Text(e), shownRunes) })
 	columns.Add("lamport", "L", func(e clock.Event) report.Cell { return report.Int(t.x.Lamport(e)) })
 	columns.Add("vector", "", vector)
-	columns.Add("", vectorTitle, func(e clock.Event) report.Cell { return vector(e).ShownAs(t.sparseVector(e)) })
+	columns.Add("", vectorTitle, func(e clock.Event) report.Cell {
+		if len(t.names) > denseProcesses {
+			return report.LongText(t.sparseVector(e), 2*shownRunes)
+		}
+		return vector(e)
+	})
 	columns.Add("received_from", "", func(e clock.Event) report.Cell {
 		senders = senders[:0]
 		for send := range t.x.Senders(e) {
@@ -106,24 +110,20 @@ func (t tables) eventColumns() *report.Columns[clock.Event] {
 	return &columns
 }
 
-// sparseVector spells a long vector as "A=2 K=1", and returns "" for a short one.
+// sparseVector spells a long vector as "A=2 K=1".
 func (t tables) sparseVector(e clock.Event) string {
-	if len(t.names) <= denseProcesses {
-		return ""
-	}
 	var entries []string
 	for p, name := range t.names {
 		if count := t.x.Entry(e, p); count > 0 {
-			entries = append(entries, fmt.Sprintf("%s=%d", name, count))
+			entries = append(entries, name+"="+strconv.Itoa(int(count)))
 		}
 	}
-	return text.Shorten(strings.Join(entries, " "), 2*shownRunes)
+	return strings.Join(entries, " ")
 }
 
-// concurrentWith lists the events concurrent with e, as "B:1-3, C:2", or counts them.
-func (t tables) concurrentWith(e clock.Event) report.Cell {
+// listConcurrent lists the events concurrent with e, as "B:1-3, C:2".
+func (t tables) listConcurrent(e clock.Event) report.Cell {
 	var spans []string
-	count := 0
 	for p := range t.names {
 		first, last := t.x.ConcurrentWith(e, p)
 		if first > last {
@@ -131,12 +131,18 @@ func (t tables) concurrentWith(e clock.Event) report.Cell {
 		}
 		span := t.x.Name(clock.Event{Process: p, Index: first})
 		if last > first {
-			span += fmt.Sprintf("-%d", last)
+			span += "-" + strconv.Itoa(last)
 		}
-		spans, count = append(spans, span), count+last-first+1
+		spans = append(spans, span)
 	}
-	if t.compact {
-		return report.ListOf(spans, report.Text)
+	return report.ListOf(spans, report.Text)
+}
+
+func (t tables) countConcurrent(e clock.Event) report.Cell {
+	count := 0
+	for p := range t.names {
+		first, last := t.x.ConcurrentWith(e, p)
+		count += max(0, last-first+1)
 	}
 	return report.Int(count)
 }

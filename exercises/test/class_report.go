@@ -9,7 +9,6 @@ import (
 	"example.com/dsx/internal/class"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
-	"example.com/dsx/internal/report/text"
 )
 
 // classReports match the report on a class, in each format.
@@ -87,7 +86,7 @@ func (c Class) table() *report.Table {
 		if s.Problem == "" {
 			return report.Null()
 		}
-		return report.Text(s.Problem).ShownAs(text.Shorten(s.Problem, 60))
+		return report.LongText(s.Problem, 60)
 	}).ShownIf(slices.ContainsFunc(c.Submissions, func(s Submission) bool { return !s.passes() }))
 	columns.Add("stderr", "", func(s Submission) report.Cell { return report.TextOrNull(s.Log) })
 	columns.Add("clock_reason", "", func(s Submission) report.Cell { return report.TextOrNull(s.Why) })

@@ -224,8 +224,18 @@ func holdsWholeLog(p page) {
 	want(".events .acting th", "server:700")
 	p.click(".following")
 	want(".range", "1,401 to 1,425 of")
-	if elements := len(each[int](p, "*", "0")); elements > 3000 {
-		p.t.Errorf("the document has %d elements", elements)
+	if elements := len(each[int](p, "[data-widget] *", "0")); elements > 3000 {
+		p.t.Errorf("the diagram has %d elements", elements)
+	}
+
+	const lastRow = ".rest > :last-child tbody tr:last-child"
+	if each[bool](p, lastRow, "e.checkVisibility()")[0] {
+		p.t.Error("the end of the table is not folded")
+	}
+	p.click(".rest > summary")
+	want(lastRow+" td", fmt.Sprintf("client:%d|%s|%s", events/2, long, report.Count(events)))
+	if !each[bool](p, lastRow, "e.checkVisibility()")[0] {
+		p.t.Error("the end of the table stays folded")
 	}
 
 	override(p, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})

@@ -85,7 +85,7 @@ func (s *Story) nodesTable(boxNotation string) *report.Table {
 	return &report.Table{Name: "nodes", Title: title, Data: columns.Rows(report.Indices(len(s.Final)))}
 }
 
-// fieldCell spells a field, of which people see only the last boxes.
+// fieldCell spells a field, of which a terminal shows only the last boxes.
 func fieldCell(field diagram.Field) report.Cell {
 	const shownBytes = 56
 	var boxes []string
@@ -100,7 +100,7 @@ func fieldCell(field diagram.Field) report.Cell {
 	cell := report.Text(spell(boxes...))
 	for first, width := len(boxes), 0; first > 0; first-- {
 		if width += len(boxes[first-1]) + 1; width > shownBytes {
-			return cell.ShownAs(spell("…", strings.Join(boxes[first:], " ")))
+			return cell.InBrief(spell("…", strings.Join(boxes[first:], " ")))
 		}
 	}
 	return cell.ShownAs(cmp.Or(spell(boxes...), "-"))

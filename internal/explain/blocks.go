@@ -16,7 +16,7 @@ import (
 	"example.com/dsx/pkg/consistency"
 )
 
-// shownCulprits is the most rows of culprits that people see.
+// shownCulprits is the most rows of culprits that a terminal shows: those around the one that does not fit.
 const shownCulprits = 20
 
 // Failure explains a failed result: the table "culprits", a note on why, and the figure "failure".
@@ -40,16 +40,11 @@ func (h History) Failure(ctx context.Context, result consistency.Result) []repor
 		title = fmt.Sprintf("1 operation that by itself fails the level %s", result.Level)
 	}
 	table := h.table("culprits", title, result.Culprits)
-	blocks := []report.Block{table}
-	if len(result.Culprits) > shownCulprits {
-		end := max(shownCulprits, min(slices.Index(result.Culprits, result.Witness)+shownCulprits/4, len(result.Culprits)))
-		title += fmt.Sprintf("; here are %d of them (--format csv --table culprits gives all)", shownCulprits)
-		nearest := h.table("", title, result.Culprits[end-shownCulprits:end])
-		table.For, nearest.For, blocks = report.Programs, report.People, append(blocks, nearest)
-	}
-	return append(blocks, report.Note(h.Why(ctx, result)), &report.Figure{
+	table.Shown = shownCulprits
+	table.FirstShown = max(0, min(slices.Index(result.Culprits, result.Witness)+shownCulprits/4, len(result.Culprits))-shownCulprits)
+	return []report.Block{table, report.Note(h.Why(ctx, result)), &report.Figure{
 		Name: "failure", Title: "Timeline of the failure", InTerminal: true, Picture: timeline,
-	})
+	}}
 }
 
 // LegalOrder shows a result's order: the figure "order", and for programs the
@@ -93,7 +88,7 @@ func (h History) table(name, title string, ops []int) *report.Table {
 		return report.Text(h.File.Processes[h.Ops[op].Process]).ShownAs(h.process(op))
 	})
 	columns.Add("", "node", h.nodeCell).ShownIf(h.File.Shown.HasNodes())
-	columns.Add("operation", "operation", func(op int) report.Cell { return report.Text(h.File.Op(op)).ShownAs(h.label(op)) })
+	columns.Add("operation", "operation", func(op int) report.Cell { return report.Text(h.File.Op(op)).InBrief(h.label(op)) })
 	columns.Add("outcome", "outcome", func(op int) report.Cell { return report.Text(outcomes[h.Ops[op].Outcome]) }).ShownIf(!allOK)
 	columns.Add("call", "called", func(op int) report.Cell { return h.moment(h.Ops[op].Call) }).
 		NullUnless(func(int) bool { return h.Timed }).ShownIf(hasTimes)
@@ -105,6 +100,19 @@ func (h History) table(name, title string, ops []int) *report.Table {
 		return report.TextOrNull(cmp.Or(file, h.File.Name))
 	})
 	return &report.Table{Name: name, Title: title, Total: int64(len(ops)), Data: columns.Rows(ops)}
+}
+
+// excerptTables gives people the shown operations as the excerpt spells them, and programs all of them.
+// If the excerpt leaves something out, the details have them all too.
+func (h History) excerptTables(excerpt History, name, title string, all, shown []int) []report.Block {
+	forPrograms, forPeople := h.table(name, title, all), excerpt.table("", title, shown)
+	forPrograms.For, forPeople.For = report.Programs, report.People
+	if len(shown) == len(all) && !slices.ContainsFunc(all, func(op int) bool { return strings.Contains(excerpt.File.Op(op), "…") }) {
+		return []report.Block{forPrograms, forPeople}
+	}
+	inFull := h.table("", "As the file has them", all)
+	inFull.For = report.People
+	return []report.Block{forPrograms, forPeople, &report.Details{Title: "The operations in full", Blocks: []report.Block{inFull}}}
 }
 
 func (h History) moment(at int64) report.Cell {

@@ -112,13 +112,10 @@ func (d Datatype) Anomaly(a datatype.Anomaly) []report.Block {
 	}
 	excerpt := d.History
 	excerpt.File = &brief
-	forPrograms, forPeople := d.table("culprits", title, ops), excerpt.table("", title, ops)
-	forPrograms.For, forPeople.For = report.Programs, report.People
 	timeline := excerpt.timeline(ops, func(op int, span *diagram.Span) { span.Marked = op == a.Op })
 	timeline.Marked = "the operation that shows it"
-	return []report.Block{
-		forPrograms, forPeople, report.Note(d.why(a)), &report.Figure{Name: "failure", Title: "Timeline", InTerminal: true, Picture: timeline},
-	}
+	return append(d.excerptTables(excerpt, "culprits", title, ops, ops),
+		report.Note(d.why(a)), &report.Figure{Name: "failure", Title: "Timeline", InTerminal: true, Picture: timeline})
 }
 
 // Named lists the operations that an anomaly names, with any others, in order.

@@ -95,11 +95,14 @@ func (t Transactions) Anomaly(a isolation.Anomaly) []report.Block {
 		shown = slices.DeleteFunc(slices.Clone(shown), func(txn int) bool { return !mentioned[txn] })
 	}
 	if len(shown) < len(n.txns) {
-		title += fmt.Sprintf("; %d of its %s (--format csv --table culprits gives all)", len(shown), report.Plural(len(n.txns), "transaction"))
+		title += fmt.Sprintf("; %d of its %s", len(shown), report.Plural(len(n.txns), "transaction"))
 	}
 	blocks := append(n.tables("culprits", title, n.txns, shown), n.reasons(steps, n.reasonsTitle(len(steps))))
 	if within := forcedWithin(steps); len(within) > 0 {
 		blocks = append(blocks, n.reasons(within, "Dependencies on those other cycles that are forced in the same way"))
+	}
+	if len(steps) < len(n.Cycle) {
+		blocks = append(blocks, &report.Details{Title: "The whole cycle", Blocks: []report.Block{n.reasons(n.Cycle, "Dependencies")}})
 	}
 	return append(blocks, &report.Figure{
 		Name: "failure", Title: "The cycle: each transaction must come before the next, and so before itself", InTerminal: true, Picture: n.picture(),
@@ -113,14 +116,14 @@ func (n narrated) reasons(steps []isolation.Dependency, title string) *report.Ta
 	columns.Add("", "order", func(d isolation.Dependency) report.Cell { return report.Text(n.name(d.From) + " → " + n.name(d.To)) })
 	columns.Add("", "kind", func(d isolation.Dependency) report.Cell { return report.Text(d.Kind.String()) })
 	columns.Add("", "because", func(d isolation.Dependency) report.Cell { return report.Text(n.reason(d)) })
-	return &report.Table{Title: title, For: report.People, Data: columns.Rows(steps)}
+	return &report.Table{Title: title, For: report.People, Data: columns.Rows(steps), Total: int64(len(steps))}
 }
 
 func (n narrated) reasonsTitle(shown int) string {
 	if shown == len(n.Cycle) {
 		return "Dependencies"
 	}
-	return fmt.Sprintf("Dependencies: %d of %s (--format csv --table dependencies gives all)", shown, report.Count(len(n.Cycle)))
+	return fmt.Sprintf("Dependencies: %d of %s", shown, report.Count(len(n.Cycle)))
 }
 
 var arrowStyles = [...]diagram.EdgeStyle{

@@ -142,7 +142,7 @@ func (d briefDetails) Spell(_ *history.File, txn int) string {
 	return d.x.transaction(txn)
 }
 
-// tables lists transactions: all of them in full for programs, and an excerpt of those shown for people.
+// tables lists transactions, of which people see an excerpt.
 func (x *excerpt) tables(name, title string, all, shown []int) []report.Block {
 	file := *x.File
 	if x.Details.Anonymous {
@@ -150,7 +150,5 @@ func (x *excerpt) tables(name, title string, all, shown []int) []report.Block {
 	}
 	brief := file
 	brief.Details = briefDetails{file.Details, x}
-	forPrograms, forPeople := Of(&file).table(name, title, all), Of(&brief).table("", title, shown)
-	forPrograms.For, forPeople.For = report.Programs, report.People
-	return []report.Block{forPrograms, forPeople}
+	return Of(&file).excerptTables(Of(&brief), name, title, all, shown)
 }

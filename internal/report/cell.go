@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/dsx/internal/report/text"
 	"example.com/dsx/internal/stats"
 )
 
@@ -35,6 +36,7 @@ type form struct {
 	kind  kind
 	list  []Cell
 	shown string // what people see instead, if not empty
+	brief string // what a terminal shows without --details, if not empty
 }
 
 var (
@@ -101,6 +103,9 @@ func TextOrNull(s string) Cell {
 	return Text(s)
 }
 
+// LongText is Text of which a terminal without --details shows only so many characters.
+func LongText(s string, briefRunes int) Cell { return Text(s).InBrief(text.Shorten(s, briefRunes)) }
+
 // List is an array of cells. It refers to items and does not copy them.
 func List(items ...Cell) Cell { return Cell{form: &form{kind: kindList, list: items}} }
 
@@ -115,13 +120,23 @@ func ListOf[T any](items []T, cell func(T) Cell) Cell {
 
 // ShownAs makes people see text in place of the value. CSV and JSON keep the value.
 func (c Cell) ShownAs(text string) Cell {
-	var shown form
-	if c.form != nil {
-		shown = *c.form
-	}
-	shown.shown = text
-	c.form = &shown
+	c.form = c.copyOfForm()
+	c.form.shown = text
 	return c
+}
+
+// InBrief gives a long cell a short form, for a terminal without --details.
+func (c Cell) InBrief(text string) Cell {
+	c.form = c.copyOfForm()
+	c.form.brief = text
+	return c
+}
+
+func (c Cell) copyOfForm() *form {
+	if c.form == nil {
+		return &form{}
+	}
+	return new(*c.form)
 }
 
 func (c Cell) isNumber() bool {

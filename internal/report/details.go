@@ -25,19 +25,12 @@ func (r *Report) InDetails(add func()) {
 	r.AddDetails(details...)
 }
 
-// hasDetails reports whether --details would add anything to the terminal's form of the report.
-func (r *Report) hasDetails() bool {
-	return slices.ContainsFunc(r.Parts, (*Report).hasDetails) || slices.ContainsFunc(r.Blocks, func(block Block) bool {
-		details, ok := block.(*Details)
-		return ok && len(details.Blocks) > 0
-	})
-}
-
 // details still shows the warnings and readings among blocks that it leaves out.
-func (t terminal) details(d *Details, layOut func([]Block) error) error {
+func (t *terminal) details(d *Details, layOut func([]Block) error) error {
 	if t.showsDetails {
 		return layOut(d.withHeading())
-	} else if d.Title != "" {
+	}
+	if t.leavesOut = t.leavesOut || len(d.Blocks) > 0; d.Title != "" {
 		return nil
 	}
 	return layOut(slices.DeleteFunc(slices.Clone(d.Blocks), func(block Block) bool {

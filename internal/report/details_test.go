@@ -1,6 +1,8 @@
 package report_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +50,60 @@ func TestOnlyTheTerminalLeavesDetailsOut(t *testing.T) {
 		}
 		if got := strings.Join(found, ","); got != test.want {
 			t.Errorf("%s, details %v: holds %s, want %s", test.format, test.details, got, test.want)
+		}
+	}
+}
+
+func TestOnlyTheTerminalCutsRowsCellsAndListings(t *testing.T) {
+	var columns report.Columns[int]
+	columns.Add("row", "row", func(i int) report.Cell { return report.Text(fmt.Sprint("row", i, "end")) })
+	var long report.Columns[string]
+	long.Add("text", "text", func(s string) report.Cell { return report.LongText(s, 6) })
+	for name, test := range map[string]struct {
+		block        report.Block
+		brief, whole []string
+	}{
+		"first rows": {&report.Table{Shown: 2, Data: columns.Rows(report.Indices(1234))}, []string{"row0end", "row1end"}, []string{"row2end", "row1233end"}},
+		"later rows": {&report.Table{Shown: 2, FirstShown: 7, Data: columns.Rows(report.Indices(9))}, []string{"row7end", "row8end"}, []string{"row0end", "row6end"}},
+		"cell":       {&report.Table{Data: long.Rows([]string{"start and finish"})}, []string{"start"}, []string{"finish"}},
+		"listing":    {&report.Listing{Lines: []string{"start", "finish"}, Brief: []string{"start"}}, []string{"start"}, []string{"finish"}},
+	} {
+		r := report.New("x", "Title")
+		r.Add(test.block)
+		var detailed strings.Builder
+		terminal, _ := report.ChooseFormat("table", "")
+		if err := terminal.Write(&detailed, r, report.Options{Details: true}); err != nil {
+			t.Fatal(err)
+		}
+		pages := map[string]string{"brief": render(t, r, "table"), "details": detailed.String(), "markdown": render(t, r, "markdown"), "html": render(t, r, "html")}
+		for format, page := range pages {
+			for _, text := range slices.Concat(test.brief, test.whole) {
+				want := 1
+				if format == "brief" && slices.Contains(test.whole, text) {
+					want = 0
+				}
+				if got := strings.Count(page, text); got != want {
+					t.Errorf("%s, %s: holds %q %d times, want %d", name, format, text, got, want)
+				}
+			}
+			if hints := strings.Contains(page, "Add --details"); hints != (format == "brief") {
+				t.Errorf("%s, %s: suggests --details: %v", name, format, hints)
+			}
+		}
+	}
+}
+
+func TestAPageEndsAnEndlessTableAtItsLimits(t *testing.T) {
+	for cell, want := range map[string]string{"x": "The first 100,000 rows;", strings.Repeat("x", 8<<20): "The first 4 rows;"} {
+		var columns report.Columns[string]
+		columns.Add("text", "text", report.Text)
+		page := render(t, withTable(columns.Stream(func(yield func(string, error) bool) {
+			for more := true; more; {
+				more = yield(cell, nil)
+			}
+		})), "html")
+		if !strings.Contains(page, want) {
+			t.Errorf("cells of %d bytes: the page does not say %q", len(cell), want)
 		}
 	}
 }

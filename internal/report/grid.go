@@ -13,10 +13,17 @@ const (
 	columnGap = 2
 	// minWrapWidth is the narrowest that wrapping makes a text column.
 	minWrapWidth = 16
+	// maxCellRunes cuts a cell that would otherwise make its table unreadable.
+	maxCellRunes = 400
 )
 
 // drawGrid lays a table out in columns. It is the only caller of tablewriter.
 func drawGrid(view readableTable) (string, error) {
+	for _, row := range view.rows {
+		for i := range row {
+			row[i] = text.Shorten(row[i], maxCellRunes)
+		}
+	}
 	widths := fitWidths(view)
 	wrapRow := func(cells []string) []string {
 		wrapped := make([]string, len(cells))

@@ -48,13 +48,6 @@ type htmlBlock struct {
 	Details                *htmlSection
 }
 
-type htmlTable struct {
-	Title, Cut string
-	Header     []string
-	Numeric    []bool
-	Rows       [][]string
-}
-
 type htmlFigure struct {
 	Title, Caption, Notice string
 	SVG                    template.HTML
@@ -72,6 +65,8 @@ func writeHTML(w *bufio.Writer, r *Report, _ Options) error {
 	return pageTemplate().Execute(w, page)
 }
 
+func (*htmlPage) isBrief() bool { return false }
+
 func (p *htmlPage) title(part *Report) {
 	p.Sections = append(p.Sections, &htmlSection{ID: part.Command, Title: part.Title})
 }
@@ -88,11 +83,6 @@ func (p *htmlPage) paragraph(note string, warning bool) {
 	} else {
 		p.add(htmlBlock{Note: note})
 	}
-}
-
-func (p *htmlPage) table(view readableTable) error {
-	p.add(htmlBlock{Table: &htmlTable{Title: view.title, Cut: view.cut, Header: view.header, Numeric: view.numeric, Rows: view.rows}})
-	return nil
 }
 
 func (p *htmlPage) figure(figure *Figure, _ string) error {

@@ -3,6 +3,8 @@ package report
 // page is a format that people read. It gets a report's pieces in order, and
 // escapes the text in them, except that table cells are already printable.
 type page interface {
+	// isBrief reports whether tables come in their short form.
+	isBrief() bool
 	title(part *Report)
 	heading(heading string)
 	paragraph(note string, warning bool)
@@ -59,7 +61,7 @@ func (r *Report) layOutBlock(p page, prefix string, block Block) error {
 		if !block.For.includes(People) {
 			return nil
 		}
-		view, err := block.readable(prefix)
+		view, err := block.readable(prefix, p.isBrief())
 		if err != nil {
 			return err
 		}

@@ -12,28 +12,36 @@ import (
 type Listing struct {
 	Title string
 	Lines []string
+	// Brief, if not nil, is what a terminal shows without --details.
+	Brief []string
 }
 
 func (*Listing) block() {}
 
-// printable returns the lines, each indented and ended.
-func (l *Listing) printable(indent string) string {
-	var lines strings.Builder
-	for _, line := range l.Lines {
-		fmt.Fprintf(&lines, "%s%s\n", indent, text.Printable(strings.ReplaceAll(line, "\t", "    ")))
+// printableLines returns the lines, each indented and ended.
+func printableLines(lines []string, indent string) string {
+	var joined strings.Builder
+	for _, line := range lines {
+		fmt.Fprintf(&joined, "%s%s\n", indent, text.Printable(strings.ReplaceAll(line, "\t", "    ")))
 	}
-	return trimLineEnds(lines.String())
+	return trimLineEnds(joined.String())
 }
 
-func (t terminal) listing(l *Listing) { t.titled(l.Title, l.printable("  ")) }
+func (t *terminal) listing(l *Listing) {
+	lines := l.Lines
+	if t.isBrief() && l.Brief != nil {
+		lines, t.leavesOut = l.Brief, true
+	}
+	t.titled(l.Title, printableLines(lines, "  "))
+}
 
 func (m *markdown) listing(l *Listing) {
 	m.label(l.Title)
-	fmt.Fprintln(m.w, fenced("text", l.printable("")))
+	fmt.Fprintln(m.w, fenced("text", printableLines(l.Lines, "")))
 }
 
 type htmlListing struct{ Title, Text string }
 
 func (p *htmlPage) listing(l *Listing) {
-	p.add(htmlBlock{Listing: &htmlListing{Title: l.Title, Text: l.printable("")}})
+	p.add(htmlBlock{Listing: &htmlListing{Title: l.Title, Text: printableLines(l.Lines, "")}})
 }

@@ -27,6 +27,8 @@ func writeMarkdown(w *bufio.Writer, r *Report, options Options) error {
 	return nil
 }
 
+func (*markdown) isBrief() bool { return false }
+
 func (m *markdown) title(part *Report) {
 	m.level = min(m.level+1, 2)
 	fmt.Fprintf(m.w, "%s %s\n\n", strings.Repeat("#", m.level), escapeMarkdown(part.Title))
@@ -53,13 +55,14 @@ func (m *markdown) label(title string) {
 }
 
 func (m *markdown) table(view readableTable) error {
+	const maxPadding = 100 // one long cell must not lengthen every row
 	m.label(view.title)
 	rows := append([][]string{view.header}, view.rows...)
 	widths := make([]int, len(view.header))
 	for _, row := range rows {
 		for i := range row {
 			row[i] = escapeMarkdown(row[i])
-			widths[i] = max(widths[i], text.Columns(row[i]), len("--:"))
+			widths[i] = max(widths[i], min(text.Columns(row[i]), maxPadding), len("--:"))
 		}
 	}
 	rule := make([]string, len(widths))
@@ -70,7 +73,7 @@ func (m *markdown) table(view readableTable) error {
 	}
 	for _, row := range append([][]string{rows[0], rule}, rows[1:]...) {
 		for i, cell := range row {
-			fmt.Fprintf(m.w, "| %s ", text.Pad(cell, widths[i]))
+			m.w.WriteString("| " + text.Pad(cell, widths[i]) + " ")
 		}
 		m.w.WriteString("|\n")
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -10,8 +11,9 @@ import (
 
 const (
 	defaultShownRows = 200
-	// maxShownRunes cuts a cell that would otherwise make its table unreadable.
-	maxShownRunes = 400
+	// A table for people ends at the first of these limits, so that a page still opens.
+	maxReadableRows  = 100_000
+	maxReadableBytes = 32 << 20
 )
 
 // readableTable is a table as people see it, before any format's own escaping.
@@ -20,44 +22,63 @@ type readableTable struct {
 	header  []string
 	numeric []bool // per column: align right
 	rows    [][]string
+	shown   int    // the table's Shown
 	cut     string // says that rows were left out, if any were
+	// isBrief says that the full form has more rows, or more in a cell.
+	isBrief bool
 }
 
-func (t *Table) readable(prefix string) (readableTable, error) {
+// readable returns the table in full or, for a terminal without --details, in brief.
+func (t *Table) readable(prefix string, brief bool) (readableTable, error) {
 	columns, rows := t.Data.view(People)
-	view := readableTable{title: text.Printable(t.Title), numeric: make([]bool, len(columns))}
+	view := readableTable{title: text.Printable(t.Title), numeric: make([]bool, len(columns)), shown: cmp.Or(t.Shown, defaultShownRows)}
 	for _, column := range columns {
 		view.header = append(view.header, text.Printable(column.title))
 	}
-	limit := t.Shown
-	if limit == 0 {
-		limit = defaultShownRows
+	first, limit := 0, maxReadableRows
+	if brief {
+		first, limit = t.FirstShown, view.shown
 	}
+	seen, bytes := 0, 0
 	for row, err := range rows {
 		if err != nil {
 			return readableTable{}, err
 		}
-		if len(view.rows) == limit {
-			if view.cut == "" {
-				view.cut = t.cutNotice(prefix, limit)
-			}
-			if t.Closing == nil {
-				break
-			}
+		if seen++; seen <= first {
 			continue
 		}
-		cells := make([]string, len(columns))
-		for i, column := range columns {
-			cells[i] = text.Printable(text.Shorten(row[i].readable(column.format), maxShownRunes))
-			view.numeric[i] = view.numeric[i] || row[i].isNumber()
+		if len(view.rows) < limit && bytes < maxReadableBytes {
+			bytes += view.addRow(row, columns, brief)
+		} else if t.Closing == nil {
+			break
 		}
-		view.rows = append(view.rows, cells)
+	}
+	if seen > len(view.rows) {
+		view.cut, view.isBrief = t.cutNotice(prefix, first, len(view.rows)), brief
 	}
 	return view, nil
 }
 
-func (t *Table) cutNotice(prefix string, shown int) string {
+// addRow returns the size of the row's text.
+func (view *readableTable) addRow(row []Cell, columns []header, brief bool) (bytes int) {
+	cells := make([]string, len(row))
+	for i, cell := range row {
+		spelt := cell.readable(columns[i].format)
+		if brief && cell.form != nil && cell.form.brief != "" && cell.form.brief != spelt {
+			spelt, view.isBrief = cell.form.brief, true
+		}
+		cells[i], view.numeric[i] = text.Printable(spelt), view.numeric[i] || cell.isNumber()
+		bytes += len(cells[i])
+	}
+	view.rows = append(view.rows, cells)
+	return bytes
+}
+
+func (t *Table) cutNotice(prefix string, first, shown int) string {
 	notice := "The first " + Plural(shown, "row")
+	if first > 0 {
+		notice = fmt.Sprintf("Rows %s to %s", Count(first+1), Count(first+shown))
+	}
 	if t.Total > 0 {
 		notice += " of " + Count(t.Total)
 	}

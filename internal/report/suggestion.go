@@ -20,7 +20,7 @@ func (r *Report) Suggest(command, purpose string) {
 	r.Next = append(r.Next, Suggestion{command, purpose})
 }
 
-func (t terminal) suggestions(next []Suggestion) {
+func (t *terminal) suggestions(next []Suggestion) {
 	width := 0
 	for _, s := range next {
 		width = max(width, text.Columns(text.Printable(s.Command)))

@@ -21,8 +21,9 @@ type Table struct {
 	Title string
 	Data  Data // from Columns.Rows or Columns.Stream
 	For   Audience
-	// Shown is the most rows that people see; zero means 200. Programs get them all.
-	Shown int
+	// Shown is the most rows that a terminal shows without --details; zero means 200.
+	// They start at the index FirstShown.
+	Shown, FirstShown int
 	// Total is the number of rows, if known, for the line that says the table was cut.
 	Total int64
 	// Closing, if set, returns the notes and warnings that are known only once every row

@@ -16,15 +16,16 @@ type terminal struct {
 	w            *bufio.Writer
 	ink          Ink
 	showsDetails bool
+	leavesOut    bool // something that --details would show
 	whole        *Report
 }
 
 func writeTerminal(w *bufio.Writer, r *Report, options Options) error {
-	t := terminal{w: w, ink: options.Ink, showsDetails: options.Details, whole: r}
+	t := &terminal{w: w, ink: options.Ink, showsDetails: options.Details, whole: r}
 	if err := r.layOut(t); err != nil {
 		return err
 	}
-	if r.hasDetails() && !options.Details {
+	if t.leavesOut {
 		fmt.Fprintln(w, t.ink.Paint(Faint, "Add --details to see the rest of the report."))
 	}
 	fmt.Fprintln(w, t.ink.Paint(Faint, "Rerun:"), text.Printable(r.Rerun))
@@ -35,24 +36,26 @@ func writeTerminal(w *bufio.Writer, r *Report, options Options) error {
 	return nil
 }
 
+func (t *terminal) isBrief() bool { return !t.showsDetails }
+
 // end leaves the suggestions of the whole report for after its last line.
-func (t terminal) end(part *Report) {
+func (t *terminal) end(part *Report) {
 	if part != t.whole && len(part.Next) > 0 {
 		t.suggestions(part.Next)
 		t.w.WriteByte('\n')
 	}
 }
 
-func (t terminal) title(part *Report) { t.underlined(part.Title, "═") }
+func (t *terminal) title(part *Report) { t.underlined(part.Title, "═") }
 
-func (t terminal) heading(heading string) { t.underlined(heading, "─") }
+func (t *terminal) heading(heading string) { t.underlined(heading, "─") }
 
-func (t terminal) underlined(heading, rule string) {
+func (t *terminal) underlined(heading, rule string) {
 	heading = wrap(text.Printable(heading), PageWidth)
 	fmt.Fprintf(t.w, "%s\n%s\n\n", t.ink.Paint(Bold, heading), t.ink.Paint(Faint, strings.Repeat(rule, text.Columns(heading))))
 }
 
-func (t terminal) paragraph(note string, warning bool) {
+func (t *terminal) paragraph(note string, warning bool) {
 	note = wrap(text.Printable(note), PageWidth)
 	if warning {
 		note = t.ink.Paint(Yellow, note)
@@ -60,11 +63,12 @@ func (t terminal) paragraph(note string, warning bool) {
 	fmt.Fprintf(t.w, "%s\n\n", note)
 }
 
-func (t terminal) titled(title, lines string) {
+func (t *terminal) titled(title, lines string) {
 	fmt.Fprintf(t.w, "%s\n%s\n", t.ink.Paint(Bold, wrap(text.Printable(title), PageWidth)), lines)
 }
 
-func (t terminal) table(view readableTable) error {
+func (t *terminal) table(view readableTable) error {
+	t.leavesOut = t.leavesOut || view.isBrief
 	grid, err := drawGrid(view)
 	if err != nil {
 		return err
@@ -76,7 +80,7 @@ func (t terminal) table(view readableTable) error {
 	return nil
 }
 
-func (t terminal) figure(figure *Figure, _ string) error {
+func (t *terminal) figure(figure *Figure, _ string) error {
 	if !figure.InTerminal {
 		return nil
 	}
@@ -86,7 +90,7 @@ func (t terminal) figure(figure *Figure, _ string) error {
 	return nil
 }
 
-func (t terminal) checks(checks []Check) {
+func (t *terminal) checks(checks []Check) {
 	tones := map[Verdict]Tone{Holds: Green, Fails: Red, Unknown: Yellow}
 	const indent = len("  unknown  ")
 	var lines strings.Builder

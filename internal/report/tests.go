@@ -40,7 +40,7 @@ var (
 // asText lays out blocks as a terminal without colour shows them, so no control character is left but newlines.
 func (r *Report) asText(blocks []Block) (string, error) {
 	var out strings.Builder
-	page := terminal{w: bufio.NewWriterSize(&out, 256)}
+	page := &terminal{w: bufio.NewWriterSize(&out, 256)}
 	var err error
 	for _, block := range blocks {
 		err = errors.Join(err, r.layOutBlock(page, "", block))

@@ -56,6 +56,9 @@ func needsEscape(r rune) bool {
 
 // Columns is the number of terminal columns in the widest line of s.
 func Columns(s string) int {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return len(s) // nearly every cell of a long table
+	}
 	widest := 0
 	for line := range strings.SplitSeq(s, "\n") {
 		widest = max(widest, twwidth.WidthWithOptions(line, twwidth.Options{}))
