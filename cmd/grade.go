@@ -90,6 +90,7 @@ func (a *app) fitGradeToOutput(cmd *cobra.Command, cfg *grade.Config) error {
 	}
 	cfg.Outputs = a.output.files()
 	cfg.AlwaysReport = slices.ContainsFunc(targets, func(t target) bool { return t.format.OnlyTests })
+	cfg.ForHTML = slices.ContainsFunc(targets, func(t target) bool { return t.format.Name == "html" })
 	cfg.ForGradescope = targets[0].format.Name == report.Gradescope.Name // no extension picks it, so it stands alone
 	if !cfg.ForGradescope {
 		return unusedWith(cmd, "a format other than gradescope", "points")

@@ -34,6 +34,8 @@ type Config struct {
 
 	// AlwaysReport gives a program that cannot start a report too, so that CI or Gradescope has the reason to show.
 	AlwaysReport bool
+	// ForHTML says that a page will show the run of the Scenario, which is slow to keep whole.
+	ForHTML bool
 
 	// The rest is for a class.
 	class.Options

@@ -24,7 +24,7 @@ func (c Config) load(ctx context.Context) (plan, error) {
 	if !c.Scenario.Given() {
 		return c.plan(available())
 	}
-	played, err := raftgrade.ScenarioRubric(ctx, c.Scenario)
+	played, err := raftgrade.ScenarioRubric(ctx, c.Scenario, c.ForHTML && c.Each == "")
 	if err != nil {
 		return plan{}, err
 	}

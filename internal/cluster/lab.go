@@ -72,6 +72,8 @@ type Lab[M any] struct {
 	Migrate func(*scenario.Scenario)
 	// Repeatable says that the nodes can still run when the report is written, so that an HTML page can hold more of a long run.
 	Repeatable bool
+	// DrawnEvents is how many of a scenario's events Play keeps as it goes, for nodes that cannot run again; zero means 2,000.
+	DrawnEvents int
 	// Recover makes Play end a scenario's faults after its last step, and check for progress.
 	Recover bool
 	// Fixed is what the user chose, in place of what a search would draw or a

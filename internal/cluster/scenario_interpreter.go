@@ -16,8 +16,8 @@ const (
 	maxScenarioEvents = 2_000_000
 	// maxInFlight bounds the cost of a step, which looks through the messages in flight.
 	maxInFlight = 20_000
-	// maxDrawnEvents is how many events are kept for the diagram, unless an HTML page asks for more.
-	maxDrawnEvents = 2000
+	// defaultDrawnEvents is how many events are kept for the diagram, unless an HTML page asks for more.
+	defaultDrawnEvents = 2000
 )
 
 // ErrTooLong is wrapped by the error of a scenario that passes one of those limits.
@@ -54,7 +54,7 @@ func (l Lab[M]) newInterpreter(ctx context.Context, h header) (*interpreter[M], 
 	player.AfterStep = nil // perform describes the steps that need it
 	s := &interpreter[M]{
 		Player: player, Protocol: l.Protocol, ctx: ctx, labels: l.Labels, names: player.Narration().Names,
-		stepAt: make([]int, len(player.Trace)), maxDrawn: maxDrawnEvents, reference: l.Reference,
+		stepAt: make([]int, len(player.Trace)), maxDrawn: defaultDrawnEvents, reference: l.Reference,
 	}
 	if system, ok := player.System.(Inspectable[M]); ok {
 		s.inspector = system.Inspect()

@@ -53,7 +53,7 @@ type StepResult struct {
 // Play takes a scenario's steps and no others, until one breaks a property. Of
 // the options it uses the seed, and the scenario's name for errors.
 func (l Lab[M]) Play(ctx context.Context, s scenario.Scenario, o Options) (*Story, error) {
-	player, story, err := l.interpret(ctx, s, o, maxDrawnEvents)
+	player, story, err := l.interpret(ctx, s, o, cmp.Or(l.DrawnEvents, defaultDrawnEvents))
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +72,8 @@ func (l Lab[M]) Play(ctx context.Context, s scenario.Scenario, o Options) (*Stor
 	story.Diagram, story.Abridged = player.diagram()
 	if l.Repeatable && story.Diagram.MoreEvents > 0 { // describing every event is slow, and only HTML needs it
 		story.Diagram.Whole = func() *diagram.SpaceTime {
-			again, _, err := l.interpret(ctx, s, o, diagram.MaxEvents+len(story.Names)) // the nodes' starts are not drawn
-			if err != nil {                                                             // it was interrupted
+			again, _, err := l.interpret(ctx, s, o, diagram.MaxEvents)
+			if err != nil { // it was interrupted
 				return player.drawAll()
 			}
 			return again.drawAll()
@@ -92,7 +92,7 @@ func (l Lab[M]) interpret(ctx context.Context, s scenario.Scenario, o Options, m
 	if err != nil {
 		return nil, nil, o.Scenario.Errorf(cmp.Or(h.nodesLine, s.ProtocolLine), "%w", err)
 	}
-	player.maxDrawn = maxDrawn
+	player.maxDrawn = maxDrawn + len(player.names) // the nodes' starts are not drawn
 	for _, step := range s.Steps { // all of them first, so that a mistake is reported with or without a flaw
 		if _, err := player.resolve(step); err != nil {
 			return nil, nil, o.Scenario.Errorf(step.Line, "%w", err)

@@ -27,8 +27,9 @@ type machine struct {
 	program  learner.Program
 	commands map[string]raft.Command // that have been handed out, by their text
 	steps    map[call]outcome
-	bytes    int // of the steps
-	cost     int // of all the calls so far
+	logs     map[string]*knownLog // by node
+	bytes    int                  // of the steps
+	cost     int                  // of all the calls so far
 }
 
 type outcome struct {
@@ -37,7 +38,7 @@ type outcome struct {
 }
 
 func newMachine(ctx context.Context, program learner.Program) *machine {
-	return &machine{ctx: ctx, program: program, commands: map[string]raft.Command{}, steps: map[call]outcome{}}
+	return &machine{ctx: ctx, program: program, commands: map[string]raft.Command{}, steps: map[call]outcome{}, logs: map[string]*knownLog{}}
 }
 
 // handOut returns the text of a command, which may be in logs from now on.
@@ -77,7 +78,10 @@ func (m *machine) ask(c call, received message) (*result, error) {
 	if m.cost += costOf(err); err != nil {
 		return nil, err
 	}
-	return (&reader{op: c.op, names: names, commands: m.commands}).read(results[0], received)
+	if m.logs[c.node] == nil {
+		m.logs[c.node] = &knownLog{}
+	}
+	return (&reader{op: c.op, names: names, commands: m.commands, known: m.logs[c.node]}).read(results[0], received)
 }
 
 func costOf(err error) int {

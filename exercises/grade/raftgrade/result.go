@@ -35,6 +35,7 @@ type reader struct {
 	op       string
 	names    []string
 	commands map[string]raft.Command // that dsx has handed out, by their text
+	known    *knownLog               // of the node that took the step
 	err      error
 }
 
@@ -82,7 +83,8 @@ var roles = map[string]raft.Role{"follower": raft.Follower, "candidate": raft.Ca
 func (r *reader) view(text json.RawMessage) (view raft.View) {
 	var state stateJSON
 	err := json.Unmarshal(text, &state)
-	if !r.need(err == nil && counts(state.CurrentTerm, state.CommitIndex), text,
+	kept, added, isList := r.known.split(state.Log)
+	if !r.need(err == nil && isList && counts(state.CurrentTerm, state.CommitIndex), text,
 		"a state with a role, a currentTerm and a commitIndex from 0 up, a name or null as votedFor, and a list of {term, command} as log") {
 		return view
 	}
@@ -92,7 +94,10 @@ func (r *reader) view(text json.RawMessage) (view raft.View) {
 	if state.VotedFor != "" {
 		view.VotedFor = r.node(state.VotedFor, "votedFor")
 	}
-	view.Log, view.CommitIndex = r.entries(state.Log), raft.Index(*state.CommitIndex)
+	view.Log, view.CommitIndex = append(kept, r.entries(added)...), raft.Index(*state.CommitIndex)
+	if r.err == nil {
+		*r.known = knownLog{state.Log, view.Log}
+	}
 	return view
 }
 

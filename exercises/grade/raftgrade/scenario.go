@@ -13,10 +13,16 @@ import (
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/learner"
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/diagram"
 )
 
+// maxCopies bounds a scenario's commands times its nodes. A leader's step may return its log for
+// every node, which must fit in one reply; and the time grows as the square of the log's length.
+const maxCopies = 2500
+
 // ScenarioRubric reads a scenario, and returns a rubric whose one check plays it against a submission.
-func ScenarioRubric(ctx context.Context, source input.Source) (rubric.Rubric, error) {
+// Its diagram has the whole run if drawAll is set, and otherwise the start.
+func ScenarioRubric(ctx context.Context, source input.Source, drawAll bool) (rubric.Rubric, error) {
 	s, err := scenario.Read(ctx, source)
 	if err != nil {
 		return rubric.Rubric{}, err
@@ -24,12 +30,21 @@ func ScenarioRubric(ctx context.Context, source input.Source) (rubric.Rubric, er
 	options, part := cluster.Options{Scenario: source}, persistence
 	part.name = "scenario"
 	// A mistake in the file is the instructor's, and must not count against a submission.
-	if _, err := (&protocol{part: part, machine: newMachine(ctx, noProgram{})}).lab().Play(ctx, s, options); err != nil {
+	empty, err := (&protocol{part: part, machine: newMachine(ctx, noProgram{})}).lab().Play(ctx, s, options)
+	if err != nil {
 		return rubric.Rubric{}, err
+	}
+	submits := slices.DeleteFunc(slices.Clone(s.Steps), func(step scenario.Step) bool { return step.Verb != scenario.Submit })
+	if most := maxCopies / len(empty.Names); len(submits) > most {
+		return rubric.Rubric{}, source.Errorf(submits[most].Line, "a submission on %d nodes gets at most %s, since each of its steps returns the whole log",
+			len(empty.Names), report.Plural(most, "command"))
 	}
 	check := part.check("the scenario", func(ctx context.Context, p *protocol, _ uint64) (rubric.Result, error) {
 		lab := p.lab()
 		lab.Recover = true // doing nothing breaks no safety property
+		if drawAll {
+			lab.DrawnEvents = diagram.MaxEvents
+		}
 		return p.judge(lab.Play(ctx, s, options))
 	})
 	return rubric.Rubric{Exercise: Exercise, Part: part.name, Checks: []rubric.Check{check}}, nil

@@ -3,6 +3,7 @@ package raftgrade
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/dsx/exercises/grade/rubric"
 	"example.com/dsx/exercises/raft"
@@ -10,9 +11,9 @@ import (
 	"example.com/dsx/internal/learner"
 )
 
-func playScenario(t *testing.T, text string, program learner.Program) rubric.Result {
+func playScenario(t testing.TB, text string, program learner.Program) rubric.Result {
 	t.Helper()
-	r, err := ScenarioRubric(t.Context(), input.String("test.txt", text))
+	r, err := ScenarioRubric(t.Context(), input.String("test.txt", text), true)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,10 +49,11 @@ func TestAScenarioEndsWithACheckOfProgress(t *testing.T) {
 
 func TestAMistakeInAScenarioIsAnErrorBeforeAnyProgramRuns(t *testing.T) {
 	for text, want := range map[string]string{
-		"protocol: raft\nheal\nexpect A trem 1\n": "test.txt:4",
-		"protocol: raft\ntimeout Z\n":             "test.txt:3", "protocol: paxos\nheal\n": "for the protocol", "protocol: raft\nnodes: 1\nheal\n": "2 nodes or more",
+		"protocol: raft\nheal\nexpect A trem 1\n":                                "test.txt:4",
+		"protocol: raft\nnodes: 5\n" + strings.Repeat("submit A put x 1\n", 501): "test.txt:504: a submission on 5 nodes gets at most 500 commands",
+		"protocol: raft\ntimeout Z\n":                                            "test.txt:3", "protocol: paxos\nheal\n": "for the protocol", "protocol: raft\nnodes: 1\nheal\n": "2 nodes or more",
 	} {
-		if _, err := ScenarioRubric(t.Context(), input.String("test.txt", "dsx scenario 1\n"+text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ScenarioRubric(t.Context(), input.String("test.txt", "dsx scenario 1\n"+text), true); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: want an error with %q, got %v", text, want, err)
 		}
 	}
@@ -79,5 +81,29 @@ func TestASubmissionIsHeldToTheExpectationsThatItShows(t *testing.T) {
 	f := playScenario(t, strings.Replace(text, "expect leader A", "expect leader B", 1), solution(t, "raft.py")).Failure
 	if f == nil || f.Expected != "leader: B (line 12, after step 4)" || f.Received != "A" || f.Safety {
 		t.Errorf("got %+v", f)
+	}
+}
+
+func TestThePageOfAScenarioHoldsEveryEvent(t *testing.T) {
+	t.Parallel()
+	whole := playScenario(t, "dsx scenario 1\nprotocol: raft\nnodes: 3\nwait 1m\n", solution(t, "raft.py")).Story.Diagram.Whole()
+	// A heartbeat is a timeout, two requests and two replies. The first second goes to the election.
+	if least := 5 * int(59*time.Second/heartbeatInterval); len(whole.Events) < least || whole.MoreEvents > 0 {
+		t.Errorf("%d events are drawn and %d are not; want at least %d, and none left out", len(whole.Events), whole.MoreEvents, least)
+	}
+}
+
+// BenchmarkLongScenario has as many commands as five nodes may get.
+func BenchmarkLongScenario(b *testing.B) {
+	text := "dsx scenario 1\nprotocol: raft\nnodes: 5\ntimeout A\ndeliver all\n" + strings.Repeat("submit A put x 1\ndeliver all\n", 500)
+	for _, file := range []string{"raft.py", "raft.js", "raft.go"} {
+		b.Run(file, func(b *testing.B) {
+			program := solution(b, file)
+			for b.Loop() {
+				if f := playScenario(b, text, program).Failure; f != nil {
+					b.Fatalf("%+v", f)
+				}
+			}
+		})
 	}
 }

@@ -32,11 +32,11 @@ type (
 		Saved              json.RawMessage `json:"saved"`
 	}
 	stateJSON struct {
-		Role        string      `json:"role"`
-		CurrentTerm *number     `json:"currentTerm"`
-		VotedFor    string      `json:"votedFor"`
-		Log         []entryJSON `json:"log"`
-		CommitIndex *number     `json:"commitIndex"`
+		Role        string          `json:"role"`
+		CurrentTerm *number         `json:"currentTerm"`
+		VotedFor    string          `json:"votedFor"`
+		Log         json.RawMessage `json:"log"`
+		CommitIndex *number         `json:"commitIndex"`
 	}
 	entryJSON struct {
 		Term    *number `json:"term"`

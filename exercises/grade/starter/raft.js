@@ -184,9 +184,8 @@ function save(value) {
  * @returns {any}
  */
 function pack(value, name = "a value") {
-  if (value === null || ["string", "boolean"].includes(typeof value) || Number.isFinite(value)) {
-    return value;
-  }
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  if (Number.isFinite(value)) return value;
   if (Array.isArray(value)) return value.map((item) => pack(item, name));
   if (value instanceof Set) return { $set: pack([...value].sort(), name) };
   if (value instanceof Map) return { $map: pack([...value].sort(), name) };
@@ -194,17 +193,24 @@ function pack(value, name = "a value") {
     const kind = typeof value === "object" ? `a ${value.constructor?.name}` : String(value);
     throw new TypeError(`${name} is ${kind}, which dsx cannot copy`);
   }
-  const fields = Object.entries(value).filter(([, item]) => item !== undefined);
-  return Object.fromEntries(fields.map(([key, item]) => [key, pack(item, key)]));
+  const copy = { ...value };
+  for (const key in copy) {
+    if (copy[key] !== undefined) copy[key] = pack(copy[key], key);
+  }
+  return copy;
 }
 
 /**
- * @param {string} _
+ * Undoes pack. A reviver of JSON.parse would be several times slower.
  * @param {any} value
+ * @returns {any}
  */
-function unpack(_, value) {
-  if (value?.$set) return new Set(value.$set);
-  return value?.$map ? new Map(value.$map) : value;
+function unpack(value) {
+  if (value === null || typeof value !== "object") return value;
+  if (Array.isArray(value)) return value.map(unpack);
+  for (const key in value) value[key] = unpack(value[key]);
+  if (value.$set) return new Set(value.$set);
+  return value.$map ? new Map(value.$map) : value;
 }
 
 /** @type {Record<string, (node: RaftNode, q: any) => unknown>} */
@@ -232,7 +238,7 @@ function step(q) {
 async function main() {
   const { createInterface } = await import("node:readline");
   createInterface({ input: process.stdin }).on("line", (line) => {
-    const request = JSON.parse(line, unpack);
+    const request = unpack(JSON.parse(line));
     let outcome;
     try {
       outcome = { result: step(request) };

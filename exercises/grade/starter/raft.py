@@ -178,6 +178,8 @@ class Packer(pickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         if type(value) is str:
             return sys.intern(value)
+        if type(value) is Entry:
+            return (value.term, value.command)
         if type(value) is set:
             return self.sets.setdefault(id(value), sorted(value, key=repr))
         return () if value is self.log and value is not None else None
@@ -192,7 +194,9 @@ class Unpacker(pickle.Unpickler):
     def persistent_load(self, value: Any) -> Any:
         if type(value) is list:
             return self.sets.setdefault(id(value), set(value))
-        return self.log if value == () else value
+        if type(value) is tuple:
+            return Entry(*value) if value else self.log
+        return value
 
 
 def pack(value: Any, log: list[Entry] | None = None) -> str:
@@ -205,11 +209,11 @@ def pack(value: Any, log: list[Entry] | None = None) -> str:
 
 
 def write_log(entries: list[Entry]) -> list[dict]:
-    return [{**vars(entry)} for entry in entries]
+    return [vars(entry).copy() for entry in entries]
 
 
 def read_log(entries: list[dict]) -> list[Entry]:
-    return [Entry(**entry) for entry in entries]
+    return [Entry(entry["term"], entry["command"]) for entry in entries]
 
 
 def write_state(node: Node) -> dict:
