@@ -80,7 +80,10 @@ func Execute(ctx context.Context, args []string, streams Streams) int {
 		return exitClosedPipe
 	case err != nil:
 		a.printStderr(err.Error())
-		return exitBadInput
+		a.status = exitBadInput
+	}
+	if a.status != exitOK && lacksSample(args) {
+		a.printStderr(`the examples' files are not here; "dsx samples" writes them`)
 	}
 	return a.status
 }

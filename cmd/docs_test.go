@@ -23,13 +23,11 @@ var consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```$")
 // TestDocsShowWhatDsxPrints runs each "$ dsx" line in a console block of the
 // README and the manual. In the output below it, a line "..." stands for any
 // lines. With -update it rewrites the examples that are out of date.
+// The examples find only the files that the binary itself writes.
 func TestDocsShowWhatDsxPrints(t *testing.T) {
-	t.Chdir("..")
-	pages, err := filepath.Glob("docs/*.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, page := range append(pages, "README.md") {
+	pages := manualPages(t)
+	enterSamples(t)
+	for _, page := range pages {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			if slices.Contains([]string{"election.md", "test-tutorial.md"}, filepath.Base(page)) && !*update {
 				testkit.Slow(t)
@@ -47,6 +45,48 @@ func TestDocsShowWhatDsxPrints(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func manualPages(t *testing.T) []string {
+	t.Helper()
+	root, err := filepath.Abs("..")
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	if err != nil || len(pages) == 0 {
+		t.Fatal("no pages", err)
+	}
+	return append(pages, filepath.Join(root, "README.md"))
+}
+
+// enterSamples moves to a folder that holds only what dsx samples writes.
+func enterSamples(t *testing.T) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	var printed strings.Builder
+	if cmd.Execute(t.Context(), []string{"samples"}, cmd.Streams{Out: &printed, Err: &printed}) != 0 {
+		t.Fatal(&printed)
+	}
+}
+
+func TestEverySampleThatTheManualOrAHelpNamesIsInTheBinary(t *testing.T) {
+	commands, _ := filepath.Glob("*.go")
+	commands = slices.DeleteFunc(commands, func(file string) bool { return strings.HasSuffix(file, "_test.go") })
+	var named []string
+	for _, file := range append(manualPages(t), commands...) {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		named = append(named, regexp.MustCompile(`testdata/[\w/.-]*\w`).FindAllString(string(text), -1)...)
+	}
+	enterSamples(t)
+	for _, path := range named {
+		if _, err := os.Stat(path); err != nil {
+			t.Error(err)
+		}
+	}
+	if len(named) == 0 {
+		t.Error("no sample is named")
 	}
 }
 

@@ -13,5 +13,6 @@ func Commands() map[string]*cobra.Command {
 		}
 	}
 	walk("", newRootCmd(&app{}))
+	delete(commands, "samples") // like help, it has no flags and no report
 	return commands
 }

@@ -20,6 +20,7 @@ const firstSteps = `New here? Try these, in this order:
 const usageEnding = `{{if not .HasParent}}
 Exit status: 0 all went well, 1 a checked property fails, 2 bad usage or input, 3 undecided.{{end}}
 "dsx help" lists the pages of the manual, and "dsx help COMMAND" prints that of a command.
+"dsx samples" writes the files under testdata/ that the examples read.
 `
 
 // printWelcome is what dsx says without arguments. It fits a terminal of 24 lines.
@@ -71,11 +72,7 @@ func printHelp(root *cobra.Command, args []string) error {
 		return fmt.Errorf("%q is neither a command nor a page of the manual; dsx help lists both", strings.Join(args, " "))
 	}
 	if at >= 0 {
-		text := pages[at].Text()
-		if strings.Contains(text, "testdata/") {
-			text += "\nThe sample files under testdata/ come with the source of dsx.\n"
-		}
-		fmt.Fprint(out, text)
+		fmt.Fprint(out, pages[at].Text())
 	} else if len(args) == 0 {
 		fmt.Fprintln(out, "\nThe manual: \"dsx help NAME\" prints the page of a command, or one of these.")
 		for _, page := range pages {

@@ -81,6 +81,7 @@ run, break and try on your own data. The same seed always gives the same run.
 			root.AddCommand(command)
 		}
 	}
+	root.AddCommand(newSamplesCmd())
 	return root
 }
 

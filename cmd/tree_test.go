@@ -127,11 +127,6 @@ func TestEveryExampleInTheHelpIsAccepted(t *testing.T) {
 			if cmd.Execute(ctx, words[1:], cmd.Streams{In: strings.NewReader(""), Out: io.Discard, Err: &refusal}) == 2 {
 				t.Errorf("%q: %s", words, &refusal)
 			}
-			for _, word := range words {
-				if _, err := os.Stat(word); err != nil && strings.HasPrefix(word, "testdata/") {
-					t.Errorf("%q: %v", words, err)
-				}
-			}
 		}
 	}
 }

@@ -1,0 +1,58 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/dsx/testdata"
+)
+
+// samplesFolder is where the source has the samples too, so the manual's examples work in both places.
+const samplesFolder = "testdata"
+
+func newSamplesCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:     "samples",
+		Short:   "Write the files that the examples read, into a new folder " + samplesFolder,
+		Example: "  dsx samples",
+		Args:    atMost(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := unusedWith(cmd, "samples", "format", "output", "table", "figures", "details"); err != nil {
+				return err
+			}
+			if err := writeSamples(); err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "The samples are in %s/. Try: dsx lamport %[1]s/chat.trace\n", samplesFolder)
+			return nil
+		},
+	}
+}
+
+func writeSamples() error {
+	if err := os.Mkdir(samplesFolder, 0o777); errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists, and may hold your work; run this in another folder", samplesFolder)
+	} else if err != nil {
+		return err
+	}
+	if err := os.CopyFS(samplesFolder, testdata.Samples); err != nil {
+		return errors.Join(err, os.RemoveAll(samplesFolder)) // so that a second try is not refused
+	}
+	return nil
+}
+
+// lacksSample reports whether an argument names a sample that is not there.
+func lacksSample(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		name, inFolder := strings.CutPrefix(arg, samplesFolder+"/")
+		_, notSample := fs.Stat(testdata.Samples, name)
+		_, missing := os.Stat(arg)
+		return inFolder && notSample == nil && missing != nil
+	})
+}
