@@ -117,9 +117,13 @@ func addStateColumns[T any](columns *report.Columns[T], kind *dataType, state fu
 	columns.Add("value", "value", func(row T) report.Cell { return kind.cell(state(row).Value) })
 }
 
-// shownRows returns fewer rows as vectors grow long enough to wrap.
+// shownRows is how many states a terminal shows. It is fewer as vectors grow long enough to wrap.
 func (r Result) shownRows() int {
-	return max(4, 120/(1+len(r.Replicas)/6))
+	lines := 120
+	if r.builtIn {
+		lines = 14 // what the exercise's answer leaves of 60
+	}
+	return max(4, lines/(1+len(r.Replicas)/8))
 }
 
 // addSteps shows people only the replicas that each step changes. Programs also get the others, if they are few.
@@ -136,9 +140,6 @@ func (r Result) addSteps(out *report.Report, lead string) {
 	var room [2]int
 	for _, step := range r.Script.Steps {
 		shown.Total += int64(len(written(room[:0], step)))
-	}
-	if shown.Total > int64(shown.Shown) {
-		shown.Title += " (--format csv gives every step)"
 	}
 	out.Add(report.Note(lead+" "+strings.Replace(r.legend, "NAMES", r.nameList(), 1)), shown, r.valuesFigure(),
 		&report.Table{Name: "steps", For: report.Programs, Data: columns.Stream(r.stepRows(false))})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/internal/stats"
 	"example.com/dsx/pkg/crdt"
 )
@@ -39,7 +40,7 @@ func (r Result) reportMerges(out *report.Report, part string) {
 	}
 }
 
-func (r Result) ordersTable() *report.Table {
+func (r Result) ordersTable() report.Block {
 	m := r.Merges
 	var columns report.Columns[MergeOrder]
 	columns.Add("order", "order and grouping", func(o MergeOrder) report.Cell { return report.Text(o.Order.Format(r.Script.Replicas)) })
@@ -51,10 +52,7 @@ func (r Result) ordersTable() *report.Table {
 	if len(m.Listed) < m.Orders.Cases {
 		table.Title += fmt.Sprintf(" (%d of the orders)", len(m.Listed))
 	}
-	if m.Sampled {
-		table.For = report.Programs // an order of many replicas is too long to read
-	}
-	return table
+	return course.DetailUnless(!m.Sampled, table) // an order of many replicas takes several lines
 }
 
 // explainOrders describes merges that, without a duplicate, all gave the right state.

@@ -23,7 +23,7 @@ func (r Result) nodesTable() *report.Table {
 	columns.Add("ntp_bound_ms", "error bound", func(node int) report.Cell { return report.Float(synced[node].BoundMs.Value()) }).Format(ms)
 	return &report.Table{
 		Name: "nodes", Title: "How far each clock is ahead, in ms: without NTP at the end, and with NTP after an exchange",
-		Data: columns.Rows(report.Indices(len(synced))), Shown: 20, Total: int64(len(synced)),
+		Data: columns.Rows(report.Indices(len(synced))), Shown: 8, Total: int64(len(synced)),
 	}
 }
 

@@ -5,8 +5,14 @@ import (
 	"strings"
 
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/pkg/raft"
 	"example.com/dsx/pkg/sim"
+)
+
+const (
+	shownLanes      = 9 // the most nodes whose diagram fits the answer in a terminal
+	namedCandidates = 6 // the most that a sentence names
 )
 
 func nameCell(id sim.NodeID) report.Cell {
@@ -21,7 +27,7 @@ func (r Result) tellStory(out *report.Report) {
 	if len(story.Terms) == 0 {
 		return // no node is running
 	}
-	out.Add(report.Note("Part 2: "+r.storyCause()), r.storyFigure())
+	out.Add(report.Note("Part 2: "+r.storyCause()), course.DetailUnless(r.Config.Nodes <= shownLanes, r.storyFigure()))
 	out.AddDetails(r.timelineTable(), r.votesTable())
 	if r.Config.Nodes > 1 && r.Config.hasMajority() {
 		out.Add(report.Note("Part 3: " + r.storyResolution()))
@@ -56,7 +62,7 @@ func (r Result) storyResolution() string {
 	case !outcome.Elected:
 		return fmt.Sprintf("New random timeouts had not produced a lasting leader after %s.", report.Duration(cfg.TimeCap()))
 	}
-	drawn := listBallots(r.Story.Terms[0].Ballots, func(b Ballot) string { return report.Duration(b.Timeout) })
+	drawn := listBallots(r.Story.Terms[0].Ballots, namedCandidates, func(b Ballot) string { return report.Duration(b.Timeout) })
 	return fmt.Sprintf("Each candidate of term 1 drew a new random timeout (%s). Such draws set the nodes apart, and %s won term %d at %s.",
 		drawn, name(outcome.Victory.Leader), outcome.Victory.Term, report.Duration(outcome.Victory.At))
 }
@@ -72,7 +78,7 @@ func whyNobodyWon(term TermVotes, majority int) string {
 		return fmt.Sprintf("In term %d only %s was a candidate, but its request reached too few nodes in time.", term.Term, name(term.Ballots[0].Candidate))
 	}
 	return fmt.Sprintf("In term %d, %d candidates shared the votes (%s) and none had %d: a node has one vote per term, "+
-		"and a candidate votes for itself.", term.Term, len(term.Ballots), tally(term.Ballots), majority)
+		"and a candidate votes for itself.", term.Term, len(term.Ballots), listBallots(term.Ballots, namedCandidates, votesOf), majority)
 }
 
 func (r Result) storyFigure() *report.Figure {
@@ -95,7 +101,7 @@ func (r Result) timelineTable() *report.Table {
 	columns.Add("event", "what happens", func(e Event) report.Cell { return report.Text(e.Text) })
 	return &report.Table{
 		Name: "story", Title: "Timeouts and votes " + scope + " (refusals and heartbeats are left out)",
-		Data: columns.Rows(r.Story.Timeline), Shown: 24, Total: int64(len(r.Story.Timeline)),
+		Data: columns.Rows(r.Story.Timeline), Total: int64(len(r.Story.Timeline)),
 	}
 }
 
@@ -106,19 +112,16 @@ func (r Result) votesTable() *report.Table {
 		return report.ListOf(t.Ballots, func(b Ballot) report.Cell { return nameCell(b.Candidate) })
 	})
 	columns.Add("votes", "votes per candidate", func(t TermVotes) report.Cell {
-		return report.ListOf(t.Ballots, func(b Ballot) report.Cell { return report.Int(len(b.Voters)) }).ShownAs(tally(t.Ballots))
+		return report.ListOf(t.Ballots, func(b Ballot) report.Cell { return report.Int(len(b.Voters)) }).ShownAs(listBallots(t.Ballots, len(t.Ballots), votesOf))
 	})
 	columns.Add("winner", "winner", func(t TermVotes) report.Cell { return nameCell(t.Winner) })
 	return &report.Table{Name: "votes", Title: "Votes cast in each term", Data: columns.Rows(r.Story.Terms)}
 }
 
-func tally(ballots []Ballot) string {
-	return listBallots(ballots, func(b Ballot) string { return report.Count(len(b.Voters)) })
-}
+func votesOf(b Ballot) string { return report.Count(len(b.Voters)) }
 
-// listBallots gives a figure for each of the first few candidates, on one line.
-func listBallots(ballots []Ballot, figure func(Ballot) string) string {
-	const shown = 6
+// listBallots gives a figure for each of the first candidates, and counts the others.
+func listBallots(ballots []Ballot, shown int, figure func(Ballot) string) string {
 	var parts []string
 	for _, ballot := range ballots[:min(shown, len(ballots))] {
 		parts = append(parts, name(ballot.Candidate)+": "+figure(ballot))

@@ -28,7 +28,9 @@ func (r Result) describeChannels(out *report.Report) {
 			atOtherLosses = append(atOtherLosses, c)
 		}
 	}
-	out.Add(channelsTable("Chance that one attacks alone, in "+report.Plural(r.Config.Trials, "trial")+"; "+course.Margins, atLoss, report.People))
+	table := channelsTable("Chance that one attacks alone, in "+report.Plural(r.Config.Trials, "trial")+"; "+course.Margins, atLoss, report.People)
+	table.Shown, table.Total = 9, int64(len(atLoss))
+	out.Add(table)
 	out.Notef("With copies, A sends every message and attacks; B attacks if any arrives. With acks, each message acknowledges the one " +
 		"before, and a general attacks if all that it expects arrive.")
 	out.InDetails(func() {

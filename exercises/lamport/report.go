@@ -44,7 +44,7 @@ func (r Result) Report() *report.Report {
 		r.introduce(out, "Part 1: ")
 		out.Notef("Each event adds 1 to its process's Lamport time L; a receive first takes the maximum with the sender's L. " +
 			"A vector clock counts the events of each process that the event knows of.")
-		out.Add(t.figure(), t.events())
+		t.addTimestamps(out)
 		r.countPairs(out, t, "Part 2: ")
 		r.explainMisleading(out, t, "Part 3: ")
 	}
@@ -56,6 +56,17 @@ func (r Result) Report() *report.Report {
 	}
 	out.Check("if a happened before b, then L(a) < L(b)", r.Backward == nil, detail)
 	return out
+}
+
+// addTimestamps keeps the exercise's answer within 60 lines. The diagram gives way first, since the table has the clocks.
+func (t tables) addTimestamps(out *report.Report) {
+	const rowsWithDiagram, rowsAlone = 17, 20 // a process takes a row of the diagram
+	events := t.events()
+	events.Shown = rowsAlone
+	if len(t.names) > denseProcesses { // rows may wrap
+		events.Shown /= 2
+	}
+	out.Add(course.DetailUnless(len(t.names)+t.x.Len() <= rowsWithDiagram, t.figure()), events)
 }
 
 // misleadingPairs counts the concurrent pairs whose Lamport times differ.

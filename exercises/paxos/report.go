@@ -7,9 +7,13 @@ import (
 
 	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/course"
 	"example.com/dsx/pkg/paxos"
 	"example.com/dsx/pkg/sim"
 )
+
+// shownLanes is the most nodes whose diagram fits the answer in a terminal.
+const shownLanes = 9
 
 // Report describes the result.
 func (r Result) Report() *report.Report {
@@ -29,10 +33,11 @@ func (r Result) Report() *report.Report {
 	out.Notef("Each of the %d nodes is a proposer, an acceptor and a learner. A ballot is a numbered attempt, and the nodes own the numbers in turn. "+
 		"A proposer needs %s (phase 1), and a value is chosen once it has %s in one ballot (phase 2). A script picks which messages arrive.",
 		r.Nodes, report.Plural(r.Quorums.Phase1, "promise"), report.Plural(r.Quorums.Phase2, "acceptance"))
-	out.Add(&report.Figure{
+	figure := &report.Figure{
 		Name: "story", Title: "The run, node by node", Picture: r.Story.diagram(), InTerminal: true,
 		Caption: "Labels: " + strings.Join(symbolKey, "; ") + ". Messages that never arrive are left out.",
-	})
+	}
+	out.Add(course.DetailUnless(r.Nodes <= shownLanes, figure))
 	if r.Multi {
 		out.AddDetails(r.Story.table())
 	} else {

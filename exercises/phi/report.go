@@ -55,6 +55,7 @@ func (r Result) answerExercise(out *report.Report) {
 		report.Plural(estimate.Intervals, "interval"), report.Duration(estimate.Mean), report.Duration(estimate.StdDev))
 	if cfg.Model != phi.Normal {
 		r.describeRules(out)
+		out.InDetails(func() { r.describeCaveats(out) })
 	}
 	r.describeWindow(out)
 	out.Notef("Part 4: %s", r.meaningOfPhi())

@@ -11,11 +11,14 @@ import (
 	"example.com/dsx/pkg/phi"
 )
 
-// shownMistakes is how many of a file's false suspicions people see.
+// shownMistakes is how many of a file's false suspicions a terminal shows.
 const shownMistakes = 10
 
-const comparisonLegend = "Detection is the mean time from a last heartbeat to suspicion. The fixed timeouts are phi's wait in the last window, " +
-	"rounded up, then doubled twice; " + course.Margins + "."
+const (
+	detectionLegend  = "Detection is the mean time from a last heartbeat to suspicion."
+	timeoutsLegend   = "The fixed timeouts are phi's wait in the last window, rounded up, then doubled twice; " + course.Margins + "."
+	comparisonLegend = detectionLegend + " " + timeoutsLegend
+)
 
 // faults lists what disturbs the network's heartbeats.
 func (n Network) faults() string {

@@ -12,8 +12,7 @@ import (
 
 var hourly = report.Significant(3)
 
-// describeTuning is the report of a sweep. The tables of a plain replay, at
-// --threshold, stay available to programs.
+// describeTuning is the report of a sweep. Its details hold the tables of a plain replay, at --threshold.
 func (r Result) describeTuning(out *report.Report) {
 	out.MainTable = "sweep"
 	r.summarizeTuning(out)
@@ -25,20 +24,25 @@ func (r Result) describeTuning(out *report.Report) {
 		r.recommend(out)
 	}
 	r.describeFile(out, "The node is taken to be alive throughout, so every suspicion is false.")
-	out.Add(table, r.growthTable(r.Stop.Growth, report.Programs))
+	out.Add(table)
+	untuned := []report.Block{
+		report.Heading("Without tuning, at the threshold " + number(r.Config.Threshold)), r.growthTable(r.Stop.Growth, report.Everyone),
+	}
 	if len(r.Comparisons) == 0 {
 		r.describeRules(out)
+		r.describeCaveats(out)
+		out.AddDetails(untuned...)
 		return
 	}
-	detectors, suspicions := r.comparisonTable("the file"), r.suspicionsTable()
-	detectors.For, suspicions.For = report.Programs, report.Programs
 	replay := r.replayFigure()
 	replay.InTerminal = false
-	out.Notef("Detection is the mean time from a last heartbeat to suspicion. The first %s went to training. "+
+	out.Notef(detectionLegend+" The first %s only fill the window. "+
 		"The upper bound is that of the hourly rate's 95%% confidence interval, if suspicions are independent and the log is typical.",
 		report.Plural(r.Config.fileWarmUp(), "interval"))
 	r.describeRules(out)
-	out.AddDetails(r.sweepFigure(), replay, detectors, suspicions)
+	r.describeCaveats(out)
+	out.AddDetails(r.sweepFigure(), replay)
+	out.AddDetails(append(untuned, r.comparisonTable("the file"), report.Note(timeoutsLegend), r.suspicionsTable())...)
 	if gap, expected := r.Sweep.MedianGap, r.Config.Interval; r.Config.Model != phi.Normal && (2*gap > 3*expected || 3*gap < 2*expected) {
 		out.Warnf("The log's median gap is %s, but the detector is set up for a heartbeat every %s (--interval). A threshold holds only at the pace of the log.",
 			report.Duration(gap), report.Duration(expected))

@@ -139,25 +139,34 @@ func (c *Config) ApplyDefaults(given func(flag string) bool) error {
 	return nil
 }
 
-// describeRules states the detector's rules and settings, and what of the real system is left out.
+// describeRules states the detector's rules and settings.
 func (r Result) describeRules(out *report.Report) {
 	cfg := r.Config.detectorConfig()
-	const polling = "looks at phi about once a second, so it may notice that much later, and miss a briefer suspicion."
 	switch cfg.Model {
 	case phi.Normal:
 		out.Notef("The detector fits a normal curve to a window of %s, with a floor of %s on the standard deviation.",
 			report.Plural(cfg.Window, "interval"), report.Duration(cfg.MinStdDev))
 	case phi.Akka:
-		out.Notef("The rules are those of Akka and Pekko, with acceptable-heartbeat-pause %s, min-std-deviation %s, max-sample-size %d and heartbeat-interval %s. "+
-			"A gap that ends under suspicion is not learnt from. A real node %s",
-			report.Duration(cfg.Pause), report.Duration(cfg.MinStdDev), cfg.Window, report.Duration(cfg.FirstInterval), polling)
+		out.Notef("The rules are those of Akka and Pekko, with acceptable-heartbeat-pause %s (added to the mean), "+
+			"min-std-deviation %s, max-sample-size %d and heartbeat-interval %s.",
+			report.Duration(cfg.Pause), report.Duration(cfg.MinStdDev), cfg.Window, report.Duration(cfg.FirstInterval))
 	case phi.Cassandra:
 		out.Notef("The rules are Cassandra's: phi is the silence over the mean of a window of %s, divided by ln 10. "+
-			"The window starts with one of %s (cassandra.fd_initial_value_ms), and longer gaps are not learnt from. "+
-			"A real node excuses its own pauses and %s",
-			report.Plural(cfg.Window, "interval"), report.Duration(cfg.FirstInterval), polling)
+			"The window starts with one of %s (cassandra.fd_initial_value_ms).",
+			report.Plural(cfg.Window, "interval"), report.Duration(cfg.FirstInterval))
 	}
 	if !r.Config.settable(cfg.Threshold) {
 		out.Warnf("Cassandra does not start with a phi_convict_threshold of %s; it accepts %d to %d.", number(cfg.Threshold), leastConvict, greatestConvict)
+	}
+}
+
+// describeCaveats says which gaps a real system leaves out of its window, and what of it is not simulated.
+func (r Result) describeCaveats(out *report.Report) {
+	const polling = "looks at phi about once a second, so it may notice that much later, and miss a briefer suspicion."
+	switch r.Config.Model {
+	case phi.Akka:
+		out.Notef("A gap that ends under suspicion is left out of the window. A real node %s", polling)
+	case phi.Cassandra:
+		out.Notef("A gap longer than the initial value is left out of the window. A real node ignores its own pauses and %s", polling)
 	}
 }

@@ -31,7 +31,7 @@ func (r Result) gridFigure(n int) *report.Figure {
 	sizes := shownSizes(n)
 	grid := chart.Grid{
 		ColumnLabel: "R: replicas a read waits for", RowLabel: "W: replicas a write waits for",
-		Kinds: []string{apartCell: "a read can miss a write", minimalCell: "minimal: W + R = N + 1", spareCell: "overlap to spare"},
+		Kinds: []string{apartCell: "a read can miss a write", minimalCell: "minimal: W + R = N + 1", spareCell: "W + R > N + 1"},
 	}
 	var examined quorum.Config
 	if r.Config.onePair() {

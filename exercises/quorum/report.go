@@ -141,10 +141,10 @@ func (r Result) addChecks(out *report.Report) {
 	}
 }
 
-// maxShownSizes is the most quorum sizes that people see for one N.
+// maxShownSizes is the most quorum sizes that the answer and a picture show for one N.
 const maxShownSizes = 12
 
-// shownSizes returns the quorum sizes from 1 to n that people see: all of them,
+// shownSizes returns the quorum sizes from 1 to n that they show: all of them,
 // or an even spread with the majority, mirrored so that minimal pairs stay whole.
 func shownSizes(n int) []int {
 	var sizes []int

@@ -84,7 +84,7 @@ func (r Result) describeDelays(out *report.Report) {
 	out.Notef("Each exchange with a replica takes one of these round trips, drawn independently, half of it each way; "+
 		"storing a write takes no further time.%s %s", zones, model)
 	if trips := len(r.Timing.Sample.RoundTrips); trips < 1000*r.Config.N[0] {
-		out.Notef("The margins cover the simulation, not the file: with fewer than %s round trips, a 99.9th percentile can rest on the longest alone.",
+		out.Notef("The confidence intervals cover the simulation, not the file: with fewer than %s round trips, a 99.9th percentile can rest on the longest alone.",
 			report.Count(1000*r.Config.N[0]))
 	}
 }

@@ -20,10 +20,6 @@ func (r Result) costs() (all []Cost) {
 	return all
 }
 
-func (r Result) shownCosts(costs []Cost) []Cost {
-	return slices.DeleteFunc(slices.Clone(costs), func(c Cost) bool { return !r.shows(c.Config) })
-}
-
 // addTradeOff compares the two ends of the largest size.
 func (r Result) addTradeOff(out *report.Report) {
 	costs := slices.MaxFunc(r.Sizes, func(a, b Size) int { return cmp.Compare(a.N, b.N) }).Costs
@@ -37,7 +33,9 @@ func (r Result) addTradeOff(out *report.Report) {
 			hundredths(first.Read.Mean.Value()), hundredths(last.Read.Mean.Value()),
 			hundredths(first.Write.Mean.Value()), hundredths(last.Write.Mean.Value()))
 	}
-	r.addCosts(out, r.shownCosts(costs))
+	// The answer has an even spread of pairs, and addAllCosts has the rest.
+	shown := shownSizes(costs[0].N)
+	r.addCosts(out, slices.DeleteFunc(slices.Clone(costs), func(c Cost) bool { return !slices.Contains(shown, c.W) }))
 }
 
 // addCosts shows people the means of some pairs.
@@ -66,36 +64,28 @@ func (r Result) addAllCosts(out *report.Report) {
 	columns.AddRate("lost_rate", "writes lost", func(c Cost) stats.Rate { return c.Lost })
 	columns.Add("lost_bound", "upper bound", func(c Cost) report.Cell { return report.Float(c.LossBound()) }).Format(report.Percent)
 	all := r.costs()
-	shown, title := r.shownCosts(all), "Latency (ms) and durability"
-	if len(shown) < len(all) {
-		title += fmt.Sprintf(": %s of the %s pairs with W + R = N + 1 (--format csv --table tradeoff gives them all)", report.Count(len(shown)), report.Count(len(all)))
-	}
 	out.Add(&report.Table{Name: "tradeoff", For: report.Programs, Data: columns.Rows(all)}, &report.Details{
 		Title: "Latency and durability in full",
 		Blocks: []report.Block{
-			&report.Table{Name: "tradeoff", Title: title, For: report.People, Data: columns.Rows(shown), Total: int64(len(shown))},
+			&report.Table{Name: "tradeoff", Title: "Latency (ms) and durability", For: report.People, Data: columns.Rows(all), Total: int64(len(all))},
 			report.Note("The upper bound is the chance that all W replicas which acknowledged a write are among those destroyed."),
 		},
 	})
 }
 
 func (r Result) addStaleness(out *report.Report) {
-	var all, shown []Reads
+	var all []Reads
 	for _, size := range r.Sizes {
 		all = append(all, size.Reads...)
-	}
-	for _, reads := range all {
-		// Overlapping pairs are never stale, so people see them only in the check.
-		if r.Config.onePair() || reads.N == 1 || !reads.Overlaps() && r.shows(reads.Config) {
-			shown = append(shown, reads)
-		}
 	}
 	var columns report.Columns[Reads]
 	addPairColumns(&columns, func(s Reads) quorum.Config { return s.Config })
 	columns.AddRate("stale_rate", "stale reads", func(s Reads) stats.Rate { return s.Stale })
 	columns.AddRate("missed_rate", "reads that missed all W", func(s Reads) stats.Rate { return s.Missed })
 	columns.Add("missed_formula", "predicted to miss all W", func(s Reads) report.Cell { return report.Float(s.MissProbability()) }).Format(report.Percent)
-	addExcerpted(out, "staleness", "Reads that begin as a write is acknowledged; "+course.Margins, &columns, all, shown)
+	out.Add(&report.Table{
+		Name: "staleness", Title: "Reads that begin as a write is acknowledged; " + course.Margins, Data: columns.Rows(all), Total: int64(len(all)),
+	})
 	if slices.ContainsFunc(all, func(s Reads) bool { return !s.Overlaps() }) {
 		r.explainStaleness(out, slices.MaxFunc(all, func(a, b Reads) int { return cmp.Compare(a.Stale.Hits, b.Stale.Hits) }))
 	}
@@ -112,18 +102,6 @@ func (r Result) explainStaleness(out *report.Report, worst Reads) {
 	}
 	out.Notef("%s a read can miss all W replicas that acknowledged. It is then stale (returns the old value), "+
 		"unless the write has since reached a replica that it reads. %s", condition, found)
-}
-
-// shows reports whether people see a pair's row.
-func (r Result) shows(c quorum.Config) bool {
-	// With W = N every pair overlaps, so the pair with R = 1 is shown.
-	return r.Config.onePair() || c.R == 1 || slices.Contains(shownSizes(c.N), c.W)
-}
-
-// addExcerpted adds a table that holds all rows for programs and some for people.
-func addExcerpted[T any](out *report.Report, name, title string, columns *report.Columns[T], all, shown []T) {
-	out.Add(&report.Table{Name: name, For: report.Programs, Data: columns.Rows(all)},
-		&report.Table{Name: name, Title: title, For: report.People, Data: columns.Rows(shown), Total: int64(len(shown))})
 }
 
 func addPairColumns[T any](columns *report.Columns[T], pair func(T) quorum.Config) {

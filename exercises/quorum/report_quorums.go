@@ -12,7 +12,7 @@ import (
 	"example.com/dsx/pkg/quorum"
 )
 
-// maxListedPairs is how many pairs people see with the same labels. It is enough for N = 9.
+// maxListedPairs is how many pairs with the same labels the answer lists. It is enough for N = 9.
 const maxListedPairs = 20
 
 // labelGroup is the overlapping pairs of one size that have the same labels.
@@ -63,14 +63,17 @@ func (r Result) addPairs(out *report.Report) {
 		return report.Text(text)
 	})
 	title := "The " + report.Plural(r.pairCount(), "pair") + " with W + R > N"
-	if slices.ContainsFunc(groups, func(g *labelGroup) bool { return g.count > len(g.listed) }) {
-		title += " (--format csv lists them all)"
-	}
 	out.Notef("Part 1: With W + R > N, every read reaches a replica that has the last acknowledged write. " +
 		"A pair is write-heavy if W > N/2, read-heavy if R > N/2 and balanced if W = R.")
+	out.Add(&report.Table{Name: "pairs", Title: title, For: report.People, Data: columns.Rows(groups), Total: int64(len(groups))})
 	pairs := r.quorumsTable()
-	pairs.For = report.Programs
-	out.Add(pairs, &report.Table{Name: "pairs", Title: title, For: report.People, Data: columns.Rows(groups), Total: int64(len(groups))})
+	if slices.ContainsFunc(groups, func(g *labelGroup) bool { return g.count > len(g.listed) }) {
+		pairs.Title, pairs.Total = "Every pair: how many replicas may fail under it, and its availability", int64(r.pairCount())
+		out.AddDetails(pairs)
+	} else {
+		pairs.For = report.Programs // the groups list every pair, and addTolerance has the other columns
+		out.Add(pairs)
+	}
 }
 
 // addTolerance has a row per quorum size, since what an operation tolerates does not depend on the other quorum.
@@ -81,8 +84,8 @@ func (r Result) addTolerance(out *report.Report) {
 	}
 	var rows []row
 	for _, size := range r.Sizes {
-		for _, w := range shownSizes(size.N) {
-			rows = append(rows, row{quorum.Config{N: size.N, W: w}, size.Availability[w-1]})
+		for i, availability := range size.Availability {
+			rows = append(rows, row{quorum.Config{N: size.N, W: i + 1}, availability})
 		}
 	}
 	var columns report.Columns[row]

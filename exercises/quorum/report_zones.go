@@ -51,7 +51,8 @@ func (r Result) addResilience(out *report.Report) {
 	columns.Add("nines", "nines", func(s Resilience) report.Cell { return ninesCell(s.Availability) }).Format(hundredths)
 	columns.Add("nodes_only_nines", "nines if no zone fails", func(s Resilience) report.Cell { return ninesCell(s.NodesOnly) }).Format(hundredths)
 	title := fmt.Sprintf("What each of Cassandra's consistency levels survives, with %s in %s", sumText(zones), report.Plural(len(zones), "zone"))
-	addExcerpted(out, "levels", title, &columns, r.Resilience, shown)
+	out.Add(&report.Table{Name: "levels", For: report.Programs, Data: columns.Rows(r.Resilience)},
+		&report.Table{Name: "levels", Title: title, For: report.People, Data: columns.Rows(shown), Total: int64(len(shown))})
 }
 
 // sumText spells the zones as 3 + 3 replicas, or as their total if that would run long.

@@ -60,15 +60,12 @@ func (r Result) conditions() (words string) {
 	return words
 }
 
-// addTo leaves the logs to the details, except in the last chapter.
+// addTo leaves the logs to the details, except in the last chapter. There a large cluster, whose rows wrap, shows only the first.
 func (c Chapter) addTo(out *report.Report, last bool) {
+	const smallCluster = 9
 	out.AddDetails(report.Heading(c.Title))
-	for _, point := range c.Points {
-		if out.Add(report.Note(point.Account)); last {
-			out.Add(point.table())
-		} else {
-			out.AddDetails(point.table())
-		}
+	for i, point := range c.Points {
+		out.Add(report.Note(point.Account), course.DetailUnless(last && (i == 0 || len(point.Nodes) <= smallCluster), point.table()))
 	}
 	out.Add(&report.Figure{
 		Name: c.Name, Title: c.Title + ", step by step", Picture: c.Diagram,
@@ -85,7 +82,6 @@ func (n NodeState) role() string {
 
 // table gives nodes that are alike one row.
 func (p TurningPoint) table() *report.Table {
-	const shownEntries = 8 // fit a line
 	type group struct {
 		NodeState
 		names []string
@@ -104,7 +100,7 @@ func (p TurningPoint) table() *report.Table {
 	columns.Add("", "nodes", func(g group) report.Cell { return report.Text(strings.Join(g.names, " ")) })
 	columns.Add("", "role", func(g group) report.Cell { return report.Text(g.role()) })
 	columns.Add("", "term", func(g group) report.Cell { return report.Int(g.Term) })
-	columns.Add("", "log", func(g group) report.Cell { return report.Text(rafttext.SpellLog(g.View, shownEntries)) })
+	columns.Add("", "log", func(g group) report.Cell { return report.Text(rafttext.SpellLog(g.View, len(g.Log))) })
 	return &report.Table{
 		Name: strings.ReplaceAll(p.Name, " ", "_"), Title: fmt.Sprintf("The logs %s, at %s", p.Name, report.Duration(p.At)), For: report.People,
 		Data: columns.Rows(groups),

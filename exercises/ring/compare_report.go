@@ -3,6 +3,7 @@ package ring
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -202,21 +203,17 @@ type schemeFlow struct {
 	flow
 }
 
-// addFlows shows people the largest flows of each scheme, and programs all of them.
+// addFlows lists the flows by scheme for programs. People get the largest of each scheme first, where a terminal stops.
 func (c Comparison) addFlows(out *report.Report) {
 	var all [][]flow // by outcome
-	var shown []schemeFlow
 	var figures []report.Block
-	total := 0
+	total, shown, each := 0, 0, max(1, shownFlows/len(c.Outcomes))
 	for _, o := range c.Outcomes {
 		if o.flows == nil {
 			out.Warnf("Under %s keys move between over %s pairs, too many to list; the totals count them all.", o.scheme, report.Count(maxFlows))
 		}
 		flows := o.sortedFlows()
-		all, total = append(all, flows), total+len(flows)
-		for _, f := range flows[:min(len(flows), max(1, shownFlows/len(c.Outcomes)))] {
-			shown = append(shown, schemeFlow{o, f})
-		}
+		all, total, shown = append(all, flows), total+len(flows), shown+min(len(flows), each)
 		if len(flows) > 0 {
 			figures = append(figures, o.flowsFigure())
 		}
@@ -229,21 +226,31 @@ func (c Comparison) addFlows(out *report.Report) {
 	columns.Add("keys", "keys", func(f schemeFlow) report.Cell { return report.Int(f.keys) })
 	columns.Add("both_stay", "both stay in the cluster", func(f schemeFlow) report.Cell { return report.Bool(f.stays[f.from] && f.stays[f.to]) })
 	title := "Keys moved, from whom to whom"
-	if len(shown) < total {
-		title += fmt.Sprintf(": the largest of %s (--format csv --table moves gives them all)", report.Plural(total, "pair"))
+	if shown < total {
+		title += ", the largest first"
 	}
 	if total > 0 {
-		out.Add(&report.Table{Name: "largest_moves", Title: title, For: report.People, Data: columns.Rows(shown)})
+		out.Add(&report.Table{
+			Name: "moves", Title: title, For: report.People, Data: columns.Stream(c.flowsByRank(all, each, maxFlows)), Shown: shown, Total: int64(total),
+		})
 	}
 	out.Add(figures...)
-	everyFlow := func(yield func(schemeFlow, error) bool) {
-		for i, flows := range all {
-			for _, f := range flows {
-				if !yield(schemeFlow{c.Outcomes[i], f}, nil) {
-					return
+	out.Add(&report.Table{Name: "moves", For: report.Programs, Data: columns.Stream(c.flowsByRank(all, maxFlows))})
+}
+
+// flowsByRank yields every scheme's flows up to the first rank, then those up to the next, and so on.
+func (c Comparison) flowsByRank(all [][]flow, ranks ...int) iter.Seq2[schemeFlow, error] {
+	return func(yield func(schemeFlow, error) bool) {
+		from := 0
+		for _, to := range ranks {
+			for i, flows := range all {
+				for _, f := range flows[min(from, len(flows)):min(to, len(flows))] {
+					if !yield(schemeFlow{c.Outcomes[i], f}, nil) {
+						return
+					}
 				}
 			}
+			from = to
 		}
 	}
-	out.Add(&report.Table{Name: "moves", For: report.Programs, Data: columns.Stream(everyFlow)})
 }

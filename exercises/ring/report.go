@@ -16,6 +16,9 @@ const (
 	additionTitle  = "keys moved if a node joins"
 )
 
+// shownBars is the most nodes whose chart fits the answer in a terminal.
+const shownBars = 16
+
 // Report describes the result.
 func (r Result) Report() *report.Report {
 	out := report.New("ring", "Consistent hashing against hash % N")
@@ -28,7 +31,7 @@ func (r Result) Report() *report.Report {
 	r.describeSetup(out)
 	r.warnOfEmpty(out)
 	r.explainBalance(out)
-	out.Add(r.loadsFigure())
+	out.Add(course.DetailUnless(len(r.Servers) <= shownBars, r.loadsFigure()))
 	r.explainMoves(out)
 	r.compareWithModulo(out)
 	out.Add(r.schemesTable())
@@ -109,7 +112,7 @@ func (r Result) loadsTable() *report.Table {
 	nodes := r.everyNode()
 	return &report.Table{
 		Name: "loads", Title: "Keys that each node holds, at first and after " + r.describeChanges(),
-		Data: columns.Rows(nodes), Shown: 30, Total: int64(len(nodes)),
+		Data: columns.Rows(nodes), Total: int64(len(nodes)),
 	}
 }
 

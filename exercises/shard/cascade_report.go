@@ -17,22 +17,23 @@ func (r Result) reportCascade(out *report.Report) {
 	out.Summarize("trials", report.Int(cfg.Trials))
 	out.Add(r.cascadeAnswer())
 	out.Add(r.incidentsTable("rebalancing", fmt.Sprintf("One node at half speed: means of %s of %d s; %s",
-		report.Plural(cfg.Trials, "trial"), runSeconds, course.Margins), r.Incidents, report.Everyone))
+		report.Plural(cfg.Trials, "trial"), runSeconds, course.Margins), r.Incidents, false))
 	out.Notef("Eager moves a partition whenever a node is overloaded (its queue is long). Cautious waits %d s, moves one at a time, and only "+
 		"to a node with room. A move lasts %d s and takes %s of both nodes' capacity. In a cascade, moves leave most nodes overloaded at the end.",
 		cautious.DelaySeconds, shard.CopySeconds, report.Percent(float64(shard.CopyRate)/shard.Capacity))
-	out.AddDetails(r.cascadeFigure(), r.utilizationNote())
-	out.Add(r.incidentsTable("tipping", "", r.ByUtilization, report.Programs))
+	out.AddDetails(r.cascadeFigure(), cascadeCause,
+		r.incidentsTable("tipping", "Eager rebalancing after the brief slowdown, by utilization", r.ByUtilization, true))
 
 	accounted := !slices.ContainsFunc(slices.Concat(r.Incidents, r.ByUtilization), func(in Incident) bool { return in.Unaccounted > 0 })
 	out.Check("every request is served, fails or still waits", accounted, "")
 }
 
-func (r Result) incidentsTable(name, title string, all []Incident, audience report.Audience) *report.Table {
+func (r Result) incidentsTable(name, title string, all []Incident, byUtilization bool) *report.Table {
 	var columns report.Columns[Incident]
-	columns.Add("utilization", "", func(in Incident) report.Cell { return report.Float(in.Utilization) })
-	columns.Add("slow_s", "slow for (s)", func(in Incident) report.Cell { return report.Int(in.SlowSeconds) })
-	columns.Add("policy", "policy", func(in Incident) report.Cell { return report.Text(in.Policy.Name) })
+	columns.Add("utilization", "utilization", func(in Incident) report.Cell { return report.Float(in.Utilization) }).
+		Format(report.Percent).ShownIf(byUtilization)
+	columns.Add("slow_s", "slow for (s)", func(in Incident) report.Cell { return report.Int(in.SlowSeconds) }).ShownIf(!byUtilization)
+	columns.Add("policy", "policy", func(in Incident) report.Cell { return report.Text(in.Policy.Name) }).ShownIf(!byUtilization)
 	columns.AddMean("failed_rate", "failed_rate_margin", "requests failed", percent, func(in Incident) stats.Mean { return in.Failed })
 	columns.Add("predicted_failed_rate", "predicted", func(in Incident) report.Cell {
 		return report.Float(in.predictedFailed(r.Config.Nodes))
@@ -42,7 +43,7 @@ func (r Result) incidentsTable(name, title string, all []Incident, audience repo
 	columns.Add("cascade_rate", "cascades", func(in Incident) report.Cell {
 		return report.Float(in.Cascades.Value()).ShownAs(report.Count(in.Cascades.Hits) + " of " + report.Count(in.Cascades.Trials))
 	})
-	return &report.Table{Name: name, Title: title, For: audience, Data: columns.Rows(all)}
+	return &report.Table{Name: name, Title: title, Data: columns.Rows(all)}
 }
 
 // percent has fixed decimals, so that a column's margins line up.
@@ -63,15 +64,8 @@ func (r Result) cascadeAnswer() report.Note {
 		failed(eager, briefSeconds), failed(never, briefSeconds), failed(cautious, lastingSeconds), failed(never, lastingSeconds)))
 }
 
-func (r Result) utilizationNote() report.Note {
-	var counts []string
-	for _, in := range r.ByUtilization {
-		counts = append(counts, fmt.Sprintf("%s at %s", report.Count(in.Cascades.Hits), report.Percent(in.Utilization)))
-	}
-	return report.Note(fmt.Sprintf("A move can overload the node that receives it, which then starts moves of its own. So spare capacity decides "+
-		"whether there is a cascade. Of %s, the brief slowdown made eager cascade in %s utilization. Failures are predicted only where nothing moves.",
-		report.Plural(r.Config.Trials, "trial"), report.And(counts)))
-}
+const cascadeCause report.Note = "A move can overload the node that receives it, which then starts moves of its own. So spare capacity decides " +
+	"whether there is a cascade. Failures are predicted only where nothing moves."
 
 func (r Result) cascadeFigure() *report.Figure {
 	lines := chart.Lines{

@@ -1,10 +1,18 @@
-// Package course holds the wording that the reports of the exercises and labs share.
+// Package course holds the wording and layout that the reports of the exercises and labs share.
 package course
 
 import "example.com/dsx/internal/report"
 
 // Margins explains how a sampled figure is written: "5.2% ± 0.44", or "0 (< 0.03%)" if it was never seen.
 const Margins = "± and brackets give 95% confidence intervals"
+
+// DetailUnless leaves a block to the details unless it fits the answer, which has 60 lines of a terminal.
+func DetailUnless(fits bool, block report.Block) report.Block {
+	if fits {
+		return block
+	}
+	return &report.Details{Blocks: []report.Block{block}}
+}
 
 // SuggestSolving ends an exercise's report with the way from reading its answer to writing one's own.
 func SuggestSolving(out *report.Report) {
