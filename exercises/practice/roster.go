@@ -102,10 +102,17 @@ func (r Roster) read(ctx context.Context) (students []string, reading string, er
 	if students, err = r.names(table, layout); err != nil {
 		return nil, "", err
 	}
-	reading = fmt.Sprintf("The roster %s has %s, starting with %s.", r.File.Name, report.Plural(len(students), "student"), input.Quote(students[0]))
+	// Titles and footers stand at the ends, and "Distributed Systems" has the form of a name.
+	ends := input.Quote(students[0])
+	if len(students) > 1 {
+		ends = "from " + ends + " to " + input.Quote(students[len(students)-1])
+	}
+	reading = fmt.Sprintf("The roster %s gives a sheet to %s, %s.", r.File.Name, report.Plural(len(students), "student"), ends)
 	if layout.header.Line > 0 {
 		headings := each(layout.columns, func(i int) string { return input.Quote(layout.header.Cell(i)) })
 		reading += fmt.Sprintf(" The names are under %s on line %d.", report.And(headings), layout.header.Line)
+	} else {
+		reading += " It has no header, so its first line counts as a student; if that is a title, start it with #."
 	}
 	if table.Comments > 0 {
 		reading += fmt.Sprintf(" dsx skipped %s, starting with %s.", report.Plural(table.Comments, "comment line"), input.Quote(table.HeadComments[0]))
@@ -228,12 +235,21 @@ func setApart(rows []input.Row, header input.Row) int {
 	return apart[0]
 }
 
+// isNumberedTitle reports whether the first row alone has a digit, as "CS 425" has above a list of names.
+func isNumberedTitle(rows []input.Row) bool {
+	hasDigit := func(row input.Row) bool {
+		return strings.ContainsAny(listMarker.ReplaceAllString(row.Text, ""), "0123456789")
+	}
+	return len(rows) > 1 && hasDigit(rows[0]) && !slices.ContainsFunc(rows[1:], hasDigit)
+}
+
 func (r Roster) names(table *input.Table, l rosterLayout) (students []string, err error) {
 	rows, err := r.studentRows(table, l.header)
 	if err != nil {
 		return nil, err
 	}
 	lines, apart := map[string]int{}, setApart(rows, l.header) // lines is by identity
+	titled := l.header.Line == 0 && l.width == 1 && isNumberedTitle(rows)
 	for i, row := range rows {
 		name := strings.Join(each(l.columns, row.Cell), " ")
 		name = listMarker.ReplaceAllString(strings.Join(strings.Fields(name), " "), "")
@@ -248,7 +264,7 @@ func (r Roster) names(table *input.Table, l rosterLayout) (students []string, er
 			return nil, r.File.Errorf(row.Line, "%s has columns aligned with spaces, which names also hold; put commas between the columns, or keep only the names", input.Quote(row.Text))
 		case sumLabel.MatchString(name):
 			return nil, r.File.Errorf(row.Line, "%s may label a sum, not a student; delete the row", input.Quote(name))
-		case (i == apart || labelWord.MatchString(name)) && !strings.Contains(row.Text, `"`+row.Cell(l.columns[0])+`"`):
+		case (i == apart || i == 0 && titled || labelWord.MatchString(name)) && !strings.Contains(row.Text, `"`+row.Cell(l.columns[0])+`"`):
 			return nil, r.File.Errorf(row.Line, "%s may be a title or a note; if so, delete it or start it with #; if it is a student, put double quotes around the name", input.Quote(name))
 		case !utf8.ValidString(name):
 			return nil, r.File.Errorf(row.Line, "%s is not UTF-8; save the file as UTF-8", input.Quote(name))

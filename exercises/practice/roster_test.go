@@ -41,6 +41,7 @@ func TestARosterIsReadAsInstructorsSaveIt(t *testing.T) {
 		{file: "Name\nAna\n\nName\nBob\nCy\n", want: "Ana|Bob|Cy"},
 		{file: "Ana\n\nBob\n\nCy\n", want: "Ana|Bob|Cy"},
 		{file: "\"Ana Class\"\n\nBob\nCy\n", want: "Ana Class|Bob|Cy"},
+		{file: "\"Ana 2\"\nAna\nBob\n", want: "Ana 2|Ana|Bob"},
 		{file: "Student,ID\n\"Li, Bo\",2\n\"Student, Test\",3\n", want: "Li, Bo"},
 
 		{file: "Ana Souza\nBob Li\nName\nCy Wu\nDi Xu\n", want: `roster:1: "Ana Souza" is above the header "Name" on line 3`},
@@ -49,6 +50,7 @@ func TestARosterIsReadAsInstructorsSaveIt(t *testing.T) {
 		{file: "Name\nAna\nBob\nSection B\nCy\n", want: `roster:4: "Section B" may be a title`},
 		{file: "Name\nAna\nBob\n\nTuesday\nName\nCy\nDi\n", want: `roster:5: "Tuesday" may be a title`},
 		{file: "CS 425 Fall 2026\n\nAna\nBob\n", want: `roster:1: "CS 425 Fall 2026" may be a title`},
+		{file: "CS 425\n1. Ana\n2. Bob\n", want: `roster:1: "CS 425" may be a title`},
 		{file: "Ana,Student\nBob,TA\nCy,Auditor\n", want: `roster:1: it is unclear which`},
 		{file: "Ana,ID\nBob,WA\n", column: "1", want: `roster:1: "Ana,ID" may be a header or a student`},
 		{file: "Team,Student\nred,Ana\n", column: "2", want: `roster:1: "Student" is a heading`},
@@ -75,6 +77,13 @@ func TestARosterIsReadAsInstructorsSaveIt(t *testing.T) {
 		if err == nil && strings.Join(students, "|") != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.80q: got %q and %v, want %s", c.file, students, err, c.want)
 		}
+	}
+}
+
+func TestTheReportSaysThatAFirstLineGotASheet(t *testing.T) {
+	_, reading, err := Roster{File: input.String("roster", "Distributed Systems\nAna\nBob\n")}.read(t.Context())
+	if err != nil || !strings.Contains(reading, `3 students, from "Distributed Systems" to "Bob". It has no header, so its first line counts as a student`) {
+		t.Errorf("got %q and %v", reading, err)
 	}
 }
 
