@@ -55,8 +55,8 @@ func (r Result) describeOrder(out *report.Report) {
 		"A pair is misordered if a happened before b, but a's timestamp is not lower than b's.",
 		report.Plural(r.Unsynced.Wall.Misordered, "pair"), report.Count(r.Synced.Wall.Misordered), report.Count(r.misorderedByLogicalClocks()))
 	out.Add(r.orderTable())
-	out.Notef("In each scenario %s exchange %s, which take %s. In drift there is no NTP. In jump-back and jump-ahead there is, "+
-		"and A's clock jumps by %s halfway through. Wall clocks can misorder a pair once they differ by a message's delay, or one steps back.",
+	out.Notef("In each scenario %s exchange %s, which take %s. All but drift use NTP. In jump-back and jump-ahead, "+
+		"A's clock jumps by %s halfway through. Wall clocks can misorder a pair once they differ by a message's delay, or one steps back.",
 		report.Plural(c.Nodes, "node"), report.Plural(c.Messages, "message"), c.Delay, report.Duration(c.Jump))
 	out.AddDetails(r.scenariosTable())
 	out.Add(r.clocksTable())

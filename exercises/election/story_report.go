@@ -63,7 +63,7 @@ func (r Result) storyResolution() string {
 		return fmt.Sprintf("New random timeouts had not produced a lasting leader after %s.", report.Duration(cfg.TimeCap()))
 	}
 	drawn := listBallots(r.Story.Terms[0].Ballots, namedCandidates, func(b Ballot) string { return report.Duration(b.Timeout) })
-	return fmt.Sprintf("Each candidate of term 1 drew a new random timeout (%s). Such draws set the nodes apart, and %s won term %d at %s.",
+	return fmt.Sprintf("Each candidate of term 1 drew a new random timeout (%s). Unequal timeouts let one node start first, and %s won term %d at %s.",
 		drawn, name(outcome.Victory.Leader), outcome.Victory.Term, report.Duration(outcome.Victory.At))
 }
 

@@ -109,7 +109,7 @@ func (r Result) addApproaches(out *report.Report) {
 		Name: "ways", Title: fmt.Sprintf("Rounds to decide, on %d nodes against an adversary; %s", r.Config.Nodes, course.Margins),
 		Data: columns.Rows(approaches),
 	})
-	out.Notef("With randomisation, nodes flip coins, and the adversary can prevent a decision only until all %d coins agree. "+
+	out.Notef("In Ben-Or's protocol, nodes flip coins, and the adversary can prevent a decision only until all %d coins agree. "+
 		"With partial synchrony, it delays nothing after %s, the global stabilization time (GST). With an eventual leader it goes on, "+
 		"but from that time an Ω failure detector lets only A start ballots, and only after a rejection. The last two rows count "+
 		"rounds from that time. A Paxos trial is undecided if it lasts beyond round %d.",

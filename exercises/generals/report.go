@@ -135,9 +135,9 @@ func (r Result) describeOral(out *report.Report) {
 	answer := fmt.Sprintf("3. With unsigned messages, tolerating f traitors (Byzantine failures) takes 3f + 1 generals. With 1 traitor, "+
 		"oral messages disagree in %d of the %d possible runs of 3 generals, and in %d of %d with 4.", three.Hits, three.Trials, four.Hits, four.Trials)
 	if tooFew, enough := r.Oral[len(r.Oral)-2], r.Oral[len(r.Oral)-1]; !enough.exhaustive() {
-		answer += fmt.Sprintf(" With %d traitors, %d generals disagreed in %s of %s, and %d in %s.", enough.Traitors,
+		answer += fmt.Sprintf(" With %d traitors, %d generals disagreed in %s of %s, and %d generals in %s.", enough.Traitors,
 			tooFew.Generals, report.Count(tooFew.Violations.Hits), report.Plural(tooFew.Violations.Trials, "random run"),
-			enough.Generals, report.Plural(enough.Violations.Hits, "run"))
+			enough.Generals, report.Count(enough.Violations.Hits))
 	}
 	out.Add(report.Note(answer))
 	holds := true

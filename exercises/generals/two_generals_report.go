@@ -17,7 +17,7 @@ func (r Result) describeChannels(out *report.Report) {
 		out.Notef("1. With no loss the generals always agree. With any loss at all, the probability that one attacks alone is above zero.")
 	} else {
 		out.Notef("1. Two generals can never be certain to agree: the last sender cannot know that its message arrived. "+
-			"With %s and %s loss, one attacks alone with probability %s under the plan copies, and %s under the plan acks.",
+			"With %s and %s loss, one attacks alone with probability %s if they send copies, and %s if they send acks.",
 			report.Plural(last.Messages, "message"), report.Percent(last.Loss), report.Percent(copies), report.Percent(acks))
 	}
 	var atLoss, atOtherLosses []Channel
@@ -31,7 +31,7 @@ func (r Result) describeChannels(out *report.Report) {
 	table := channelsTable("Chance that one attacks alone, in "+report.Plural(r.Config.Trials, "trial")+"; "+course.Margins, atLoss, report.People)
 	table.Shown, table.Total = 9, int64(len(atLoss))
 	out.Add(table)
-	out.Notef("With copies, A sends every message and attacks; B attacks if any arrives. With acks, each message acknowledges the one " +
+	out.Notef("With copies, one general sends every message and attacks; the other attacks if any arrives. With acks, each message acknowledges the one " +
 		"before, and a general attacks if all that it expects arrive.")
 	out.InDetails(func() {
 		if last.Loss > 0 {

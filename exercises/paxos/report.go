@@ -31,7 +31,7 @@ func (r Result) Report() *report.Report {
 	out.Summarize("chosen", report.ListOf(r.Story.Chosen, func(c paxos.Choice) report.Cell { return report.Text(string(c.Value)) }))
 	r.explainStory(out, question)
 	out.Notef("Each of the %d nodes is a proposer, an acceptor and a learner. A ballot is a numbered attempt, and the nodes own the numbers in turn. "+
-		"A proposer needs %s (phase 1), and a value is chosen once it has %s in one ballot (phase 2). A script picks which messages arrive.",
+		"A proposer needs %s (phase 1), and a value is chosen once it has %s (votes) in one ballot (phase 2). A script picks which messages arrive.",
 		r.Nodes, report.Plural(r.Quorums.Phase1, "promise"), report.Plural(r.Quorums.Phase2, "acceptance"))
 	figure := &report.Figure{
 		Name: "story", Title: "The run, node by node", Picture: r.Story.diagram(), InTerminal: true,
@@ -42,7 +42,7 @@ func (r Result) Report() *report.Report {
 		out.AddDetails(r.Story.table())
 	} else {
 		out.Add(r.Story.table())
-		out.Suggest("dsx paxos --multi", "see a stable leader save phase 1")
+		out.Suggest("dsx paxos --multi", "see a stable leader skip phase 1")
 	}
 	r.reportCosts(out)
 	out.Checks = append(out.Checks, r.Story.Checks()...)

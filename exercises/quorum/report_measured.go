@@ -26,7 +26,7 @@ func (r Result) addTradeOff(out *report.Report) {
 	if first, last := costs[0], costs[len(costs)-1]; len(costs) == 1 {
 		out.Notef("Part 2: One replica allows only one pair, so there is no trade-off.")
 	} else {
-		out.Notef("Part 2: A higher W allows a lower R, so durability and fast reads go together, and writes pay for both. "+
+		out.Notef("Part 2: A higher W allows a lower R, so durability and fast reads go together, at the cost of slower writes. "+
 			"At N = %d, with half the replicas (rounded down) destroyed right after each write, raising W from %d to %d takes the writes lost from %s to %s. "+
 			"The time to read goes from %s to %s ms, and the time to write from %s to %s ms.",
 			first.N, first.W, last.W, report.Percent(first.Lost.Value()), report.Percent(last.Lost.Value()),

@@ -32,10 +32,10 @@ func (r Result) reportStory() *report.Report {
 	}
 	switch {
 	case story.GaveUp:
-		out.Notef("The story ends here: with %s of messages lost, the nodes did not all come to agree within %s.",
+		out.Notef("The run ends here: with %s of messages lost, the nodes did not all come to agree within %s.",
 			report.Percent(cfg.Loss), report.Duration(story.TimeLimit))
 	case !survivesOne(nodes):
-		out.Notef("The story ends here: without its leader, a cluster of %s has no majority. A crash and a partition need --nodes 3 or more.",
+		out.Notef("The run ends here: without its leader, a cluster of %s has no majority. A crash and a partition need --nodes 3 or more.",
 			report.Plural(nodes, "node"))
 	}
 	out.Add(story.logsTable())
@@ -166,7 +166,7 @@ func (r Result) addCost(out *report.Report) {
 	if r.Config.Loss > 0 {
 		repeats = " What is lost is sent again with the next heartbeat, which adds to both."
 	}
-	out.Notef("A write takes one round trip to %s, %s ms on average, and %s messages: a request and a reply for each follower.%s "+
+	out.Notef("A write waits for a round trip to %s, %s ms on average. It takes %s messages: a request and a reply for every follower.%s "+
 		"A read waits as long, to confirm that the leader still leads.",
 		report.Plural(raft.Majority(nodes)-1, "follower"), report.Significant(3)(cost.CommitMs.Value()), report.Significant(3)(cost.Messages.Value()), repeats)
 }

@@ -57,6 +57,7 @@ func (r Result) addPartition(out *report.Report) {
 		"fenced        nodes reject a deposed leader; unfenced nodes still follow it",
 		"multi         every node is a leader; last-write-wins (lww), siblings or a CRDT resolve conflicts",
 		fmt.Sprintf("quorum        no leader; of a key's N = %d replicas, a write needs W = %d and a read R = %d", c.N, c.W, c.R),
+		"read-repair   a read updates stale replicas; anti-entropy does so in the background",
 		"sloppy        fallback nodes take the place of replicas that cannot be reached",
 	}})
 	out.Add(r.partitionFigure())

@@ -57,7 +57,7 @@ func (r Result) featured() Comparison { return r.Workloads[len(r.Workloads)/2] }
 func (r Result) describeSchemes(out *report.Report) {
 	cfg := r.Config
 	schemes := &report.Listing{Title: "The schemes, fitted to the first half of the requests and measured on the second", Lines: []string{
-		"range         one range of keys per node, each with as many keys",
+		"range         one range of keys per node, all of the same size",
 		"range-split   the same, but hot ranges are split and moved",
 		"modulo        hash % N, on N nodes",
 		"fixed         " + report.Plural(cfg.Partitions, "hash partition") + ", assigned to the nodes in turn",

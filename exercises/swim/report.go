@@ -59,10 +59,10 @@ func (r Result) describeSettings(out *report.Report) {
 		suspicion = fmt.Sprintf("If the probe fails, it suspects that node, which has at least %s to refute.", report.Duration(p.ShortestSuspicion(cfg.Nodes)))
 	}
 	out.Notef("Each of %s pings one other every %s, and after %s without an ack tries %s (ping-req). %s %s "+
-		"Heartbeats go to every node as often, and a node that misses %d is declared dead. Messages take %v, and %s are lost.",
+		"With heartbeats, each node sends one to all every %s, and is declared dead once %d are missed. Messages take %v, and %s are lost.",
 		report.Plural(cfg.Nodes, "node"), report.Duration(p.ProbeInterval), report.Duration(p.ProbeTimeout),
 		report.Plural(min(p.IndirectProbes, cfg.Nodes-2), "indirect probe"), suspicion, dissemination,
-		r.Heartbeats.suspicionPeriods(), cfg.Delay, report.Percent(cfg.Loss))
+		report.Duration(p.ProbeInterval), r.Heartbeats.suspicionPeriods(), cfg.Delay, report.Percent(cfg.Loss))
 }
 
 func (r Result) detectionTable() *report.Table {
@@ -81,7 +81,7 @@ func (r Result) detectionTable() *report.Table {
 	columns.Add("nodes", "nodes", func(c row) report.Cell { return report.Int(c.Nodes) })
 	columns.Add("event", "event", func(c row) report.Cell { return report.Text(eventKeys[c.event]).ShownAs(eventTitles[c.event]) })
 	columns.Add("trials", "trials", func(c row) report.Cell { return report.Int(c.Trials) })
-	columns.Add("reached", "with the event", func(c row) report.Cell { return report.Int(c.Seconds[c.event].Count()) })
+	columns.Add("reached", "trials with it", func(c row) report.Cell { return report.Int(c.Seconds[c.event].Count()) })
 	columns.AddMean("mean_s", "margin_s", "mean (s)", twoDecimals, func(c row) stats.Mean { return c.Seconds[c.event] })
 	columns.Add("predicted_s", "predicted (s)", func(c row) report.Cell { return report.Float(c.predictedSeconds(c.event)) }).Format(twoDecimals)
 	return &report.Table{Name: "detection", Title: "Time since the crash, or since the later restart; " + course.Margins, Data: columns.Rows(rows)}
