@@ -17,11 +17,18 @@ func TestAnAnswerStaysWithinSixtyLinesAtLargerSizes(t *testing.T) {
 	}
 }
 
+func TestAShortenedTableOfStepsEndsWithTheConvergedState(t *testing.T) {
+	if out, _ := printed(t, "crdt --replicas 4"); !strings.Contains(out, "\nRows 5 to 18 of 18") {
+		t.Errorf("got\n%s", out)
+	}
+}
+
 func TestMarkdownHoldsTheRowsThatTheAnswerLeavesOut(t *testing.T) {
 	for command, rows := range map[string][]string{
-		"quorum --n 15 --trials 10":       {"| 15 | 13 | 15 | write-heavy", "| 15 | 10 | yes | 5 | 9 |"},
-		"crdt --replicas 9":               {"order and grouping |"},
-		"shard --trials 1 --requests 100": {"| 85% |"},
+		"quorum --n 15 --trials 10":                                   {"| 15 | 13 | 15 | write-heavy", "| 15 | 10 | yes | 5 | 9 |"},
+		"ring --scheme md5,modulo --nodes 8 --to-nodes 9 --keys 2000": {"| md5 | db-node-4 | db-node-9 |", "| md5 | db-node-8 | db-node-9 |"},
+		"crdt --replicas 9":                                           {"order and grouping |"},
+		"shard --trials 1 --requests 100":                             {"| 85% |"},
 	} {
 		out, _ := printed(t, command+" --format markdown")
 		for _, row := range rows {

@@ -123,7 +123,7 @@ func (r Result) shownRows() int {
 	if r.builtIn {
 		lines = 14 // what the exercise's answer leaves of 60
 	}
-	return max(4, lines/(1+len(r.Replicas)/8))
+	return 2 * max(2, lines/2/(1+len(r.Replicas)/8)) // a sync has two rows
 }
 
 // addSteps shows people only the replicas that each step changes. Programs also get the others, if they are few.
@@ -140,6 +140,9 @@ func (r Result) addSteps(out *report.Report, lead string) {
 	var room [2]int
 	for _, step := range r.Script.Steps {
 		shown.Total += int64(len(written(room[:0], step)))
+	}
+	if r.builtIn { // the last steps are the syncs, in which the replicas converge
+		shown.FirstShown = max(0, int(shown.Total)-shown.Shown)
 	}
 	out.Add(report.Note(lead+" "+strings.Replace(r.legend, "NAMES", r.nameList(), 1)), shown, r.valuesFigure(),
 		&report.Table{Name: "steps", For: report.Programs, Data: columns.Stream(r.stepRows(false))})
