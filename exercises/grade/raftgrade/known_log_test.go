@@ -9,11 +9,12 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.com/dsx/internal/testkit"
 	"example.com/dsx/pkg/raft"
 )
 
 func TestALogReadsAlikeWhateverLogCameBefore(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Check(t, func(t *rapid.T) {
 		space := rapid.SampledFrom([]string{"", " ", "\t"}).Draw(t, "space")
 		known := &knownLog{}
 		for _, terms := range rapid.SliceOf(rapid.SliceOfN(rapid.SampledFrom([]raft.Term{1, 12}), 0, 4)).Draw(t, "logs") {
