@@ -1,10 +1,8 @@
 package report
 
 import (
+	"slices"
 	"strings"
-
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
 
 	"example.com/dsx/internal/report/text"
 )
@@ -17,57 +15,50 @@ const (
 	maxCellRunes = 400
 )
 
-// drawGrid lays a table out in columns. It is the only caller of tablewriter.
-func drawGrid(view readableTable) (string, error) {
+// drawGrid lays a table out in columns, with a rule under the header.
+func drawGrid(view readableTable) string {
+	rows := append([][]string{slices.Clone(view.header)}, view.rows...)
 	for _, row := range view.rows {
 		for i := range row {
 			row[i] = text.Shorten(row[i], maxCellRunes)
 		}
 	}
-	widths := fitWidths(view)
-	wrapRow := func(cells []string) []string {
-		wrapped := make([]string, len(cells))
-		for i, cell := range cells {
-			if wrapped[i] = cell; text.Columns(cell) > widths[i] {
-				wrapped[i] = wrap(cell, widths[i])
+	rooms, widths := fitWidths(view), make([]int, len(view.header))
+	for _, row := range rows {
+		for i := range row {
+			if text.Columns(row[i]) > rooms[i] {
+				row[i] = wrap(row[i], rooms[i])
 			}
-		}
-		return wrapped
-	}
-	alignment := tw.MakeAlign(len(widths), tw.AlignLeft)
-	for i, numeric := range view.numeric {
-		if numeric {
-			alignment[i] = tw.AlignRight
+			widths[i] = max(widths[i], text.Columns(row[i]))
 		}
 	}
-
 	var drawn strings.Builder
-	grid := tablewriter.NewTable(&drawn,
-		tablewriter.WithRendition(tw.Rendition{
-			Borders: tw.BorderNone,
-			Settings: tw.Settings{
-				Separators: tw.Separators{BetweenColumns: tw.Off, BetweenRows: tw.Off},
-				Lines:      tw.Lines{ShowHeaderLine: tw.On},
-			},
-		}),
-		tablewriter.WithHeaderAutoFormat(tw.Off),
-		tablewriter.WithEastAsian(tw.Off),
-		tablewriter.WithTrimSpace(tw.Off),
-		tablewriter.WithTrimLine(tw.Off),
-		tablewriter.WithHeaderAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithAlignment(alignment),
-	)
-	grid.Header(wrapRow(view.header))
-	for _, row := range view.rows {
-		if err := grid.Append(wrapRow(row)); err != nil {
-			return "", err
+	drawRow(&drawn, rows[0], widths, view.numeric)
+	for _, width := range widths {
+		drawn.WriteString(strings.Repeat("─", width+columnGap))
+	}
+	drawn.WriteByte('\n')
+	for _, row := range rows[1:] {
+		drawRow(&drawn, row, widths, view.numeric)
+	}
+	return trimLineEnds(drawn.String())
+}
+
+// drawRow takes one line from each cell, until all are empty.
+func drawRow(drawn *strings.Builder, cells []string, widths []int, alignRight []bool) {
+	for more := true; more; {
+		more = false
+		for i := range cells {
+			line, rest, found := strings.Cut(cells[i], "\n")
+			if padding := strings.Repeat(" ", widths[i]-text.Columns(line)); alignRight[i] {
+				drawn.WriteString(" " + padding + line + " ")
+			} else {
+				drawn.WriteString(" " + line + padding + " ")
+			}
+			cells[i], more = rest, more || found
 		}
+		drawn.WriteByte('\n')
 	}
-	if err := grid.Render(); err != nil {
-		return "", err
-	}
-	return trimLineEnds(drawn.String()), nil
 }
 
 // fitWidths chooses the width of each column so that the table fits the page if

@@ -21,7 +21,7 @@ type htmlTable struct {
 	Rest       []template.HTML
 }
 
-func (p *htmlPage) table(view readableTable) error {
+func (p *htmlPage) table(view readableTable) {
 	inView := len(view.rows)
 	if inView > max(view.shown, defaultShownRows) {
 		inView = view.shown
@@ -34,7 +34,6 @@ func (p *htmlPage) table(view readableTable) error {
 		table.Rest = append(table.Rest, view.asHTML(rows))
 	}
 	p.add(htmlBlock{Table: table})
-	return nil
 }
 
 // asHTML writes some of the rows as a table. The page's template would take seconds over a long one.

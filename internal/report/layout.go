@@ -8,7 +8,7 @@ type page interface {
 	title(part *Report)
 	heading(heading string)
 	paragraph(note string, warning bool)
-	table(view readableTable) error
+	table(view readableTable)
 	figure(figure *Figure, fileName string) error
 	listing(listing *Listing)
 	details(details *Details, layOut func([]Block) error) error
@@ -65,7 +65,7 @@ func (r *Report) layOutBlock(p page, prefix string, block Block) error {
 		if err != nil {
 			return err
 		}
-		return p.table(view)
+		p.table(view)
 	}
 	return nil
 }

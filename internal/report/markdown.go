@@ -54,7 +54,7 @@ func (m *markdown) label(title string) {
 	}
 }
 
-func (m *markdown) table(view readableTable) error {
+func (m *markdown) table(view readableTable) {
 	const maxPadding = 100 // one long cell must not lengthen every row
 	m.label(view.title)
 	rows := append([][]string{view.header}, view.rows...)
@@ -81,7 +81,6 @@ func (m *markdown) table(view readableTable) error {
 	if view.cut != "" {
 		m.paragraph(view.cut, false)
 	}
-	return nil
 }
 
 func (m *markdown) figure(figure *Figure, fileName string) error {

@@ -67,17 +67,13 @@ func (t *terminal) titled(title, lines string) {
 	fmt.Fprintf(t.w, "%s\n%s\n", t.ink.Paint(Bold, wrap(text.Printable(title), PageWidth)), lines)
 }
 
-func (t *terminal) table(view readableTable) error {
+func (t *terminal) table(view readableTable) {
 	t.leavesOut = t.leavesOut || view.isBrief
-	grid, err := drawGrid(view)
-	if err != nil {
-		return err
-	}
+	grid := drawGrid(view)
 	if view.cut != "" {
 		grid += t.ink.Paint(Faint, view.cut) + "\n"
 	}
 	t.titled(view.title, grid)
-	return nil
 }
 
 func (t *terminal) figure(figure *Figure, _ string) error {

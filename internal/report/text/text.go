@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
+	"github.com/clipperhouse/displaywidth"
 )
 
 // Shorten cuts s to at most limit characters, ending in an ellipsis if it was longer.
@@ -61,7 +61,7 @@ func Columns(s string) int {
 	}
 	widest := 0
 	for line := range strings.SplitSeq(s, "\n") {
-		widest = max(widest, twwidth.WidthWithOptions(line, twwidth.Options{}))
+		widest = max(widest, displaywidth.Options{ControlSequences: true}.String(line))
 	}
 	return widest
 }
