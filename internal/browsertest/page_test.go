@@ -91,7 +91,17 @@ func TestThePageSuitsEachScreenAndPaper(t *testing.T) {
 		}
 	}
 	printsFoldedDetails(p)
+	keepsQuestionsWholeInPrint(p)
 	p.wantNoComplaints()
+}
+
+func keepsQuestionsWholeInPrint(p page) {
+	p.open(dsx(p.t, "practice", "--format", "html"))
+	override(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+	breaks := each[string](p, ".subsection", "getComputedStyle(e).breakInside")
+	if len(breaks) == 0 || slices.Contains(breaks, "auto") {
+		p.t.Errorf("a question may break across pages: %q", breaks)
+	}
 }
 
 func printsFoldedDetails(p page) {
