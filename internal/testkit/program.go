@@ -3,6 +3,10 @@ package testkit
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 	"testing"
 )
 
@@ -11,6 +15,8 @@ import (
 func NeedProgram(tb testing.TB, name string) {
 	tb.Helper()
 	switch _, err := exec.LookPath(name); {
+	case err == nil && name == "python3":
+		BypassPythonLauncher()
 	case err == nil:
 	case os.Getenv("DSX_NEED_PROGRAMS") != "":
 		tb.Fatal(err)
@@ -18,3 +24,13 @@ func NeedProgram(tb testing.TB, name string) {
 		tb.Skip(err)
 	}
 }
+
+// BypassPythonLauncher puts the interpreter's own folder on the PATH. Tests start Python hundreds
+// of times, and a launcher such as pyenv's takes several times as long to start as Python does.
+var BypassPythonLauncher = sync.OnceFunc(func() {
+	interpreter, err := exec.Command("python3", "-c", "import sys; print(sys.executable)").Output()
+	folder, path := filepath.Dir(strings.TrimSpace(string(interpreter))), os.Getenv("PATH")
+	if err == nil && !slices.Contains(filepath.SplitList(path), folder) {
+		_ = os.Setenv("PATH", folder+string(filepath.ListSeparator)+path) // the tests work either way
+	}
+})

@@ -10,6 +10,9 @@ import (
 	"pgregory.net/rapid"
 )
 
+// HeapFloor makes the garbage collector run as seldom in a test as it does in dsx: see cmd.Main.
+var HeapFloor = make([]byte, 16<<20)
+
 // Flags are parsed after this, so -rapid.seed still chooses other cases.
 func init() {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
