@@ -115,7 +115,7 @@ func (t tables) sparseVector(e clock.Event) string {
 	var entries []string
 	for p, name := range t.names {
 		if count := t.x.Entry(e, p); count > 0 {
-			entries = append(entries, name+"="+strconv.Itoa(int(count)))
+			entries = append(entries, name+"="+strconv.Itoa(count))
 		}
 	}
 	return strings.Join(entries, " ")

@@ -66,7 +66,7 @@ func (l Lab[M]) Play(ctx context.Context, s scenario.Scenario, o Options) (*Stor
 	story.Checks = player.checks(checksProgress)
 	for id := range sim.NodeID(len(player.names)) {
 		story.Final = append(story.Final, player.System.State(id))
-		story.Running = append(story.Running, player.World.Up(id) || player.World.Paused(id))
+		story.Running = append(story.Running, !player.World.Down(id))
 	}
 	story.Violation, story.Undecided, story.Coverage = player.Violation, player.Undecided, player.Counts()
 	story.Diagram, story.Abridged = player.diagram()
@@ -93,6 +93,7 @@ func (l Lab[M]) interpret(ctx context.Context, s scenario.Scenario, o Options, m
 		return nil, nil, o.Scenario.Errorf(cmp.Or(h.nodesLine, s.ProtocolLine), "%w", err)
 	}
 	player.maxDrawn = maxDrawn + len(player.names) // the nodes' starts are not drawn
+
 	for _, step := range s.Steps { // all of them first, so that a mistake is reported with or without a flaw
 		if _, err := player.resolve(step); err != nil {
 			return nil, nil, o.Scenario.Errorf(step.Line, "%w", err)

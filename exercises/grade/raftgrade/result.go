@@ -94,7 +94,8 @@ func (r *reader) view(text json.RawMessage) (view raft.View) {
 	if state.VotedFor != "" {
 		view.VotedFor = r.node(state.VotedFor, "votedFor")
 	}
-	view.Log, view.CommitIndex = append(kept, r.entries(added)...), raft.Index(*state.CommitIndex)
+	view.Log, view.CommitIndex = kept, raft.Index(*state.CommitIndex)
+	view.Log = append(view.Log, r.entries(added)...)
 	if r.err == nil {
 		*r.known = knownLog{state.Log, view.Log}
 	}

@@ -11,15 +11,15 @@ import (
 	"example.com/dsx/internal/learner"
 )
 
-func playScenario(t testing.TB, text string, program learner.Program) rubric.Result {
-	t.Helper()
-	r, err := ScenarioRubric(t.Context(), input.String("test.txt", text), true)
+func playScenario(tb testing.TB, text string, program learner.Program) rubric.Result {
+	tb.Helper()
+	r, err := ScenarioRubric(tb.Context(), input.String("test.txt", text), true)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
-	result, err := r.Checks[0].Run(t.Context(), program, 1)
+	result, err := r.Checks[0].Run(tb.Context(), program, 1)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return result
 }
