@@ -53,7 +53,7 @@ func (*narrator) KindOf(m raft.Message) string {
 	return ""
 }
 
-func (n *narrator) State(id sim.NodeID) diagram.State {
+func (n *narrator) State(id sim.NodeID, _ int) diagram.State {
 	status, votes, leader := n.nodes[id].Status(), "-", "-"
 	if status.Role != raft.Follower {
 		votes = strconv.Itoa(status.Votes)

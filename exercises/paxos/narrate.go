@@ -155,7 +155,7 @@ func (s *system) decides(did paxos.Event) bool {
 	return slices.ContainsFunc(s.checker.Fresh(), func(c paxos.Choice) bool { return c.Slot == did.Slot && c.Value == did.Value })
 }
 
-func (s *system) State(id sim.NodeID) diagram.State {
+func (s *system) State(id sim.NodeID, entries int) diagram.State {
 	node := s.nodes[id]
 	status, acceptor := node.Status(), node.Acceptor
 	state := diagram.State{Role: status.Phase.String()}
@@ -167,7 +167,7 @@ func (s *system) State(id sim.NodeID) diagram.State {
 		promised.Value = strconv.FormatUint(uint64(acceptor.Promised), 10)
 	}
 	accepted, learned := diagram.Field{Name: "accepted"}, diagram.Field{Name: "learned"}
-	first := max(0, max(paxos.Slot(len(acceptor.Votes)), status.FirstUnlearned)-cluster.DrawnEntries)
+	first := paxos.Slot(max(0, len(acceptor.Votes)-entries, int(status.FirstUnlearned)-entries))
 	if first > 0 {
 		earlier := cluster.Earlier(int(first), first <= status.FirstUnlearned)
 		accepted.Boxes, learned.Boxes = []diagram.Box{earlier}, []diagram.Box{earlier}

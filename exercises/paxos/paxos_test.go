@@ -8,6 +8,7 @@ import (
 	"example.com/dsx/internal/cluster"
 	"example.com/dsx/internal/input"
 	"example.com/dsx/internal/report"
+	"example.com/dsx/internal/report/diagram"
 	"example.com/dsx/internal/testkit"
 	"example.com/dsx/pkg/paxos"
 	"example.com/dsx/pkg/search"
@@ -66,13 +67,21 @@ func TestCorrectPaxosPassesRunsThatDoSomething(t *testing.T) {
 	}
 }
 
-func TestAStateHoldsOnlyTheEndOfALongLog(t *testing.T) {
+func TestAStepShowsTheEndOfALongLogAndTheFinalStateAllOfIt(t *testing.T) {
 	text := "dsx scenario 1\nprotocol: paxos\nmulti: on\n"
 	for i := range 30 {
 		text += fmt.Sprintf("submit A v%d\ndeliver all\n", i+1)
 	}
 	story := mustRun(t, Config{Options: cluster.Options{Scenario: input.String("long", text)}}).Outcome.Story
-	learned := story.Final[0].Fields[2].Boxes
+	if final := story.Final[0].Fields[2].Boxes; len(final) != 30 || final[0].Text != "v1" {
+		t.Errorf("at the end, A has learned %+v", final)
+	}
+	var learned []diagram.Box
+	for _, event := range story.Diagram.Events {
+		if event.Lane == 0 && event.State != nil {
+			learned = event.State.Fields[2].Boxes
+		}
+	}
 	if len(learned) != 25 || learned[0].Hint != "6 earlier entries" || learned[1].Text != "v7" || learned[24].Text != "v30" {
 		t.Errorf("A has learned %+v", learned)
 	}

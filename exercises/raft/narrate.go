@@ -10,9 +10,9 @@ import (
 
 type event = sim.Event[raft.Message]
 
-func (s *system) State(node sim.NodeID) diagram.State {
+func (s *system) State(node sim.NodeID, entries int) diagram.State {
 	state := s.servers[node].raft.View()
-	return rafttext.State(state.Status, name, rafttext.LogField(&state))
+	return rafttext.State(state.Status, name, rafttext.LogField(&state, entries))
 }
 
 func (s *system) Tell(e *event, _ diagram.State) string {

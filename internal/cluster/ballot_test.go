@@ -33,7 +33,7 @@ func (protocol) ParseRequest(text string) (ballot.Message, error) {
 
 type system struct{ *ballot.System }
 
-func (s system) State(node sim.NodeID) diagram.State {
+func (s system) State(node sim.NodeID, _ int) diagram.State {
 	return diagram.State{Epoch: strconv.Itoa(s.Voters[node].Voted)}
 }
 

@@ -106,7 +106,7 @@ func TestAScenarioNamesEveryMoveOfATimedRun(t *testing.T) {
 		}
 		story := runLab(t, lab, replayOf(written.String())).Story
 		for node, state := range story.Final {
-			if state.Epoch != p.System.State(sim.NodeID(node)).Epoch || len(story.Skipped()) > 0 || !slices.Equal(story.Coverage, p.Counts()) {
+			if state.Epoch != p.System.State(sim.NodeID(node), 0).Epoch || len(story.Skipped()) > 0 || !slices.Equal(story.Coverage, p.Counts()) {
 				t.Fatalf("seed %d ends in another way when replayed:\n%v", seed, written)
 			}
 		}

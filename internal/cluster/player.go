@@ -78,7 +78,7 @@ func (p *Player[M]) describe() {
 	account := Account{Hint: p.Hint}
 	if event := &p.Trace[len(p.Trace)-1]; event.Kind.RunsNode() || event.Kind == sim.Crash {
 		before := cmp.Or(p.states[event.Node], &diagram.State{})
-		if account.State = new(p.System.State(event.Node)); account.State.Equal(before) {
+		if account.State = new(p.System.State(event.Node, DrawnEntries)); account.State.Equal(before) {
 			account.State = before // most events of a long run change nothing, and then take no memory
 		}
 		account.Text, p.states[event.Node] = p.System.Tell(event, *before), account.State

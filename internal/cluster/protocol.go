@@ -36,8 +36,8 @@ type Playable[M any] interface {
 type System[M any] interface {
 	// Cluster is its nodes, clients and properties.
 	Cluster() search.Cluster[M]
-	// State is a node's present state, for a diagram. It shares no memory with the node.
-	State(node sim.NodeID) diagram.State
+	// State is a node's present state, with at most so many of the last entries of a log. It shares no memory with the node.
+	State(node sim.NodeID, entries int) diagram.State
 	// Tell says in a sentence what a step did, right after it was observed, given the
 	// state that its node had before. For "", a general account is used.
 	Tell(event *sim.Event[M], before diagram.State) string
@@ -91,7 +91,7 @@ func Detail(v *search.Violation) string {
 	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
 }
 
-// DrawnEntries is how much of the end of a log a System's State holds, so that telling a run takes linear time.
+// DrawnEntries is how much of the end of a log each step shows, so that telling a run takes linear time.
 const DrawnEntries = 24
 
 // Earlier is the box that stands for the entries of a log that a State leaves out.

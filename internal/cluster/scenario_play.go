@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -65,7 +66,7 @@ func (l Lab[M]) Play(ctx context.Context, s scenario.Scenario, o Options) (*Stor
 	checksProgress := slices.ContainsFunc(story.Results, func(r StepResult) bool { return r.Step.Verb == scenario.Check })
 	story.Checks = player.checks(checksProgress)
 	for id := range sim.NodeID(len(player.names)) {
-		story.Final = append(story.Final, player.System.State(id))
+		story.Final = append(story.Final, player.System.State(id, math.MaxInt))
 		story.Running = append(story.Running, !player.World.Down(id))
 	}
 	story.Violation, story.Undecided, story.Coverage = player.Violation, player.Undecided, player.Counts()
@@ -93,8 +94,8 @@ func (l Lab[M]) interpret(ctx context.Context, s scenario.Scenario, o Options, m
 		return nil, nil, o.Scenario.Errorf(cmp.Or(h.nodesLine, s.ProtocolLine), "%w", err)
 	}
 	player.maxDrawn = maxDrawn + len(player.names) // the nodes' starts are not drawn
-
-	for _, step := range s.Steps { // all of them first, so that a mistake is reported with or without a flaw
+	// Resolve all steps first, so that a mistake is reported with or without a flaw.
+	for _, step := range s.Steps {
 		if _, err := player.resolve(step); err != nil {
 			return nil, nil, o.Scenario.Errorf(step.Line, "%w", err)
 		}

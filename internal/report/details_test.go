@@ -57,7 +57,8 @@ func TestOnlyTheTerminalLeavesDetailsOut(t *testing.T) {
 func TestOnlyTheTerminalCutsRowsCellsAndListings(t *testing.T) {
 	var columns report.Columns[int]
 	columns.Add("row", "row", func(i int) report.Cell { return report.Text(fmt.Sprint("row", i, "end")) })
-	var long report.Columns[string]
+	var long, plain report.Columns[string]
+	plain.Add("text", "text", report.Text)
 	long.Add("text", "text", func(s string) report.Cell { return report.LongText(s, 6) })
 	for name, test := range map[string]struct {
 		block        report.Block
@@ -66,6 +67,7 @@ func TestOnlyTheTerminalCutsRowsCellsAndListings(t *testing.T) {
 		"first rows": {&report.Table{Shown: 2, Data: columns.Rows(report.Indices(1234))}, []string{"row0end", "row1end"}, []string{"row2end", "row1233end"}},
 		"later rows": {&report.Table{Shown: 2, FirstShown: 7, Data: columns.Rows(report.Indices(9))}, []string{"row7end", "row8end"}, []string{"row0end", "row6end"}},
 		"cell":       {&report.Table{Data: long.Rows([]string{"start and finish"})}, []string{"start"}, []string{"finish"}},
+		"any cell":   {&report.Table{Data: plain.Rows([]string{"start" + strings.Repeat(" and", 200) + " finish"})}, []string{"start"}, []string{"finish"}},
 		"listing":    {&report.Listing{Lines: []string{"start", "finish"}, Brief: []string{"start"}}, []string{"start"}, []string{"finish"}},
 	} {
 		r := report.New("x", "Title")
@@ -89,6 +91,21 @@ func TestOnlyTheTerminalCutsRowsCellsAndListings(t *testing.T) {
 			if hints := strings.Contains(page, "Add --details"); hints != (format == "brief") {
 				t.Errorf("%s, %s: suggests --details: %v", name, format, hints)
 			}
+		}
+	}
+}
+
+func TestOneLongWordDoesNotLengthenTheOtherRows(t *testing.T) {
+	var columns report.Columns[string]
+	columns.Add("text", "text", report.Text)
+	columns.Add("bytes", "bytes", func(s string) report.Cell { return report.Int(len(s)) })
+	const rows, long = 100, 100_000
+	r := withTable(columns.Rows(append(slices.Repeat([]string{"x"}, rows), strings.Repeat("x", long))))
+	for _, name := range []string{"table", "markdown"} {
+		var page strings.Builder
+		format, _ := report.ChooseFormat(name, "")
+		if err := format.Write(&page, r, report.Options{Details: true}); err != nil || page.Len() < long || page.Len() > long+rows*2*report.PageWidth {
+			t.Errorf("%s: %d bytes, error %v", name, page.Len(), err)
 		}
 	}
 }

@@ -11,25 +11,20 @@ const (
 	columnGap = 2
 	// minWrapWidth is the narrowest that wrapping makes a text column.
 	minWrapWidth = 16
-	// maxCellRunes cuts a cell that would otherwise make its table unreadable.
-	maxCellRunes = 400
+	// maxPadding keeps one long cell from lengthening every row.
+	maxPadding = PageWidth
 )
 
 // drawGrid lays a table out in columns, with a rule under the header.
 func drawGrid(view readableTable) string {
 	rows := append([][]string{slices.Clone(view.header)}, view.rows...)
-	for _, row := range view.rows {
-		for i := range row {
-			row[i] = text.Shorten(row[i], maxCellRunes)
-		}
-	}
 	rooms, widths := fitWidths(view), make([]int, len(view.header))
 	for _, row := range rows {
 		for i := range row {
 			if text.Columns(row[i]) > rooms[i] {
 				row[i] = wrap(row[i], rooms[i])
 			}
-			widths[i] = max(widths[i], text.Columns(row[i]))
+			widths[i] = max(widths[i], min(text.Columns(row[i]), maxPadding))
 		}
 	}
 	var drawn strings.Builder
@@ -50,7 +45,7 @@ func drawRow(drawn *strings.Builder, cells []string, widths []int, alignRight []
 		more = false
 		for i := range cells {
 			line, rest, found := strings.Cut(cells[i], "\n")
-			if padding := strings.Repeat(" ", widths[i]-text.Columns(line)); alignRight[i] {
+			if padding := strings.Repeat(" ", max(0, widths[i]-text.Columns(line))); alignRight[i] {
 				drawn.WriteString(" " + padding + line + " ")
 			} else {
 				drawn.WriteString(" " + line + padding + " ")

@@ -55,7 +55,6 @@ func (m *markdown) label(title string) {
 }
 
 func (m *markdown) table(view readableTable) {
-	const maxPadding = 100 // one long cell must not lengthen every row
 	m.label(view.title)
 	rows := append([][]string{view.header}, view.rows...)
 	widths := make([]int, len(view.header))

@@ -11,6 +11,8 @@ import (
 
 const (
 	defaultShownRows = 200
+	// maxBriefRunes cuts a cell that would otherwise fill the terminal.
+	maxBriefRunes = 400
 	// A table for people ends at the first of these limits, so that a page still opens.
 	maxReadableRows  = 100_000
 	maxReadableBytes = 32 << 20
@@ -64,8 +66,13 @@ func (view *readableTable) addRow(row []Cell, columns []header, brief bool) (byt
 	cells := make([]string, len(row))
 	for i, cell := range row {
 		spelt := cell.readable(columns[i].format)
-		if brief && cell.form != nil && cell.form.brief != "" && cell.form.brief != spelt {
-			spelt, view.isBrief = cell.form.brief, true
+		if brief {
+			whole := spelt
+			if cell.form != nil {
+				spelt = cmp.Or(cell.form.brief, whole)
+			}
+			spelt = text.Shorten(spelt, maxBriefRunes)
+			view.isBrief = view.isBrief || spelt != whole
 		}
 		cells[i], view.numeric[i] = text.Printable(spelt), view.numeric[i] || cell.isNumber()
 		bytes += len(cells[i])

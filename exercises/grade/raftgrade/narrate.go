@@ -16,12 +16,12 @@ import (
 
 const playedByDsx = "played by dsx"
 
-func (s *system) State(id sim.NodeID) diagram.State {
+func (s *system) State(id sim.NodeID, entries int) diagram.State {
 	if s.nodes[id].played {
 		return diagram.State{Epoch: playedByDsx}
 	}
 	view := s.nodes[id].view()
-	return rafttext.State(view.Status, cluster.Name, rafttext.LogField(&view))
+	return rafttext.State(view.Status, cluster.Name, rafttext.LogField(&view, entries))
 }
 
 // inspector has no replies, since a learner's Raft sends none to clients. It implements cluster.Inspector.

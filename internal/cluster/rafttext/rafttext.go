@@ -72,9 +72,9 @@ func CarriesEntries(p sim.Packet[raft.Message]) bool {
 	return len(request.Entries) > 0
 }
 
-// LogField is the end of a log for a State, with its committed entries solid.
-func LogField(state *raft.View) diagram.Field {
-	field, first := diagram.Field{Name: "log"}, max(0, len(state.Log)-cluster.DrawnEntries)
+// LogField is the last entries of a log for a State, with its committed entries solid.
+func LogField(state *raft.View, entries int) diagram.Field {
+	field, first := diagram.Field{Name: "log"}, max(0, len(state.Log)-entries)
 	if first > 0 {
 		field.Boxes = []diagram.Box{cluster.Earlier(first, first <= int(state.CommitIndex))}
 	}
