@@ -95,8 +95,10 @@ func caseListing(steps []string) *report.Listing {
 	}
 	listing := &report.Listing{Title: "The case", Lines: numbered(0, len(steps))}
 	if len(steps) > shownSteps {
-		gap := fmt.Sprintf("(%s)", report.Plural(len(steps)-shownSteps, "more step"))
-		listing.Brief = slices.Concat(numbered(0, half), []string{gap}, numbered(len(steps)-half, len(steps)))
+		listing.Middle = &report.Middle{
+			From: len(numbered(0, half)), To: len(listing.Lines) - len(numbered(len(steps)-half, len(steps))),
+			Title: report.Plural(len(steps)-shownSteps, "more step"),
+		}
 	}
 	return listing
 }

@@ -28,6 +28,20 @@ func checkScenarioFile(t *testing.T, path, breaks string) {
 	}
 }
 
+func TestALongScenarioShowsTheStepThatFails(t *testing.T) {
+	text, err := os.ReadFile("../../testdata/two_votes.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	long := strings.Replace(string(text), "timeout A\n", strings.Repeat("heal\n", 300)+"timeout A\n", 1)
+	var out strings.Builder
+	terminal, _ := report.ChooseFormat("table", "")
+	result := runLab(t, cluster.Options{Bug: "volatile-vote", Scenario: input.String("long", long)})
+	if err := terminal.Write(&out, result.Report(), report.Options{}); err != nil || !strings.Contains(out.String(), "307  deliver vote-reply C -> B") {
+		t.Errorf("step 307 is missing, error %v:\n%s", err, &out)
+	}
+}
+
 // The second line of each file names the property that it broke when it was saved.
 func TestRunsSavedByTheReleasedBinaryReplayWithTheSameOutcome(t *testing.T) {
 	paths, err := filepath.Glob("../../testdata/saved/raft/*.txt")

@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -68,7 +69,7 @@ func TestOnlyTheTerminalCutsRowsCellsAndListings(t *testing.T) {
 		"later rows": {&report.Table{Shown: 2, FirstShown: 7, Data: columns.Rows(report.Indices(9))}, []string{"row7end", "row8end"}, []string{"row0end", "row6end"}},
 		"cell":       {&report.Table{Data: long.Rows([]string{"start and finish"})}, []string{"start"}, []string{"finish"}},
 		"any cell":   {&report.Table{Data: plain.Rows([]string{"start" + strings.Repeat(" and", 200) + " finish"})}, []string{"start"}, []string{"finish"}},
-		"listing":    {&report.Listing{Lines: []string{"start", "finish"}, Brief: []string{"start"}}, []string{"start"}, []string{"finish"}},
+		"listing":    {&report.Listing{Lines: []string{"start", "finish"}, Middle: &report.Middle{From: 1, To: 2}}, []string{"start"}, []string{"finish"}},
 	} {
 		r := report.New("x", "Title")
 		r.Add(test.block)
@@ -91,6 +92,20 @@ func TestOnlyTheTerminalCutsRowsCellsAndListings(t *testing.T) {
 			if hints := strings.Contains(page, "Add --details"); hints != (format == "brief") {
 				t.Errorf("%s, %s: suggests --details: %v", name, format, hints)
 			}
+		}
+	}
+}
+
+func TestALongTableKeepsItsShownRowsInView(t *testing.T) {
+	var columns report.Columns[int]
+	columns.Add("row", "row", func(i int) report.Cell { return report.Text(fmt.Sprint("row", i, "end")) })
+	folded := regexp.MustCompile(`(?s)<details.*?</details>`)
+	for _, first := range []int{0, 150, 298, 100_500} { // the last is past the limit of a page
+		r := report.New("x", "Title")
+		r.Add(&report.Table{Shown: 2, FirstShown: first, Data: columns.Rows(report.Indices(max(300, first+2)))})
+		inView := regexp.MustCompile(`row\d+end`).FindAllString(folded.ReplaceAllString(render(t, r, "html"), ""), 3)
+		if want := []string{fmt.Sprint("row", first, "end"), fmt.Sprint("row", first+1, "end")}; !slices.Equal(inView, want) {
+			t.Errorf("the page shows %q, want %q", inView, want)
 		}
 	}
 }

@@ -13,27 +13,36 @@ const (
 	longCellBytes = 24
 )
 
-// htmlTable has a table's first rows in view and, if it is long, the rest folded.
+// htmlTable has in view the rows that a terminal shows, and the others folded. A short one has all in view.
 type htmlTable struct {
-	Title, Cut string
-	First      template.HTML
-	RestTitle  string
-	Rest       []template.HTML
+	Title, Cut    string
+	InView        template.HTML
+	Before, After foldedRows
+}
+
+type foldedRows struct {
+	Title string
+	Parts []template.HTML
 }
 
 func (p *htmlPage) table(view readableTable) {
-	inView := len(view.rows)
-	if inView > max(view.shown, defaultShownRows) {
-		inView = view.shown
+	from, to := 0, len(view.rows)
+	if to > max(view.shown, defaultShownRows) {
+		from = min(view.firstShown, to-view.shown)
+		to = from + view.shown
 	}
-	table := &htmlTable{
-		Title: view.title, Cut: view.cut, First: view.asHTML(view.rows[:inView]),
-		RestTitle: Plural(len(view.rows)-inView, "more row"),
+	p.add(htmlBlock{Table: &htmlTable{
+		Title: view.title, Cut: view.cut, InView: view.asHTML(view.rows[from:to]),
+		Before: view.fold(view.rows[:from], "earlier row"), After: view.fold(view.rows[to:], "more row"),
+	}})
+}
+
+func (view readableTable) fold(rows [][]string, noun string) foldedRows {
+	folded := foldedRows{Title: Plural(len(rows), noun)}
+	for part := range slices.Chunk(rows, rowsPerPart) {
+		folded.Parts = append(folded.Parts, view.asHTML(part))
 	}
-	for rows := range slices.Chunk(view.rows[inView:], rowsPerPart) {
-		table.Rest = append(table.Rest, view.asHTML(rows))
-	}
-	p.add(htmlBlock{Table: table})
+	return folded
 }
 
 // asHTML writes some of the rows as a table. The page's template would take seconds over a long one.

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/dsx/internal/report/text"
@@ -12,8 +14,14 @@ import (
 type Listing struct {
 	Title string
 	Lines []string
-	// Brief, if not nil, is what a terminal shows without --details.
-	Brief []string
+	// Middle, if set, is left out by a terminal without --details, and folded in HTML.
+	Middle *Middle
+}
+
+// Middle is Lines[From:To] of a long Listing, with a title such as "40 more steps".
+type Middle struct {
+	From, To int
+	Title    string
 }
 
 func (*Listing) block() {}
@@ -29,8 +37,8 @@ func printableLines(lines []string, indent string) string {
 
 func (t *terminal) listing(l *Listing) {
 	lines := l.Lines
-	if t.isBrief() && l.Brief != nil {
-		lines, t.leavesOut = l.Brief, true
+	if m := l.Middle; t.isBrief() && m != nil {
+		lines, t.leavesOut = slices.Concat(lines[:m.From], []string{"(" + m.Title + ")"}, lines[m.To:]), true
 	}
 	t.titled(l.Title, printableLines(lines, "  "))
 }
@@ -40,8 +48,12 @@ func (m *markdown) listing(l *Listing) {
 	fmt.Fprintln(m.w, fenced("text", printableLines(l.Lines, "")))
 }
 
-type htmlListing struct{ Title, Text string }
+type htmlListing struct{ Title, Start, MiddleTitle, Middle, End string }
 
 func (p *htmlPage) listing(l *Listing) {
-	p.add(htmlBlock{Listing: &htmlListing{Title: l.Title, Text: printableLines(l.Lines, "")}})
+	m := cmp.Or(l.Middle, &Middle{From: len(l.Lines), To: len(l.Lines)})
+	p.add(htmlBlock{Listing: &htmlListing{
+		Title: l.Title, MiddleTitle: m.Title,
+		Start: printableLines(l.Lines[:m.From], ""), Middle: printableLines(l.Lines[m.From:m.To], ""), End: printableLines(l.Lines[m.To:], ""),
+	}})
 }

@@ -24,8 +24,9 @@ type readableTable struct {
 	header  []string
 	numeric []bool // per column: align right
 	rows    [][]string
-	shown   int    // the table's Shown
-	cut     string // says that rows were left out, if any were
+	// shown and firstShown are the table's, with firstShown as an index into rows.
+	shown, firstShown int
+	cut               string // says that rows were left out, if any were
 	// isBrief says that the full form has more rows, or more in a cell.
 	isBrief bool
 }
@@ -37,10 +38,12 @@ func (t *Table) readable(prefix string, brief bool) (readableTable, error) {
 	for _, column := range columns {
 		view.header = append(view.header, text.Printable(column.title))
 	}
-	first, limit := 0, maxReadableRows
+	limit := maxReadableRows
 	if brief {
-		first, limit = t.FirstShown, view.shown
+		limit = view.shown
 	}
+	first := max(0, t.FirstShown+view.shown-limit) // the shown rows are never the ones left out
+	view.firstShown = t.FirstShown - first
 	seen, bytes := 0, 0
 	for row, err := range rows {
 		if err != nil {

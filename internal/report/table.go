@@ -22,7 +22,7 @@ type Table struct {
 	Data  Data // from Columns.Rows or Columns.Stream
 	For   Audience
 	// Shown is the most rows that a terminal shows without --details; zero means 200.
-	// They start at the index FirstShown.
+	// They start at the index FirstShown. HTML folds the others of a long table.
 	Shown, FirstShown int
 	// Total is the number of rows, if known, for the line that says the table was cut.
 	Total int64
