@@ -90,10 +90,12 @@ func (d Datatype) Explanation(levels []datatype.Level) (blocks []report.Block) {
 		return !slices.ContainsFunc(levels, func(level datatype.Level) bool { return level.Implies(a.Kind.Level()) })
 	})
 	counts := d.counts(anomalies)
+	blocks = append(blocks, counts, d.anomalies(anomalies, report.Programs))
 	if len(anomalies) == 0 || len(anomalies) == 1 && shown != nil {
 		counts.For = report.Programs
+		return blocks
 	}
-	return append(blocks, counts, d.anomalies(anomalies))
+	return append(blocks, &report.Details{Title: "Each anomaly", Blocks: []report.Block{d.anomalies(anomalies, report.People)}})
 }
 
 // Anomaly gives the table "culprits", a note on why, and the figure "failure".
@@ -202,30 +204,30 @@ func (d Datatype) counts(anomalies []datatype.Anomaly) *report.Table {
 	})
 	columns.Add("verdict", "", func(a datatype.Anomaly) report.Cell { return report.Text(a.Kind.Verdict(a.Kind.Level()).String()) })
 	columns.Add("line", "first at line", func(a datatype.Anomaly) report.Cell { return d.lineCell(d.Line(a.Op)) }).ShownIf(d.File.Lines != nil)
-	listed := "them"
-	if slices.ContainsFunc(firsts, func(a datatype.Anomaly) bool { return d.Result.Count(a.Kind) > datatype.MaxKept }) {
-		listed = report.Count(datatype.MaxKept) + " of each kind"
-	}
-	return &report.Table{Name: "anomaly_counts", Title: "Anomalies (--format csv --table anomalies lists " + listed + ")", Data: columns.Rows(firsts)}
+	return &report.Table{Name: "anomaly_counts", Title: "Anomalies", Data: columns.Rows(firsts)}
 }
 
 func kindCell(a datatype.Anomaly) report.Cell {
 	return report.Text(a.Kind.String()).ShownAs(datatypeNames[a.Kind])
 }
 
-// anomalies is the table "anomalies" for programs.
-func (d Datatype) anomalies(anomalies []datatype.Anomaly) *report.Table {
+// anomalies is the table "anomalies", which has a row for each.
+func (d Datatype) anomalies(anomalies []datatype.Anomaly, audience report.Audience) *report.Table {
 	var columns report.Columns[datatype.Anomaly]
-	columns.Add("anomaly", "", kindCell)
+	columns.Add("anomaly", "anomaly", kindCell)
 	columns.Add("plain_name", "", func(a datatype.Anomaly) report.Cell { return report.Text(datatypeNames[a.Kind]) })
 	columns.Add("level", "", func(a datatype.Anomaly) report.Cell { return report.Text(a.Kind.Level().String()) })
 	columns.Add("lines", "", func(a datatype.Anomaly) report.Cell {
 		return report.ListOf(Named(a), func(op int) report.Cell { return d.lineCell(d.Line(op)) })
 	})
-	columns.Add("detail", "", func(a datatype.Anomaly) report.Cell { return report.Text(d.why(a)) })
+	columns.Add("detail", "what happens", func(a datatype.Anomaly) report.Cell { return report.Text(d.why(a)) })
 	columns.Add("key", "", func(a datatype.Anomaly) report.Cell { return report.TextOrNull(d.File.Keys[a.Key]) })
 	columns.Add("value", "", func(a datatype.Anomaly) report.Cell { return report.Text(d.File.Values[a.Value]) }).
 		NullUnless(func(a datatype.Anomaly) bool { return hasValue(a.Kind) })
 	columns.Add("stricter", "", func(a datatype.Anomaly) report.Cell { return report.Bool(a.Stricter) })
-	return &report.Table{Name: "anomalies", Title: "Anomalies", For: report.Programs, Data: columns.Rows(anomalies)}
+	title := "All anomalies"
+	if slices.ContainsFunc(anomalies, func(a datatype.Anomaly) bool { return d.Result.Count(a.Kind) > datatype.MaxKept }) {
+		title = "The first " + report.Count(datatype.MaxKept) + " of each kind"
+	}
+	return &report.Table{Name: "anomalies", Title: title, For: audience, Data: columns.Rows(anomalies), Total: int64(len(anomalies))}
 }

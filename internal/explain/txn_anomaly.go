@@ -160,10 +160,22 @@ func (t Transactions) Anomalies(anomalies []isolation.Anomaly) []report.Block {
 	})
 	blocks := []report.Block{&report.Table{Name: "anomalies", Title: "Anomalies", For: report.Programs, Data: columns.Rows(anomalies)}, t.dependencies(anomalies)}
 	if len(anomalies) > 1 {
-		title := "Other kinds of anomaly (--format csv --table dependencies explains their cycles)"
-		blocks = append(blocks, &report.Table{Title: title, For: report.People, Data: columns.Rows(anomalies[1:])})
+		blocks = append(blocks, &report.Table{Title: "Other kinds of anomaly", For: report.People, Data: columns.Rows(anomalies[1:])}, t.examples(anomalies[1:]))
 	}
 	return blocks
+}
+
+// examples explains each anomaly as [Transactions.Anomaly] does, without the figure.
+func (t Transactions) examples(anomalies []isolation.Anomaly) *report.Details {
+	details := &report.Details{Title: "An example of each other kind"}
+	for _, a := range anomalies {
+		for _, block := range t.Anomaly(a) {
+			if _, isFigure := block.(*report.Figure); !isFigure {
+				details.Blocks = append(details.Blocks, block)
+			}
+		}
+	}
+	return details
 }
 
 func (t Transactions) lineCell(txn int) report.Cell { return LineCell(t.Line(txn)) }
