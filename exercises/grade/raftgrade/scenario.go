@@ -34,7 +34,9 @@ func ScenarioRubric(ctx context.Context, source input.Source, drawAll bool) (rub
 	if err != nil {
 		return rubric.Rubric{}, err
 	}
-	submits := slices.DeleteFunc(slices.Clone(s.Steps), func(step scenario.Step) bool { return step.Verb != scenario.Submit })
+	submits := slices.DeleteFunc(slices.Clone(s.Steps), func(step scenario.Step) bool {
+		return step.Verb != scenario.Submit && step.Verb != scenario.Check // a check of progress submits one too
+	})
 	if most := maxCopies / len(empty.Names); len(submits) > most {
 		return rubric.Rubric{}, source.Errorf(submits[most].Line, "a submission on %d nodes gets at most %s, since each of its steps returns the whole log",
 			len(empty.Names), report.Plural(most, "command"))

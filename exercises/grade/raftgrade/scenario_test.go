@@ -51,6 +51,7 @@ func TestAMistakeInAScenarioIsAnErrorBeforeAnyProgramRuns(t *testing.T) {
 	for text, want := range map[string]string{
 		"protocol: raft\nheal\nexpect A trem 1\n":                                "test.txt:4",
 		"protocol: raft\nnodes: 5\n" + strings.Repeat("submit A put x 1\n", 501): "test.txt:504: a submission on 5 nodes gets at most 500 commands",
+		"protocol: raft\nnodes: 5\n" + strings.Repeat("check progress\n", 501):   "at most 500 commands",
 		"protocol: raft\ntimeout Z\n":                                            "test.txt:3", "protocol: paxos\nheal\n": "for the protocol", "protocol: raft\nnodes: 1\nheal\n": "2 nodes or more",
 	} {
 		if _, err := ScenarioRubric(t.Context(), input.String("test.txt", "dsx scenario 1\n"+text), true); err == nil || !strings.Contains(err.Error(), want) {
