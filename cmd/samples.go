@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,12 +48,13 @@ func writeSamples() error {
 	return nil
 }
 
-// lacksSample reports whether an argument names a sample that is not there.
+// lacksSample reports whether an argument, or the value in --flag=value, matches a sample but no file.
 func lacksSample(args []string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
-		name, inFolder := strings.CutPrefix(arg, samplesFolder+"/")
-		_, notSample := fs.Stat(testdata.Samples, name)
-		_, missing := os.Stat(arg)
-		return inFolder && notSample == nil && missing != nil
+		pattern := arg[strings.Index(arg, "=")+1:]
+		inSamples, inFolder := strings.CutPrefix(pattern, samplesFolder+"/")
+		samples, _ := fs.Glob(testdata.Samples, inSamples) // a bad pattern matches nothing
+		files, _ := filepath.Glob(pattern)
+		return inFolder && len(samples) > 0 && len(files) == 0
 	})
 }
