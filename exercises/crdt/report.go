@@ -117,13 +117,15 @@ func addStateColumns[T any](columns *report.Columns[T], kind *dataType, state fu
 	columns.Add("value", "value", func(row T) report.Cell { return kind.cell(state(row).Value) })
 }
 
-// shownRows is how many states a terminal shows. It is fewer as vectors grow long enough to wrap.
+// shownRows is how many states a terminal shows. It is fewer as vectors and dots grow long enough to wrap.
 func (r Result) shownRows() int {
-	lines := 120
+	const entriesPerLine, dotsPerLine = 8, 3
+	lines, linesPerRow := 120, 1+len(r.Replicas)/entriesPerLine
 	if r.builtIn {
 		lines = 14 // what the exercise's answer leaves of 60
+		linesPerRow = max(linesPerRow, (len(r.Replicas[0].Dots)+dotsPerLine-1)/dotsPerLine)
 	}
-	return 2 * max(2, lines/2/(1+len(r.Replicas)/8)) // a sync has two rows
+	return 2 * max(2, lines/2/linesPerRow) // a sync has two rows
 }
 
 // addSteps shows people only the replicas that each step changes. Programs also get the others, if they are few.

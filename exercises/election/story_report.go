@@ -10,10 +10,8 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-const (
-	shownLanes      = 9 // the most nodes whose diagram fits the answer in a terminal
-	namedCandidates = 6 // the most that a sentence names
-)
+// namedCandidates is the most that a sentence names.
+const namedCandidates = 6
 
 func nameCell(id sim.NodeID) report.Cell {
 	if id == sim.Nobody {
@@ -27,7 +25,7 @@ func (r Result) tellStory(out *report.Report) {
 	if len(story.Terms) == 0 {
 		return // no node is running
 	}
-	out.Add(report.Note("Part 2: "+r.storyCause()), course.DetailUnless(r.Config.Nodes <= shownLanes, r.storyFigure()))
+	out.Add(report.Note("Part 2: "+r.storyCause()), course.DetailUnless(r.Config.Nodes <= course.ShownLanes, r.storyFigure()))
 	out.AddDetails(r.timelineTable(), r.votesTable())
 	if r.Config.Nodes > 1 && r.Config.hasMajority() {
 		out.Add(report.Note("Part 3: " + r.storyResolution()))

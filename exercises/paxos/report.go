@@ -12,9 +12,6 @@ import (
 	"example.com/dsx/pkg/sim"
 )
 
-// shownLanes is the most nodes whose diagram fits the answer in a terminal.
-const shownLanes = 9
-
 // Report describes the result.
 func (r Result) Report() *report.Report {
 	if r.Outcome != nil {
@@ -37,7 +34,7 @@ func (r Result) Report() *report.Report {
 		Name: "story", Title: "The run, node by node", Picture: r.Story.diagram(), InTerminal: true,
 		Caption: "Labels: " + strings.Join(symbolKey, "; ") + ". Messages that never arrive are left out.",
 	}
-	out.Add(course.DetailUnless(r.Nodes <= shownLanes, figure))
+	out.Add(course.DetailUnless(r.Nodes <= course.ShownLanes, figure))
 	if r.Multi {
 		out.AddDetails(r.Story.table())
 	} else {

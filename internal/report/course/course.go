@@ -6,6 +6,9 @@ import "example.com/dsx/internal/report"
 // Margins explains how a sampled figure is written: "5.2% ± 0.44", or "0 (< 0.03%)" if it was never seen.
 const Margins = "± and brackets give 95% confidence intervals"
 
+// ShownLanes is the most nodes whose space-time diagram fits the answer.
+const ShownLanes = 9
+
 // DetailUnless leaves a block to the details unless it fits the answer, which has 60 lines of a terminal.
 func DetailUnless(fits bool, block report.Block) report.Block {
 	if fits {
