@@ -53,8 +53,11 @@ func lacksSample(args []string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
 		pattern := arg[strings.Index(arg, "=")+1:]
 		inSamples, inFolder := strings.CutPrefix(pattern, samplesFolder+"/")
+		if !inFolder {
+			return false
+		}
 		samples, _ := fs.Glob(testdata.Samples, inSamples) // a bad pattern matches nothing
 		files, _ := filepath.Glob(pattern)
-		return inFolder && len(samples) > 0 && len(files) == 0
+		return len(samples) > 0 && len(files) == 0
 	})
 }
