@@ -87,18 +87,13 @@ func (m Mark) whatWentWrong(others int) *report.Listing {
 func caseListing(steps []string) *report.Listing {
 	const half = shownSteps / 2
 	width := len(fmt.Sprint(len(steps)))
-	numbered := func(from, to int) (lines []string) {
-		for i := from; i < to; i++ {
-			lines = append(lines, hanging(fmt.Sprintf("%*d  ", width, i+1), steps[i])...)
-		}
-		return lines
+	listing, starts := &report.Listing{Title: "The case"}, make([]int, len(steps)) // each step's first line
+	for i, step := range steps {
+		starts[i] = len(listing.Lines)
+		listing.Lines = append(listing.Lines, hanging(fmt.Sprintf("%*d  ", width, i+1), step)...)
 	}
-	listing := &report.Listing{Title: "The case", Lines: numbered(0, len(steps))}
 	if len(steps) > shownSteps {
-		listing.Middle = &report.Middle{
-			From: len(numbered(0, half)), To: len(listing.Lines) - len(numbered(len(steps)-half, len(steps))),
-			Title: report.Plural(len(steps)-shownSteps, "more step"),
-		}
+		listing.Middle = &report.Middle{From: starts[half], To: starts[len(steps)-half], Title: report.Plural(len(steps)-shownSteps, "more step")}
 	}
 	return listing
 }
