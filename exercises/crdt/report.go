@@ -144,7 +144,7 @@ func (r Result) addSteps(out *report.Report, lead string) {
 		shown.Total += int64(len(written(room[:0], step)))
 	}
 	if r.builtIn { // the last steps are the syncs, in which the replicas converge
-		shown.FirstShown = max(0, int(shown.Total)-shown.Shown)
+		shown.ShowLast()
 	}
 	out.Add(report.Note(lead+" "+strings.Replace(r.legend, "NAMES", r.nameList(), 1)), shown, r.valuesFigure(),
 		&report.Table{Name: "steps", For: report.Programs, Data: columns.Stream(r.stepRows(false))})
@@ -196,11 +196,7 @@ func (r Result) addReplicas(out *report.Report) {
 		Name: "replicas", Title: "Each replica at the end",
 		Data: columns.Rows(r.Replicas), Shown: r.shownRows() / 2, Total: int64(len(r.Replicas)),
 	}
-	if r.Converged {
-		out.AddDetails(table)
-	} else {
-		out.Add(table)
-	}
+	out.Add(course.DetailUnless(!r.Converged, table))
 }
 
 // explainEnd says whether the replicas converged. Part names the part of the exercise that this answers, if any.

@@ -29,8 +29,8 @@ func (r Result) describeChannels(out *report.Report) {
 		}
 	}
 	table := channelsTable("Chance that one attacks alone, in "+report.Plural(r.Config.Trials, "trial")+"; "+course.Margins, atLoss, report.People)
-	const shown = 9 // the last rows, which the answer is about
-	table.Shown, table.FirstShown, table.Total = shown, max(0, len(atLoss)-shown), int64(len(atLoss))
+	table.Shown, table.Total = 9, int64(len(atLoss))
+	table.ShowLast() // the answer is about the last row
 	out.Add(table)
 	out.Notef("With copies, one general sends every message and attacks; the other attacks if any arrives. With acks, each message acknowledges the one " +
 		"before, and a general attacks if all that it expects arrive.")

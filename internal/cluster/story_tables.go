@@ -13,9 +13,6 @@ import (
 // bugMark stands before the number of the step at which the bug acts.
 const bugMark = "*"
 
-// shownSteps is the most rows of a scenario that a terminal shows without --details.
-const shownSteps = 200
-
 // fitsTerminal says that each step is one event, so that the diagram's text form follows the table.
 func (s *Story) fitsTerminal() bool {
 	return !s.Abridged && len(s.Diagram.Events) <= diagram.MaxColumns
@@ -45,9 +42,9 @@ func (s *Story) stepsTable(title string) *report.Table {
 	if s.Bug != nil {
 		title += "; " + bugMark + " marks the step at which the bug first acts"
 	}
-	table := &report.Table{Name: "steps", Title: title, Data: columns.Rows(s.Results), Total: int64(len(s.Results)), Shown: shownSteps}
+	table := &report.Table{Name: "steps", Title: title, Data: columns.Rows(s.Results), Total: int64(len(s.Results))}
 	if s.Violation != nil { // the failing step is the last
-		table.FirstShown = max(0, len(s.Results)-shownSteps)
+		table.ShowLast()
 	}
 	return table
 }

@@ -34,7 +34,7 @@ type readableTable struct {
 // readable returns the table in full or, for a terminal without --details, in brief.
 func (t *Table) readable(prefix string, brief bool) (readableTable, error) {
 	columns, rows := t.Data.view(People)
-	view := readableTable{title: text.Printable(t.Title), numeric: make([]bool, len(columns)), shown: cmp.Or(t.Shown, defaultShownRows)}
+	view := readableTable{title: text.Printable(t.Title), numeric: make([]bool, len(columns)), shown: t.shown()}
 	for _, column := range columns {
 		view.header = append(view.header, text.Printable(column.title))
 	}

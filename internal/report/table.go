@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -30,6 +31,11 @@ type Table struct {
 	// has streamed past. Formats then read the rows to their end, even those not shown.
 	Closing func() []Block
 }
+
+// ShowLast makes the shown rows the last ones of the table's Total.
+func (t *Table) ShowLast() { t.FirstShown = max(0, int(t.Total)-t.shown()) }
+
+func (t *Table) shown() int { return cmp.Or(t.Shown, defaultShownRows) }
 
 func (a Audience) includes(reader Audience) bool { return a == Everyone || a == reader }
 
